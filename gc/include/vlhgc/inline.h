@@ -1,0 +1,171 @@
+/* The fast paths of <vlhgc.h>: allocation, the write barrier and root frames.
+ *
+ * Programs compile this file into themselves, so its layouts are part of the binary interface
+ * and never change. Its names are not for programs to use. */
+#ifndef VLHGC_INLINE_H
+#define VLHGC_INLINE_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define VLHGC_API __attribute__((visibility("default")))
+
+#ifdef __cplusplus
+extern "C" {
+#define VLHGC_ASSERT_WORD_(T) static_assert(sizeof(T) == 8, "a slot is one word")
+#else
+#define VLHGC_ASSERT_WORD_(T) _Static_assert(sizeof(T) == 8, "a slot is one word")
+#endif
+
+/* A slot, whatever type the program gave it. */
+typedef uintptr_t __attribute__((may_alias)) vlhgc_word_;
+
+/* The header is the word before an object:
+ *
+ *   bits 63..33  the size in words, header included; at least 2
+ *   bit  32      the collector's
+ *   bits 31..2   built-in layout: the number of slots
+ *                typed: the type id (31..16), and the bytes of padding (5..2)
+ *   bit  1       typed
+ *   bit  0       the collector's */
+enum { VLHGC_TYPED_ = 2, VLHGC_SIZE_SHIFT_ = 33 };
+
+static inline uint64_t vlhgc_plain_header_(size_t slots, size_t words) {
+    return (uint64_t)(words ? words + 1 : 2) << VLHGC_SIZE_SHIFT_ | slots << 2;
+}
+
+static inline uint64_t vlhgc_typed_header_(unsigned id, size_t bytes) {
+    uint64_t words = bytes ? (bytes + 7) / 8 : 1;
+    return (words + 1) << VLHGC_SIZE_SHIFT_ | (uint64_t)id << 16 | (8 * words - bytes) << 2 |
+           VLHGC_TYPED_;
+}
+
+static inline size_t vlhgc_header_bytes_(uint64_t header) {
+    return (header >> VLHGC_SIZE_SHIFT_) * 8;
+}
+
+static inline unsigned vlhgc_header_type_(uint64_t header) {
+    return header & VLHGC_TYPED_ ? (uint32_t)header >> 16 : 0;
+}
+
+static inline size_t vlhgc_header_payload_(uint64_t typed_header) {
+    return vlhgc_header_bytes_(typed_header) - 8 - (typed_header >> 2 & 15);
+}
+
+/* One VLHGC_ROOTS on the C stack. */
+struct vlhgc_frame_ {
+    struct vlhgc_frame_ *previous;
+    struct vlhgc_mutator *mutator;
+    void *const *slots;
+    size_t count;
+    const char *name;
+};
+
+/* The start of a mutator; the library keeps more after it. */
+struct vlhgc_mutator {
+    char *top_, *limit_; /* zeroed memory that this thread may allocate */
+    struct vlhgc_frame_ *frames_;
+    uintptr_t heap_start_, heap_bytes_;
+    uintptr_t value_mask_, value_start_; /* (word & mask) - start is an offset in the heap */
+    const unsigned char *watch_;         /* a byte for each region: the flags below */
+    const unsigned char *cards_;         /* a byte for each card: zero if it is clean */
+    unsigned char region_shift_;
+    unsigned char stop_; /* another thread waits to collect */
+};
+
+enum {
+    VLHGC_CARD_SHIFT_ = 7,
+    VLHGC_WATCH_SLOTS_ = 1, /* stores into this region can matter: it is not eden */
+    VLHGC_WATCH_VALUES_ = 2 /* references to this region are wanted */
+};
+
+VLHGC_API void *vlhgc_allocate_slowly_(struct vlhgc_mutator *m, uint64_t header);
+VLHGC_API void vlhgc_dirty_card_(struct vlhgc_mutator *m, void *slot);
+
+static inline void *vlhgc_allocate_(struct vlhgc_mutator *m, uint64_t header) {
+    char *start = m->top_;
+    size_t bytes = vlhgc_header_bytes_(header);
+    if (__builtin_expect((uintptr_t)start + bytes > (uintptr_t)m->limit_, 0))
+        return vlhgc_allocate_slowly_(m, header);
+    m->top_ = start + bytes;
+    *(uint64_t *)(void *)start = header;
+    return start + 8;
+}
+
+static inline uintptr_t vlhgc_load_(const void *slot) {
+    return *(const vlhgc_word_ *)slot;
+}
+
+static inline unsigned vlhgc_byte_(const unsigned char *table, uintptr_t index) {
+    return __atomic_load_n(table + index, __ATOMIC_RELAXED);
+}
+
+/* The concurrent mark reads slots, so the store is atomic. It needs no fence: cards are cleaned,
+ * and old regions change their flags, only in pauses. */
+static inline void vlhgc_store_(struct vlhgc_mutator *m, void *slot, uintptr_t value) {
+    uintptr_t from = (uintptr_t)slot - m->heap_start_;
+    __atomic_store_n((vlhgc_word_ *)slot, value, __ATOMIC_RELAXED);
+    if (from >= m->heap_bytes_ ||
+        !(vlhgc_byte_(m->watch_, from >> m->region_shift_) & VLHGC_WATCH_SLOTS_))
+        return;
+    uintptr_t to = (value & m->value_mask_) - m->value_start_;
+    if (to < m->heap_bytes_ &&
+        vlhgc_byte_(m->watch_, to >> m->region_shift_) & VLHGC_WATCH_VALUES_ &&
+        __builtin_expect(!vlhgc_byte_(m->cards_, from >> VLHGC_CARD_SHIFT_), 0))
+        vlhgc_dirty_card_(m, slot);
+}
+
+static inline void vlhgc_push_frame_(struct vlhgc_mutator *m, struct vlhgc_frame_ *frame,
+                                     void *const *slots, size_t count, const char *name) {
+    frame->previous = m->frames_;
+    frame->mutator = m;
+    frame->slots = slots;
+    frame->count = count;
+    frame->name = name;
+    m->frames_ = frame;
+}
+
+static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
+    frame->mutator->frames_ = frame->previous;
+}
+
+#define VLHGC_FRAME_(m, n, name, ...) VLHGC_NUMBERED_FRAME_(m, n, name, __VA_ARGS__)
+#define VLHGC_NUMBERED_FRAME_(m, n, name, ...)                                      \
+    void *const vlhgc_slots_##n[] = {__VA_ARGS__};                                  \
+    struct vlhgc_frame_ vlhgc_frame_##n __attribute__((cleanup(vlhgc_pop_frame_))); \
+    vlhgc_push_frame_(m, &vlhgc_frame_##n, vlhgc_slots_##n,                         \
+                      sizeof vlhgc_slots_##n / sizeof(void *), name)
+
+#define VLHGC_QUOTE_(x) #x
+#define VLHGC_TEXT_(x) VLHGC_QUOTE_(x)
+#define VLHGC_FIRST_(first, ...) first
+#define VLHGC_NAME_(first, ...) #first
+
+/* VLHGC_OFFSETS_(T, a, b) is ", offsetof(T, a), offsetof(T, b)". */
+#define VLHGC_OFFSETS_(...)                                                               \
+    VLHGC_PICK_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0) \
+    (__VA_ARGS__)
+#define VLHGC_PICK_(T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) \
+    VLHGC_OFFSETS_##count##_
+#define VLHGC_OFFSETS_0_(T)
+#define VLHGC_OFFSETS_1_(T, f) , offsetof(T, f)
+#define VLHGC_OFFSETS_2_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_1_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_3_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_2_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_4_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_3_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_5_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_4_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_6_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_5_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_7_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_6_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_8_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_7_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_9_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_8_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_10_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_9_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_11_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_10_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_12_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_11_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_13_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_12_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_14_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_13_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_15_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_14_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_16_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_15_(T, __VA_ARGS__)
+
+#ifdef __cplusplus
+}
+#endif
+#endif
