@@ -1,0 +1,51 @@
+# The whole build. Each folder's Makefile.inc adds to the variables that start here.
+
+ACLOCAL_AMFLAGS = -I m4
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/gc/include $(ATOMIC_OPS_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra -pedantic $(WERROR) -pthread -fvisibility=hidden
+
+# Programs take in libvlhgc.a: they run from any folder, and tests reach its hidden functions.
+AM_LDFLAGS = -static
+LDADD = libvlhgc.la
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+noinst_LIBRARIES =
+check_LIBRARIES =
+noinst_LTLIBRARIES =
+noinst_HEADERS =
+TESTS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md LICENSE docs
+SUFFIXES =
+
+lib_LTLIBRARIES = libvlhgc.la
+libvlhgc_la_SOURCES = gc/options/options.h gc/policy/survival.h
+libvlhgc_la_LIBADD = lib/libsupport.la $(ATOMIC_OPS_LIBS) -lm
+libvlhgc_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+
+include_HEADERS = gc/include/vlhgc.h
+vlhgcincludedir = $(includedir)/vlhgc
+vlhgcinclude_HEADERS = \
+	gc/include/vlhgc/inline.h \
+	gc/include/vlhgc/inspect.h \
+	gc/include/vlhgc/policy.h \
+	gc/include/vlhgc/stats.h \
+	gc/include/vlhgc/threads.h \
+	gc/include/vlhgc/weak.h
+
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = vlhgc.pc
+
+include lib/Makefile.inc
+include gc/Makefile.inc
+include gc/report/Makefile.inc
+include examples/Makefile.inc
+include examples/lox/Makefile.inc
+include examples/scheme/Makefile.inc
+include examples/view/Makefile.inc
+include examples/lessons/Makefile.inc
+include tests/Makefile.inc
+include tests/heap/Makefile.inc

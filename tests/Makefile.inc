@@ -1,0 +1,33 @@
+# A test program defines test_suite() of tests/support/support.h. Any fragment adds one so:
+#
+#   check_PROGRAMS += test-thing
+#   TESTS += test-thing
+#   test_thing_SOURCES = tests/thing.c
+#   test_thing_CPPFLAGS = $(TEST_CPPFLAGS)
+#   test_thing_LDADD = $(TEST_LDADD)
+#
+# Run it alone with `make test-thing && ./test-thing`; CK_RUN_CASE=name picks one of its cases.
+
+TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
+	-DSOURCE_DIR='"$(abs_srcdir)"' -DBUILD_DIR='"$(abs_builddir)"'
+TEST_LDADD = tests/libsupport.a libvlhgc.la $(CHECK_LIBS)
+
+check_LIBRARIES += tests/libsupport.a
+tests_libsupport_a_SOURCES = \
+	tests/support/files.c \
+	tests/support/main.c \
+	tests/support/run.c \
+	tests/support/support.h
+tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS)
+
+# Automake prints the logs of failed programs; tests/summarize counts the tests inside them all.
+AM_MAKEFLAGS = VERBOSE=yes
+check-local: check-TESTS
+	@$(srcdir)/tests/summarize $(TEST_LOGS)
+EXTRA_DIST += tests/summarize
+
+if !HAVE_CHECK
+$(tests_libsupport_a_OBJECTS): check-is-missing
+check-is-missing:
+	@echo "The tests need Check (Debian: check). Install it and run configure again." >&2; exit 1
+endif
