@@ -22,7 +22,7 @@ void vlhgc_report_cycle(struct report *report, const vlhgc_cycle *cycle);
 
 void vlhgc_report_type(struct report *report, unsigned id, const char *name);
 
-/* Before fork, and after it in the child. */
+/* Before fork, and after it in the child, whose new log must be told the types again. */
 void vlhgc_report_flush(struct report *report);
 void vlhgc_report_forked(struct report *report);
 
