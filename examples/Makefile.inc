@@ -1,0 +1,2 @@
+bin_PROGRAMS += vlhgc-select
+vlhgc_select_SOURCES = examples/select/select.c

@@ -15,10 +15,42 @@ TEST_LDADD = tests/libsupport.a libvlhgc.la $(CHECK_LIBS)
 check_LIBRARIES += tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/support/files.c \
+	tests/support/locale.c \
 	tests/support/main.c \
 	tests/support/run.c \
 	tests/support/support.h
 tests_libsupport_a_CPPFLAGS = $(TEST_CPPFLAGS)
+
+check_PROGRAMS += test-options
+TESTS += test-options
+test_options_SOURCES = tests/unit/options.c
+test_options_CPPFLAGS = $(TEST_CPPFLAGS)
+test_options_LDADD = $(TEST_LDADD)
+
+check_PROGRAMS += test-policies
+TESTS += test-policies
+test_policies_SOURCES = tests/unit/policies.c
+test_policies_CPPFLAGS = $(TEST_CPPFLAGS)
+test_policies_LDADD = $(TEST_LDADD)
+
+check_PROGRAMS += test-survival
+TESTS += test-survival
+test_survival_SOURCES = tests/unit/survival.c
+test_survival_CPPFLAGS = $(TEST_CPPFLAGS)
+test_survival_LDADD = $(TEST_LDADD)
+
+check_PROGRAMS += test-system
+TESTS += test-system
+test_system_SOURCES = tests/unit/system.c
+test_system_CPPFLAGS = $(TEST_CPPFLAGS)
+test_system_LDADD = $(TEST_LDADD)
+
+check_PROGRAMS += test-select
+TESTS += test-select
+test_select_SOURCES = tests/programs/select.c
+test_select_CPPFLAGS = $(TEST_CPPFLAGS)
+test_select_LDADD = $(TEST_LDADD)
+EXTRA_DIST += tests/programs/selection-cases.txt
 
 # Automake prints the logs of failed programs; tests/summarize counts the tests inside them all.
 AM_MAKEFLAGS = VERBOSE=yes

@@ -19,8 +19,13 @@ uint64_t test_seed(void);
 /* The next number of the sequence that `*state` started as the seed of. */
 uint64_t test_random(uint64_t *state);
 
+#define TEST_COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
 #define assert_contains(text, part) \
     ck_assert_msg(strstr(text, part), "\"%s\" is not in \"%.2000s\"", part, text)
+
+/* Gives the running test a locale whose numbers look like 1.234,5. */
+void test_use_decimal_comma(void);
 
 /* ---- Files ---- */
 
