@@ -1,0 +1,47 @@
+/* libatomic_ops, for words and bytes that are declared without `volatile`. Operations are relaxed
+ * unless their name says otherwise. */
+#ifndef VLHGC_LIB_ATOMIC_H
+#define VLHGC_LIB_ATOMIC_H
+
+/* The header detects ThreadSanitizer only under clang. */
+#if defined(__SANITIZE_THREAD__) && !defined(AO_THREAD_SANITIZER)
+#define AO_THREAD_SANITIZER
+#endif
+#include <atomic_ops.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+static inline uint64_t load_word(const uint64_t *address) {
+    return AO_load(address);
+}
+
+static inline uint64_t load_acquire(const uint64_t *address) {
+    return AO_load_acquire(address);
+}
+
+static inline void store_word(uint64_t *address, uint64_t value) {
+    AO_store(address, value);
+}
+
+static inline void store_release(uint64_t *address, uint64_t value) {
+    AO_store_release(address, value);
+}
+
+/* Returns what was there: `expected` if the swap happened. */
+static inline uint64_t compare_and_swap(uint64_t *address, uint64_t expected, uint64_t value) {
+    return AO_fetch_compare_and_swap(address, expected, value);
+}
+
+static inline uint64_t fetch_and_add(uint64_t *address, uint64_t amount) {
+    return AO_fetch_and_add(address, amount);
+}
+
+static inline uint8_t load_byte(const uint8_t *address) {
+    return AO_char_load(address);
+}
+
+static inline void store_byte(uint8_t *address, unsigned value) {
+    AO_char_store(address, (uint8_t)value);
+}
+
+#endif

@@ -1,0 +1,69 @@
+#include "lib/memory.h"
+
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Weak, so that a sanitized program is served by an ordinary build of the library. */
+// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+__attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t bytes);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t bytes);
+// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+
+struct range {
+    char *start;
+    size_t bytes;
+};
+
+static struct range whole_pages(char *start, size_t bytes) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = -(uintptr_t)start & (page - 1);
+    if (bytes < before + page)
+        return (struct range){start, 0};
+    return (struct range){start + before, (bytes - before) & ~(page - 1)};
+}
+
+/* The mapping is writable from the start. Strict overcommit therefore refuses it here or never,
+ * and using more of it later cannot fail. */
+void *vlhgc_memory_map(size_t bytes) {
+    char *mapping = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)mapping & (HUGE_PAGE_BYTES - 1);
+    if (before)
+        munmap(mapping, before);
+    munmap(mapping + before + bytes, HUGE_PAGE_BYTES - before);
+    return mapping + before;
+}
+
+void vlhgc_memory_unmap(void *start, size_t bytes) {
+    munmap(start, bytes);
+}
+
+void vlhgc_memory_discard(void *start, size_t bytes) {
+    struct range pages = whole_pages(start, bytes);
+    if (pages.bytes && madvise(pages.start, pages.bytes, MADV_DONTNEED) != 0)
+        pages.bytes = 0; /* locked memory stays, and must read as zero all the same */
+    size_t before = (size_t)(pages.start - (char *)start);
+    memset(start, 0, before);
+    memset(pages.start + pages.bytes, 0, bytes - before - pages.bytes);
+}
+
+bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
+    struct range pages = whole_pages(start, bytes);
+    return !pages.bytes ||
+           mprotect(pages.start, pages.bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
+}
+
+void vlhgc_memory_advise_huge(void *start, size_t bytes, bool huge) {
+    struct range pages = whole_pages(start, bytes);
+    if (pages.bytes)
+        madvise(pages.start, pages.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
+
+void vlhgc_memory_poison(void *start, size_t bytes, bool poisoned) {
+    if (__asan_poison_memory_region)
+        (poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(start, bytes);
+}

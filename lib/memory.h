@@ -1,0 +1,26 @@
+/* Memory from the system: address space that costs nothing until it is touched. */
+#ifndef VLHGC_LIB_MEMORY_H
+#define VLHGC_LIB_MEMORY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+enum { HUGE_PAGE_BYTES = 2 << 20 };
+
+/* Zeroed memory that starts on a huge page; or NULL. `bytes` is a multiple of a huge page. */
+void *vlhgc_memory_map(size_t bytes);
+void vlhgc_memory_unmap(void *start, size_t bytes);
+
+/* Zeroes a range, and gives its whole pages back to the system. */
+void vlhgc_memory_discard(void *start, size_t bytes);
+
+/* Makes any access to the whole pages of a range fault, or allows it again. */
+bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible);
+
+/* Asks for huge pages, or for none, in the whole pages of a range. */
+void vlhgc_memory_advise_huge(void *start, size_t bytes, bool huge);
+
+/* Tells AddressSanitizer, if the program has it, whether a range may be used. */
+void vlhgc_memory_poison(void *start, size_t bytes, bool poisoned);
+
+#endif

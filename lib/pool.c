@@ -1,0 +1,94 @@
+#include "lib/pool.h"
+
+#include <sched.h>
+#include <signal.h>
+
+#include "lib/atomic.h"
+
+/* Sleeping and waking cost tens of microseconds, which is more than most waits here last. */
+enum { BUSY_ROUNDS = 500 };
+
+void vlhgc_pool_spin(unsigned round) {
+    if (round >= BUSY_ROUNDS) {
+        sched_yield();
+        return;
+    }
+#ifdef __x86_64__
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("yield");
+#endif
+}
+
+static void *serve(void *argument) {
+    struct pool *pool = argument;
+    pthread_mutex_lock(&pool->lock);
+    while (!pool->closing) {
+        if (pool->arrived >= pool->wanted) {
+            pthread_cond_wait(&pool->offered, &pool->lock);
+            continue;
+        }
+        unsigned helper = ++pool->arrived;
+        store_word(&pool->running, pool->running + 1);
+        pthread_mutex_unlock(&pool->lock);
+        pool->job(pool->data, helper);
+        pthread_mutex_lock(&pool->lock);
+        store_word(&pool->running, pool->running - 1);
+        pthread_cond_signal(&pool->finished);
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return NULL;
+}
+
+/* Helpers inherit a full signal mask, so that the program's signals go to its own threads. */
+static void start_threads(struct pool *pool, unsigned count) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    while (pool->thread_count < count &&
+           pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) == 0)
+        pthread_setname_np(pool->threads[pool->thread_count++], "vlhgc");
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+void vlhgc_pool_init(struct pool *pool) {
+    *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
+                          .offered = PTHREAD_COND_INITIALIZER,
+                          .finished = PTHREAD_COND_INITIALIZER};
+}
+
+void vlhgc_pool_destroy(struct pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    pool->closing = true;
+    pthread_mutex_unlock(&pool->lock);
+    pthread_cond_broadcast(&pool->offered);
+    for (unsigned i = 0; i < pool->thread_count; i++)
+        pthread_join(pool->threads[i], NULL);
+}
+
+bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned helpers) {
+    if (pool->thread_count < helpers)
+        start_threads(pool, helpers);
+    pthread_mutex_lock(&pool->lock);
+    pool->job = job;
+    pool->data = data;
+    pool->wanted = helpers;
+    pool->arrived = 0;
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned i = 0; i < helpers; i++)
+        pthread_cond_signal(&pool->offered);
+    return pool->thread_count > 0;
+}
+
+unsigned vlhgc_pool_withdraw(struct pool *pool) {
+    for (unsigned round = 0; round < BUSY_ROUNDS && load_word(&pool->running); round++)
+        vlhgc_pool_spin(round);
+    pthread_mutex_lock(&pool->lock);
+    pool->wanted = 0;
+    while (pool->running)
+        pthread_cond_wait(&pool->finished, &pool->lock);
+    unsigned arrived = pool->arrived;
+    pool->arrived = 0;
+    pthread_mutex_unlock(&pool->lock);
+    return arrived;
+}
