@@ -1,0 +1,58 @@
+/* The model: a seeded random program that keeps a mirror of its object graph in malloc memory.
+ *
+ * At the end of every cycle it compares the heap with the mirror, word by word. The first
+ * difference is printed with the plan, and aborts. A seed fixes the program but not the timing of
+ * threads, so only a plan with one thread and `deterministic=on` is sure to repeat. */
+#ifndef VLHGC_TESTS_MODEL_H
+#define VLHGC_TESTS_MODEL_H
+
+#include <stdio.h>
+#include <vlhgc/policy.h>
+
+enum { MODEL_MAX_THREADS = 4 };
+
+enum encoding {
+    PLAIN_ADDRESSES,
+    ODD_TAGS,      /* a plain address is a number */
+    SOME_TAGS,     /* 0, 2 and 3: no single mask tells them from the others */
+    NAN_BOXES,     /* with spare tag bits at the top */
+    OFFSET_FLOATS, /* a reference is a word whose top 16 bits are clear */
+    ENCODING_COUNT
+};
+
+enum chooser {
+    CHOOSE_BY_OPTIONS,
+    CHOOSE_AT_RANDOM, /* any eligible regions, which puts every card list to use */
+    CHOOSE_WRONGLY,
+    CHOOSER_COUNT
+};
+
+struct plan {
+    uint64_t seed;
+    size_t region_bytes, regions;
+    char options[400];     /* all but the two sizes above */
+    unsigned live_percent; /* of the heap, which the program tries to keep alive */
+    unsigned threads, steps;
+    enum encoding encoding;
+    enum chooser chooser;
+    bool conservative;  /* local variables are not declared as roots */
+    bool asks_globals;  /* it requests global collections too */
+    bool reconfigures;  /* it changes the adjustable options as it goes */
+    bool memory_fails; /* the library's own allocations may fail, so any clean refusal is right */
+};
+
+/* What a run came across, so that a test can tell that it reached the paths it is meant for. */
+struct tally {
+    uint64_t cycles[VLHGC_GLOBAL + 1], reasons[VLHGC_WHOLE_HEAP + 1];
+    uint64_t aborts, compacting_partials, finished_marks, overflows, policy_faults;
+    uint64_t compared_objects, refusals, cleared_entries, finalizers;
+    uint64_t digest;   /* of what each cycle chose and found */
+    vlhgc_error error; /* why there was no heap, if there was none */
+};
+
+struct plan plan_from_seed(uint64_t seed);
+void plan_print(const struct plan *plan, FILE *file);
+
+struct tally model_run(const struct plan *plan);
+
+#endif
