@@ -63,3 +63,7 @@ $(tests_libsupport_a_OBJECTS): check-is-missing
 check-is-missing:
 	@echo "The tests need Check (Debian: check). Install it and run configure again." >&2; exit 1
 endif
+
+# For tests/fuzz/run, which compiles the programs' sources itself.
+built-sources: $(BUILT_SOURCES)
+EXTRA_DIST += tests/fuzz
