@@ -73,32 +73,30 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
 /* Each instruction jumps straight to the next one's label, which predicts better than a switch. */
 #define DISPATCH() goto *labels[ip->opcode]
 #define NEXT() goto *labels[(++ip)->opcode]
-#define JUMP_IF(condition)                                              \
-    if (condition) {                                                    \
+#define JUMP_IF(condition)                                          \
+    if (condition) {                                                \
         ip = (struct instruction *)(void *)((char *)ip + ip->jump); \
-        DISPATCH();                                                     \
-    }                                                                   \
+        DISPATCH();                                                 \
+    }                                                               \
     NEXT()
 
 /* Any other value reads as a NaN, so the operands need a look only when the result is one. */
-#define ARITHMETIC(operator, second, otherwise)                                      \
-    {                                                                                \
-        double result = as_number(LEFT) operator as_number(second);                  \
+#define ARITHMETIC(operator, second, otherwise)                                 \
+    {                                                                           \
+        double result = as_number(LEFT) operator as_number(second);             \
         if (UNLIKELY(isnan(result)) && !(is_number(LEFT) && is_number(second))) \
-            goto otherwise;                                                          \
-        TARGET = from_number(result);                                                \
-        NEXT();                                                                      \
+            goto otherwise;                                                     \
+        TARGET = from_number(result);                                           \
+        NEXT();                                                                 \
     }
 
-#define COMPARISON(name, operator, second)                                          \
-    name:                                                                           \
-    if (UNLIKELY(!is_number(LEFT) || !is_number(second)))                           \
-        goto not_numbers;                                                           \
-    TARGET = from_bool((as_number(LEFT) operator as_number(second)) == ip->small); \
-    NEXT();                                                                         \
-    IF_##name:                                                                      \
-    if (UNLIKELY(!is_number(LEFT) || !is_number(second)))                           \
-        goto not_numbers;                                                           \
+#define COMPARISON(name, operator, second)                                              \
+    name:                                                                               \
+    if (UNLIKELY(!is_number(LEFT) || !is_number(second)))                               \
+        goto not_numbers;                                                               \
+    TARGET = from_bool((as_number(LEFT) operator as_number(second)) == ip->small);      \
+    NEXT();                                                                             \
+    IF_##name : if (UNLIKELY(!is_number(LEFT) || !is_number(second))) goto not_numbers; \
     JUMP_IF((as_number(LEFT) operator as_number(second)) == ip->small)
 
 #pragma GCC diagnostic ignored "-Wpedantic" /* labels as values */
@@ -263,18 +261,18 @@ GET_SUPER:
     NEXT();
 
     /* ---- Calls ---- */
-#define ENTER()                                                                         \
-    {                                                                                   \
+#define ENTER()                                                                        \
+    {                                                                                  \
         const struct function *function = ((struct closure *)unbox(callee))->function; \
-        if (UNLIKELY(ip->small != function->arity))                                     \
-            FAIL("Expected %u arguments but got %u.", function->arity, ip->small);      \
-        if (UNLIKELY(&LEFT > stack_limit))                                              \
-            FAIL("Stack overflow.");                                                    \
-        base = &LEFT;                                                                   \
-        frame->ip = ip;                                                                 \
-        (++frame)->closure = callee;                                                    \
-        ip = function->code;                                                            \
-        DISPATCH();                                                                     \
+        if (UNLIKELY(ip->small != function->arity))                                    \
+            FAIL("Expected %u arguments but got %u.", function->arity, ip->small);     \
+        if (UNLIKELY(&LEFT > stack_limit))                                             \
+            FAIL("Stack overflow.");                                                   \
+        base = &LEFT;                                                                  \
+        frame->ip = ip;                                                                \
+        (++frame)->closure = callee;                                                   \
+        ip = function->code;                                                           \
+        DISPATCH();                                                                    \
     }
 INVOKE : {
     if (UNLIKELY(!has_tag(LEFT, TAG_INSTANCE)))

@@ -46,7 +46,8 @@ void cells_close(struct vm *vm, const value *lowest);
 
 /* ---- Classes and instances: class.c ---- */
 
-/* To the collector an entry is two slots. The first always reads as a number, as `field` is small. */
+/* To the collector an entry is two slots. The first always reads as a number, as `field` is small.
+ */
 struct entry {
     symbol name; /* 0 in a free entry */
     uint32_t field;

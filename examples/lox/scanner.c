@@ -4,8 +4,9 @@
 #include <string.h>
 
 /* In the order of their tokens. */
-static const char keywords[][8] = {"and",   "else", "false", "nil", "or",    "super",  "this", "true",
-                                   "class", "for",  "fun",   "if",  "print", "return", "var",  "while"};
+static const char keywords[][8] = {"and",   "else",   "false", "nil",  "or",  "super",
+                                   "this",  "true",   "class", "for",  "fun", "if",
+                                   "print", "return", "var",   "while"};
 
 static char peek(const struct scanner *s, size_t ahead) {
     return (size_t)(s->end - s->next) > ahead ? s->next[ahead] : '\0';

@@ -31,7 +31,8 @@ bool string_equals(const void *address, const void *wanted) {
 
 static struct string *allocate(struct vm *vm, size_t length) {
     struct string *string = or_fail(
-        vm, length > UINT32_MAX ? NULL : vlhgc_new_array(vm->mutator, vm->types.string, length + 1));
+        vm,
+        length > UINT32_MAX ? NULL : vlhgc_new_array(vm->mutator, vm->types.string, length + 1));
     string->length = (uint32_t)length;
     return string;
 }
