@@ -1,0 +1,107 @@
+/* What the tests of a heap share. Each test runs in a process of its own, with one heap. */
+#ifndef VLHGC_TESTS_FIXTURE_H
+#define VLHGC_TESTS_FIXTURE_H
+
+#include <pthread.h>
+#include <vlhgc/inspect.h>
+#include <vlhgc/policy.h>
+#include <vlhgc/threads.h>
+
+#include "lib/basics.h"
+#include "tests/support/support.h"
+
+/* ck_assert for loops and threads: unlike that, it costs nothing while the condition holds. */
+#define expect(condition) (LIKELY(condition) ? (void)0 : fail_at(__FILE__, __LINE__, #condition))
+_Noreturn void fail_at(const char *file, int line, const char *condition);
+
+/* A case whose tests may call open_heap. */
+TCase *heap_case(Suite *suite, const char *name);
+
+/* ---- The heap ---- */
+
+struct node {
+    struct node *next, *other;
+    uint64_t id;
+};
+enum { NODE_BYTES = 32 };
+
+extern vlhgc_heap *heap;
+extern _Thread_local vlhgc_mutator *m;
+extern vlhgc_type node_type;
+
+/* Creates the heap and attaches to it. The end of the test frees it, if close_heap has not. */
+__attribute__((format(printf, 1, 2))) void open_heap(const char *options, ...);
+void close_heap(void);
+void configure(const char *options);
+vlhgc_global_stats heap_stats(void);
+
+/* These fail the test if the heap is full. A list's ids count down to 1. */
+struct node *new_node(uint64_t id);
+struct node **new_array(size_t length);
+struct node *new_list(size_t length);
+void check_list(const struct node *list, size_t length);
+void make_garbage(size_t bytes);
+
+/* For intern tables of nodes: `wanted` points to an id. */
+vlhgc_equal_fn node_has_id;
+
+/* ---- Cycles ---- */
+
+/* The last cycle, whose pointers are no longer valid, and totals over all cycles. */
+extern struct seen {
+    vlhgc_cycle cycle;
+    vlhgc_copy_forward_stats work;
+    vlhgc_remembered_set_stats lists;
+    vlhgc_mark_stats mark;
+    uint64_t cycles, aborts, traced_objects, ephemeron_visits;
+    uint64_t reasons[VLHGC_WHOLE_HEAP + 1], causes[VLHGC_CAUSE_STRESS + 1];
+    vlhgc_cycle_fn *also; /* a test's own callback */
+} seen;
+
+/* Runs increments until a global mark has ended and has been swept. */
+void finish_mark(void);
+
+/* Ways to collect, for loop tests. Each evacuates eden, or tries to. */
+enum way { BY_COPYING, BY_ABORTING, BY_MARKING, BY_COMPACTING, WAY_COUNT };
+void collect_by(enum way way);
+void collect_every_way(void);
+
+/* Takes every region that it may. */
+vlhgc_policy_fn choose_everything;
+
+/* The region in which an object starts, as it is now. Moves. */
+vlhgc_region_stats region_holding(const void *object);
+
+/* ---- Threads and processes ---- */
+
+pthread_t start_thread(void *(*run)(void *), void *data);
+
+/* Waits inside a blocking section. */
+void join_thread(pthread_t thread);
+
+/* Runs `scenario` in a child process, and gives its status and its standard error. */
+struct test_run run_in_child(void (*scenario)(void));
+
+size_t resident_bytes(void);
+size_t mapped_bytes(void);
+size_t thread_count(void);
+
+/* A sanitizer's own memory and threads would be counted with the heap's. */
+bool is_sanitized(void);
+
+/* ---- The cases of test-heap ---- */
+
+void add_allocation_tests(Suite *suite);
+void add_counter_tests(Suite *suite);
+void add_cycle_tests(Suite *suite);
+void add_inspection_tests(Suite *suite);
+void add_mistake_tests(Suite *suite);
+void add_reference_tests(Suite *suite);
+void add_root_tests(Suite *suite);
+void add_selection_tests(Suite *suite);
+void add_sizing_tests(Suite *suite);
+void add_statistics_tests(Suite *suite);
+void add_table_tests(Suite *suite);
+void add_thread_tests(Suite *suite);
+
+#endif

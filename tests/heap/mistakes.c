@@ -1,0 +1,177 @@
+/* A program's mistakes, and how `stress` and `verify` report them. */
+#include "tests/heap/fixture.h"
+
+#include <signal.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct holder {
+    uint64_t raw[5];
+    struct node *slot;
+};
+
+static struct holder *new_holder(void) {
+    return vlhgc_new(m, VLHGC_TYPE(heap, struct holder, slot));
+}
+
+static struct node *stale_node(void) {
+    struct node *unrooted = new_node(1);
+    new_node(2);
+    return unrooted;
+}
+
+static void read_a_stale_object(void) {
+    open_heap("heap_limit=8M,region_size=64K,stress=1");
+    const volatile struct node *node = stale_node();
+    fputs("before\n", stderr);
+    fprintf(stderr, "it read %d\n", (int)node->id);
+}
+
+START_TEST(a_stale_pointer_faults_at_once) {
+    struct test_run run = run_in_child(read_a_stale_object);
+    ck_assert(is_sanitized() ? run.status != 0 : run.status == 128 + SIGSEGV);
+    assert_contains(run.err, "before");
+    ck_assert_ptr_null(strstr(run.err, "it read"));
+    test_run_free(&run);
+}
+END_TEST
+
+static void store_a_stale_object(void) {
+    open_heap("heap_limit=8M,stress=1");
+    struct holder *holder = new_holder();
+    VLHGC_ROOTS(m, &holder);
+    vlhgc_store(m, &holder->slot, stale_node());
+    new_node(3);
+}
+
+static void initialize_with_a_stale_object(void) {
+    open_heap("heap_limit=8M,stress=1");
+    struct node *unrooted = new_node(1);
+    struct holder *holder = new_holder();
+    VLHGC_ROOTS(m, &holder);
+    holder->slot = unrooted;
+    new_node(3);
+}
+
+static void root_a_stale_object(void) {
+    open_heap("heap_limit=8M,stress=1");
+    struct node *latecomer = stale_node();
+    VLHGC_ROOTS(m, &latecomer);
+    new_node(3);
+}
+
+static void register_a_stale_object(void) {
+    open_heap("heap_limit=8M,stress=1");
+    struct node *global = stale_node();
+    vlhgc_root_slots(heap, "the globals", &global, 1);
+    new_node(3);
+}
+
+static void skip_the_barrier(void) {
+    open_heap("heap_limit=8M,verify=on");
+    struct holder *holder = new_holder();
+    VLHGC_ROOTS(m, &holder);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    struct node *young = new_node(1);
+    holder->slot = young;
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static void skip_the_barrier_between_old_objects(void) {
+    open_heap("heap_limit=8M,verify=on,card_lists=all");
+    struct holder *holder = new_holder();
+    struct node *node = NULL;
+    VLHGC_ROOTS(m, &holder, &node);
+    vlhgc_use_context(m, 1);
+    node = new_node(1);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    holder->slot = node;
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static void point_into_an_object(void) {
+    open_heap("heap_limit=8M");
+    struct holder *holder = new_holder();
+    VLHGC_ROOTS(m, &holder);
+    vlhgc_store(m, &holder->slot, (struct node *)(void *)&new_node(1)->other);
+    vlhgc_verify(m);
+}
+
+static void write_past_an_object(void) {
+    open_heap("heap_limit=8M");
+    char *bytes = vlhgc_new_bytes(m, 16);
+    struct node *victim = new_node(1);
+    VLHGC_ROOTS(m, &victim);
+    memset(bytes, 0x7e, 24);
+    vlhgc_verify(m);
+}
+
+static void unpin_too_often(void) {
+    open_heap("heap_limit=8M,verify=on");
+    struct node *node = new_node(1);
+    expect(vlhgc_pin(m, node) && vlhgc_unpin(m, node));
+    vlhgc_unpin(m, node);
+}
+
+static const struct {
+    void (*scenario)(void);
+    const char *words[4];
+} faults[] = {
+    {store_a_stale_object, {"stale", "struct holder", "40"}},
+    {initialize_with_a_stale_object, {"stale", "struct holder", "40"}},
+    {root_a_stale_object, {"stale", "latecomer", "mistakes.c"}},
+    {register_a_stale_object, {"stale", "the globals"}},
+    {skip_the_barrier, {"barrier", "struct holder", "40", "struct node"}},
+    {skip_the_barrier_between_old_objects, {"barrier", "struct holder", "40", "struct node"}},
+    {point_into_an_object, {"struct holder", "40"}},
+    {write_past_an_object, {"header"}},
+    {unpin_too_often, {"unpin", "struct node"}},
+};
+
+START_TEST(a_fault_is_named) {
+    struct test_run run = run_in_child(faults[_i].scenario);
+    ck_assert_msg(run.status == 128 + SIGABRT, "status %d: %.2000s", run.status, run.err);
+    assert_contains(run.err, "vlhgc: ");
+    for (int i = 0; i < TEST_COUNT(faults[_i].words) && faults[_i].words[i]; i++)
+        assert_contains(run.err, faults[_i].words[i]);
+    test_run_free(&run);
+}
+END_TEST
+
+static pthread_barrier_t attached;
+
+static void *wait_undeclared_for_the_warning(void *data) {
+    pthread_setname_np(pthread_self(), "dawdler");
+    m = vlhgc_attach(heap);
+    pthread_barrier_wait(&attached);
+    for (struct stat err; fstat(STDERR_FILENO, &err) == 0 && err.st_size == 0;)
+        usleep(10000);
+    vlhgc_detach(m);
+    return data;
+}
+
+static void be_late_for_a_pause(void) {
+    open_heap("heap_limit=8M,verify=on");
+    pthread_barrier_init(&attached, NULL, 2);
+    pthread_t thread = start_thread(wait_undeclared_for_the_warning, NULL);
+    pthread_barrier_wait(&attached);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    join_thread(thread);
+}
+
+START_TEST(a_late_thread_is_named) {
+    struct test_run run = run_in_child(be_late_for_a_pause);
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, "dawdler");
+    assert_contains(run.err, "blocking section");
+    test_run_free(&run);
+}
+END_TEST
+
+void add_mistake_tests(Suite *suite) {
+    TCase *tests = heap_case(suite, "mistakes");
+    tcase_add_test(tests, a_stale_pointer_faults_at_once);
+    tcase_add_loop_test(tests, a_fault_is_named, 0, TEST_COUNT(faults));
+    tcase_add_test(tests, a_late_thread_is_named);
+}

@@ -1,0 +1,19 @@
+/* test-heap: scenarios against the public interface. */
+#include "tests/heap/fixture.h"
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("heap");
+    add_allocation_tests(suite);
+    add_root_tests(suite);
+    add_mistake_tests(suite);
+    add_cycle_tests(suite);
+    add_selection_tests(suite);
+    add_sizing_tests(suite);
+    add_reference_tests(suite);
+    add_table_tests(suite);
+    add_thread_tests(suite);
+    add_counter_tests(suite);
+    add_statistics_tests(suite);
+    add_inspection_tests(suite);
+    return suite;
+}
