@@ -29,7 +29,7 @@ static inline void store_release(uint64_t *address, uint64_t value) {
 
 /* Returns what was there: `expected` if the swap happened. */
 static inline uint64_t compare_and_swap(uint64_t *address, uint64_t expected, uint64_t value) {
-    return AO_fetch_compare_and_swap(address, expected, value);
+    return AO_fetch_compare_and_swap_full(address, expected, value);
 }
 
 static inline uint64_t fetch_and_add(uint64_t *address, uint64_t amount) {

@@ -53,7 +53,7 @@ void vlhgc_card_list_empty(vlhgc_heap *heap, size_t region) {
 void vlhgc_card_list_drop(vlhgc_heap *heap, size_t region, vlhgc_list_state state) {
     vlhgc_card_list_empty(heap, region);
     heap->stats[region].list_state = (uint8_t)state;
-    vlhgc_space_set_flags(heap, region, load_byte(&heap->geometry.flags[region]) & ~(unsigned)TRACKED);
+    vlhgc_space_set_flags(heap, region, load_byte(&heap->geometry.flags[region]) & ~(unsigned)(TRACKED | REBUILDING));
     if (state == VLHGC_LIST_OVERFLOWED)
         heap->list_work.lists_overflowed++;
     else

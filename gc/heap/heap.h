@@ -35,7 +35,8 @@ enum region_flag {
     TRACKED = 4,                  /* its card list takes entries */
     IN_SET = 8,                   /* being collected */
     IN_PLACE = 16,                /* in the set, but its objects are not copied out */
-    SLIDING = 32                  /* being compacted */
+    SLIDING = 32,                 /* being compacted */
+    REBUILDING = 64               /* the global mark adds to its card list */
 };
 
 /* All that it takes to classify a slot's word. Hot loops work on a copy. */
@@ -72,12 +73,13 @@ struct region {
     size_t note_count, bucket_count;
     size_t held_count, pin_count; /* notes that keep their object alive, and the pins among them */
 
-    uint32_t next_open;   /* in a collection: the next region of its group that takes survivors */
     uint16_t swept_group; /* its group when the global mark ended */
     bool blank;           /* its memory read as zero when it was taken */
     bool unswept;         /* the global mark has ended, and its chunks are not yet found */
     bool stale_marks;     /* its part of `marked` awaits clearing */
-    bool aborted;         /* a survivor could not be copied out */
+    bool predates_mark;   /* the global mark may have objects of it on its stack */
+    bool claimed;         /* one lane of one worker is copying into it */
+    uint8_t aborted;      /* a survivor could not be copied out */
 };
 
 /* The regions that one collection takes, in address order. */
@@ -108,6 +110,11 @@ struct vlhgc_heap {
     uint64_t *live, *marked;
     word *work_stack, *mark_stack; /* each has room for every object, so tracing cannot fail */
     size_t stack_capacity;
+
+    /* eden.h */
+    size_t eden_regions;
+    size_t open_eden[MAX_CONTEXTS]; /* a region that a mutator left half used, or NO_REGION */
+    uint64_t allocated_bytes;
 
     /* cards.h */
     uint8_t *cards, *dirty_blocks, *dirty_regions;
@@ -159,6 +166,7 @@ struct vlhgc_heap {
     /* The folders above keep their own state. */
     struct tracer *tracer;
     struct marker *marker;
+    struct waiting *waiting; /* not NULL while ephemerons wait for objects to be reached */
     struct collector *collector;
     struct report *report;
 };

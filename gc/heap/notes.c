@@ -2,12 +2,15 @@
 
 #include <stdlib.h>
 
+#include "lib/memory.h"
+
 static struct region *home_of(vlhgc_heap *heap, const word *object) {
     return &heap->regions[region_of(&heap->geometry, object)];
 }
 
+/* The heap starts on a huge page, so the order of notes is the same in every run. */
 static struct note **bucket_for(struct region *region, const word *object) {
-    return bucket_at(region, mix_bits((uintptr_t)object) & (region->bucket_count - 1));
+    return bucket_at(region, mix_bits((uintptr_t)object % HUGE_PAGE_BYTES) & (region->bucket_count - 1));
 }
 
 static void push(struct note **chain, struct note *note) {

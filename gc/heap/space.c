@@ -99,7 +99,7 @@ void vlhgc_space_release(vlhgc_heap *heap, size_t region) {
     vlhgc_card_list_empty(heap, region);
     vlhgc_space_set_flags(heap, region, 0);
     forget_chunks(&heap->regions[region]);
-    heap->regions[region].unswept = false;
+    heap->regions[region].unswept = heap->regions[region].predates_mark = false;
     heap->regions[region].marked_bytes = 0;
     for (size_t r = region; r < region + count; r++) {
         heap->stats[r] = (vlhgc_region_stats){.kind = VLHGC_REGION_FREE};
@@ -146,6 +146,8 @@ void vlhgc_space_settle_flags(vlhgc_heap *heap, size_t region) {
     unsigned flags = stats->eden ? WANTED
                      : takes_cards(stats) ? OLD | WANTED | TRACKED
                      : is_marking(heap) ? OLD | WANTED : OLD;
+    if (stats->list_state == VLHGC_LIST_REBUILDING)
+        flags |= REBUILDING;
     if (flags != load_byte(&heap->geometry.flags[region]))
         vlhgc_space_set_flags(heap, region, flags);
 }

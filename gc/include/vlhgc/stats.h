@@ -191,7 +191,8 @@ typedef enum vlhgc_cause {
     VLHGC_CAUSE_OUTSIDE_MEMORY,
     VLHGC_CAUSE_REQUESTED,
     VLHGC_CAUSE_IDLE,
-    VLHGC_CAUSE_STRESS
+    VLHGC_CAUSE_STRESS,
+    VLHGC_CAUSE_DIRTY_CARDS
 } vlhgc_cause;
 
 typedef enum vlhgc_phase {
