@@ -1,0 +1,190 @@
+// The shapes of the event log, as docs/logs.md gives them, and of what log.c makes of it.
+
+type Figures = Record<string, number>;
+
+interface PageData {
+  name: string;
+  regionCount: number;
+  cutLine: number;
+  detailsLeftOut: number;
+  blockStarts: number[];
+  phrases: string[];
+  head: string[];
+  overview: string[];
+  cycles: string[];
+  details: string[];
+}
+
+interface Start {
+  card_bytes: number;
+  region_bytes: number;
+  limit_bytes: number;
+  max_age: number;
+  workers: number;
+  deterministic: boolean;
+  policy: string;
+  pause_target_ms: number;
+  log_level: string;
+}
+
+interface Overview {
+  kind: string;
+  chosen: number[];
+  pause_ms: number;
+  start_ms: number;
+  used_before_bytes: number;
+  used_bytes: number;
+  committed_bytes: number;
+  allocated_bytes: number;
+  aborted: boolean;
+  copy_bytes: number;
+  cards_scanned: number;
+  lists_overflowed: number;
+  phase: string;
+  started: boolean;
+  marked_bytes: number;
+  expected_bytes: number;
+}
+
+interface Member {
+  region: number;
+  group: number;
+  reason: string;
+  outcome: string;
+  eden: boolean;
+  pinned: boolean;
+  used_bytes: number;
+  projected_live_bytes: number;
+  cards: number;
+  survived_bytes: number;
+}
+
+interface Step {
+  pass: string;
+  group: number;
+  regions: number;
+  rate: number;
+  left: number;
+  budget: number;
+}
+
+interface Choice {
+  policy: string;
+  nursery_age: number;
+  nursery_count: number;
+  copy_forward: boolean;
+  dynamic: boolean;
+  return_budget: number;
+  return_budget_left: number;
+  sample_budget: number;
+  sample_budget_left: number;
+  sample_candidates: number;
+  steps: [string, number, number, number, number, number, number][];
+}
+
+interface Mark {
+  phase: string;
+  started: boolean;
+  finished: boolean;
+  swept: boolean;
+  marked_bytes: number;
+  expected_bytes: number;
+  concurrent_us: number;
+  defragment_target_count: number;
+}
+
+interface Cycle {
+  kind: string;
+  cause: string;
+  start_ms: number;
+  pause_ms: number;
+  compacted: boolean;
+  used_before_bytes: number;
+  policy_faults: number;
+  phases_us: Figures;
+  selection?: Choice;
+  collection_set: Member[];
+  transfers: [number, number, number][];
+  copy_forward: Figures;
+  remembered_set: Figures;
+  global: Figures;
+  mark: Mark;
+  groups: Figures[];
+}
+
+interface Region {
+  kind: "free" | "small" | "spine" | "leaf";
+  spine: number; // itself, unless it is a leaf
+  group: number;
+  used: number;
+  projected: number;
+  eden: boolean;
+  pinned: boolean;
+  target: boolean;
+  cards: number;
+  list: string;
+}
+
+/** One cycle, with the heap on either side of it. */
+interface Frame {
+  index: number;
+  cycle: Cycle;
+  before: Region[];
+  after: Region[];
+  members: Map<number, Member>;
+  steps: Step[];
+}
+
+/** Where an object lay at the start of the pauses `first` to `last`. */
+interface Stay {
+  thing: Thing;
+  address: number;
+  first: number;
+  last: number;
+}
+
+/** An object of the program. */
+interface Thing {
+  number: number;
+  type: number;
+  bytes: number;
+  stay: Stay; // the latest
+  events: Detail[];
+}
+
+/** An event of log_level=objects. History adds the last five members. */
+interface Detail {
+  event: string;
+  object: number;
+  bytes: number;
+  type: number;
+  slot: number;
+  target: number;
+  barrier: number;
+  card: number;
+  region?: number;
+  from: number;
+  to: number;
+  position: number;
+  cycle: number; // the pause that it is in or before
+  thing?: Thing; // the object, or a store's target
+  holder?: Thing;
+  offset: number; // of the slot in its holder
+}
+
+interface Chapter {
+  cycle: number;
+  region: number;
+  title: string;
+  text: string;
+}
+
+/** What the reader has picked in one log. */
+interface Picks {
+  cycle: number;
+  region?: number; // none: the page suggests one in each cycle
+  thing?: Thing;
+  store?: Detail;
+}
+
+type Child = Node | string | false | undefined;
