@@ -52,6 +52,12 @@ test_select_CPPFLAGS = $(TEST_CPPFLAGS)
 test_select_LDADD = $(TEST_LDADD)
 EXTRA_DIST += tests/programs/selection-cases.txt
 
+check_PROGRAMS += test-layout
+TESTS += test-layout
+test_layout_SOURCES = tests/abi/layout.c
+test_layout_CPPFLAGS = $(TEST_CPPFLAGS)
+test_layout_LDADD = $(TEST_LDADD)
+
 # Automake prints the logs of failed programs; tests/summarize counts the tests inside them all.
 AM_MAKEFLAGS = VERBOSE=yes
 check-local: check-TESTS

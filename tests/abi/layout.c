@@ -1,0 +1,71 @@
+/* Programs compile <vlhgc/inline.h> into themselves. These are the offsets and encodings that
+ * programs already built rely on, spelled as numbers: a change that fails here breaks them. */
+#include "tests/support/support.h"
+
+#include <vlhgc/threads.h>
+
+#define assert_field(type, field, offset, bytes)                 \
+    do {                                                         \
+        ck_assert_uint_eq(offsetof(type, field), offset);        \
+        ck_assert_uint_eq(sizeof(((type *)NULL)->field), bytes); \
+    } while (0)
+
+START_TEST(fields_stay_where_they_are) {
+    assert_field(struct vlhgc_mutator, top_, 0, 8);
+    assert_field(struct vlhgc_mutator, limit_, 8, 8);
+    assert_field(struct vlhgc_mutator, frames_, 16, 8);
+    assert_field(struct vlhgc_mutator, heap_start_, 24, 8);
+    assert_field(struct vlhgc_mutator, heap_bytes_, 32, 8);
+    assert_field(struct vlhgc_mutator, value_mask_, 40, 8);
+    assert_field(struct vlhgc_mutator, value_start_, 48, 8);
+    assert_field(struct vlhgc_mutator, watch_, 56, 8);
+    assert_field(struct vlhgc_mutator, cards_, 64, 8);
+    assert_field(struct vlhgc_mutator, region_shift_, 72, 1);
+    assert_field(struct vlhgc_mutator, stop_, 73, 1);
+
+    assert_field(struct vlhgc_frame_, previous, 0, 8);
+    assert_field(struct vlhgc_frame_, mutator, 8, 8);
+    assert_field(struct vlhgc_frame_, slots, 16, 8);
+    assert_field(struct vlhgc_frame_, count, 24, 8);
+    assert_field(struct vlhgc_frame_, name, 32, 8);
+    ck_assert_uint_eq(sizeof(struct vlhgc_frame_), 40);
+
+    assert_field(vlhgc_type, header_, 0, 8);
+    assert_field(vlhgc_type, fixed_bytes_, 8, 4);
+    assert_field(vlhgc_type, element_bytes_, 12, 4);
+    ck_assert_uint_eq(sizeof(vlhgc_type), 16);
+    ck_assert_uint_eq(sizeof(vlhgc_error), 512);
+}
+END_TEST
+
+START_TEST(headers_keep_their_encoding) {
+    ck_assert_uint_eq(vlhgc_plain_header_(0, 0), 0x0000000400000000);
+    ck_assert_uint_eq(vlhgc_plain_header_(2, 5), 0x0000000c00000008);
+    ck_assert_uint_eq(vlhgc_typed_header_(16, 0), 0x0000000400100022);
+    ck_assert_uint_eq(vlhgc_typed_header_(0xabcd, 21), 0x00000008abcd000e);
+    ck_assert_uint_eq(vlhgc_header_bytes_(0x00000009abcd000e), 32);
+    ck_assert_uint_eq(vlhgc_header_type_(0x00000009abcd000e), 0xabcd);
+    ck_assert_uint_eq(vlhgc_header_payload_(0x00000009abcd000e), 21);
+    ck_assert_uint_eq(vlhgc_header_type_(0x0000000c00100008), 0);
+}
+END_TEST
+
+START_TEST(constants_keep_their_values) {
+    ck_assert_uint_eq(VLHGC_CARD_SHIFT_, 7);
+    ck_assert_uint_eq(VLHGC_WATCH_SLOTS_, 1);
+    ck_assert_uint_eq(VLHGC_WATCH_VALUES_, 2);
+    ck_assert_uint_eq(VLHGC_FIRST_TYPE_ID, 16);
+    ck_assert_uint_eq(VLHGC_MAX_OBJECT_BYTES, 0x1fffffff0);
+    ck_assert_uint_eq(VLHGC_NO_TAIL, 0);
+    ck_assert_uint_eq(VLHGC_REFERENCE_TAIL, UINT64_MAX);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("layout");
+    TCase *tests = test_case(suite, "layout");
+    tcase_add_test(tests, fields_stay_where_they_are);
+    tcase_add_test(tests, headers_keep_their_encoding);
+    tcase_add_test(tests, constants_keep_their_values);
+    return suite;
+}
