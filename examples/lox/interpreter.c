@@ -80,6 +80,10 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
     }                                                               \
     NEXT()
 
+#define RESULT_IS(condition)       \
+    TARGET = from_bool(condition); \
+    NEXT()
+
 /* Any other value reads as a NaN, so the operands need a look only when the result is one. */
 #define ARITHMETIC(operator, second, otherwise)                                 \
     {                                                                           \
@@ -90,14 +94,10 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
         NEXT();                                                                 \
     }
 
-#define COMPARISON(name, operator, second)                                              \
-    name:                                                                               \
-    if (UNLIKELY(!is_number(LEFT) || !is_number(second)))                               \
-        goto not_numbers;                                                               \
-    TARGET = from_bool((as_number(LEFT) operator as_number(second)) == ip->small);      \
-    NEXT();                                                                             \
-    IF_##name : if (UNLIKELY(!is_number(LEFT) || !is_number(second))) goto not_numbers; \
-    JUMP_IF((as_number(LEFT) operator as_number(second)) == ip->small)
+#define COMPARE(operator, second, THEN)                   \
+    if (UNLIKELY(!is_number(LEFT) || !is_number(second))) \
+        goto not_numbers;                                 \
+    THEN((as_number(LEFT) operator as_number(second)) == ip->small)
 
 #pragma GCC diagnostic ignored "-Wpedantic" /* labels as values */
 
@@ -199,26 +199,35 @@ not_numbers:
 
     /* ---- Tests and jumps ---- */
 TRUTHY:
-    TARGET = from_bool(is_truthy(LEFT) == ip->small);
-    NEXT();
+    RESULT_IS(is_truthy(LEFT) == ip->small);
 EQUAL:
-    TARGET = from_bool(values_equal(LEFT, RIGHT) == ip->small);
-    NEXT();
+    RESULT_IS(values_equal(LEFT, RIGHT) == ip->small);
 EQUAL_K:
-    TARGET = from_bool(values_equal(ip->constant, LEFT) == ip->small);
-    NEXT();
+    RESULT_IS(values_equal(ip->constant, LEFT) == ip->small);
+LESS:
+    COMPARE(<, RIGHT, RESULT_IS);
+LESS_K:
+    COMPARE(<, ip->constant, RESULT_IS);
+GREATER:
+    COMPARE(>, RIGHT, RESULT_IS);
+GREATER_K:
+    COMPARE(>, ip->constant, RESULT_IS);
 IF_TRUTHY:
     JUMP_IF(is_truthy(LEFT) == ip->small);
 IF_EQUAL:
     JUMP_IF(values_equal(LEFT, RIGHT) == ip->small);
 IF_EQUAL_K:
     JUMP_IF(values_equal(ip->constant, LEFT) == ip->small);
+IF_LESS:
+    COMPARE(<, RIGHT, JUMP_IF);
+IF_LESS_K:
+    COMPARE(<, ip->constant, JUMP_IF);
+IF_GREATER:
+    COMPARE(>, RIGHT, JUMP_IF);
+IF_GREATER_K:
+    COMPARE(>, ip->constant, JUMP_IF);
 JUMP:
     JUMP_IF(true);
-    COMPARISON(LESS, <, RIGHT);
-    COMPARISON(LESS_K, <, ip->constant);
-    COMPARISON(GREATER, >, RIGHT);
-    COMPARISON(GREATER_K, >, ip->constant);
 
     /* ---- Classes and properties ---- */
 CLASS:

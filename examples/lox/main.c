@@ -24,14 +24,21 @@ struct source {
     FILE *file;
     char *text;
     size_t length, capacity;
-    bool has_started;
+    bool has_started, after_return;
 };
 
-/* Appends the next line, without a byte-order mark and with CRLF as LF, so that even a string of
- * several lines is the same however the file was saved. Returns an exit status. */
+/* CRLF and CR read as LF, so even a string of several lines is the same however it was saved. */
+static int read_byte(struct source *source) {
+    int byte = getc_unlocked(source->file);
+    if (byte == '\n' && source->after_return)
+        byte = getc_unlocked(source->file);
+    source->after_return = byte == '\r';
+    return source->after_return ? '\n' : byte;
+}
+
+/* Appends the next line, without a byte-order mark. Returns an exit status. */
 static int read_line(struct source *source) {
-    size_t start = source->length;
-    for (int byte = 0; byte != '\n' && (byte = getc_unlocked(source->file)) != EOF;) {
+    for (int byte = 0; byte != '\n' && (byte = read_byte(source)) != EOF;) {
         if (source->length == MAX_SOURCE_BYTES) {
             fprintf(stderr, "Can't compile more than %d MiB at once.\n", MAX_SOURCE_MIB);
             return LOX_COMPILE_ERROR;
@@ -44,8 +51,6 @@ static int read_line(struct source *source) {
             }
             source->text = larger;
         }
-        if (byte == '\n' && source->length > start && source->text[source->length - 1] == '\r')
-            source->length--;
         source->text[source->length++] = (char)byte;
         if (!source->has_started && source->length == 3 && !memcmp(source->text, "\xEF\xBB\xBF", 3))
             source->length = 0;

@@ -57,7 +57,7 @@ END_TEST
 static const struct {
     const char *path, *out;
 } samples[] = {
-    {"demo.lox", "Books in the catalogue:\n65535\nBooks lent in the last week:\nDEMO\n"},
+    {"demo.lox", "Books in the catalogue:\n65535\nBooks lent in the last week:\n42998\n"},
     {"queue.lox", "Two million jobs came out in order:\ntrue\n"},
     {"streams.lox", "The thousandth prime:\n7919\n"},
     {"trees.lox", "253952\n260096\n261632\n262016\n262112\n262136\n65535\n"},
@@ -103,13 +103,13 @@ static const struct mistake compile_errors[] = {
     {"while (1 2;", " at '2': Expect ')' after condition."},
     {"for (;1) 2;", " at ')': Expect ';' after loop condition."},
     {"for (;;1 2;", " at '2': Expect ')' after for clauses."},
-    {"fun f(1) {}", " at '1': Expect parameter name."},
-    {"fun f(a b) {}", " at 'b': Expect ')' after parameters."},
+    {"fun f(a,) {}", " at ')': Expect parameter name."},
+    {"fun f(a {}", " at '{': Expect ')' after parameters."},
     {"fun f() }", " at '}': Expect '{' before function body."},
     {"return;", " at 'return': Can't return from top-level code."},
     {"class A { init() { return 1; } }", " at 'return': Can't return a value from an initializer."},
     {"class A < A {}", " at 'A': A class can't inherit from itself."},
-    {"class A < 1 {}", " at '1': Expect superclass name."},
+    {"class A < {}", " at '{': Expect superclass name."},
     {"class A {", " at end: Expect '}' after class body."},
     {"fun f() { this; }", " at 'this': Can't use 'this' outside of a class."},
     {"super.m();", " at 'super': Can't use 'super' outside of a class."},
@@ -259,6 +259,7 @@ static const char *const saved_forms[] = {
     "// note\nprint \"a\nb\";\nc;\n",
     "// note\nprint \"a\nb\";\nc;",
     "// note\r\nprint \"a\r\nb\";\r\nc;\r\n",
+    "// note\rprint \"a\rb\";\rc;\r",
     "\xEF\xBB\xBF// note\r\nprint \"a\r\nb\";\r\nc; // end",
 };
 
