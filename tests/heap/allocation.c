@@ -69,9 +69,9 @@ START_TEST(an_impossible_type_is_invalid) {
     static const struct {
         size_t fixed_bytes, tail, offsets[2], count;
     } layouts[] = {
-        {16, VLHGC_NO_TAIL, {4}, 1},    {16, VLHGC_NO_TAIL, {16}, 1},
-        {12, VLHGC_NO_TAIL, {8}, 1},    {16, VLHGC_NO_TAIL, {8, 8}, 2},
-        {0, VLHGC_NO_TAIL, {0}, 1},     {16, VLHGC_NO_TAIL, {SIZE_MAX - 7}, 1},
+        {16, VLHGC_NO_TAIL, {4}, 1},       {16, VLHGC_NO_TAIL, {16}, 1},
+        {12, VLHGC_NO_TAIL, {8}, 1},       {16, VLHGC_NO_TAIL, {8, 8}, 2},
+        {0, VLHGC_NO_TAIL, {0}, 1},        {16, VLHGC_NO_TAIL, {SIZE_MAX - 7}, 1},
         {4, VLHGC_REFERENCE_TAIL, {0}, 0}, {SIZE_MAX, VLHGC_NO_TAIL, {0}, 0},
         {8, SIZE_MAX - 1, {0}, 0},
     };

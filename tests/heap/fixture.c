@@ -22,6 +22,14 @@ TCase *heap_case(Suite *suite, const char *name) {
     return tests;
 }
 
+TCase *long_case(Suite *suite, const char *name) {
+    enum { HANG_SECONDS = 900 };
+    TCase *tests = heap_case(suite, name);
+    tcase_set_tags(tests, "long");
+    tcase_set_timeout(tests, HANG_SECONDS);
+    return tests;
+}
+
 static void record(const vlhgc_cycle *cycle, void *data) {
     seen.cycle = *cycle;
     seen.work = *cycle->copy_forward;
@@ -158,4 +166,15 @@ vlhgc_region_stats region_holding(const void *object) {
 
 bool node_has_id(const void *address, const void *wanted) {
     return ((const struct node *)address)->id == *(const uint64_t *)wanted;
+}
+
+void churn(struct node ***table, size_t slots, size_t bytes) {
+    enum { LENGTH = CHURN_BYTES / NODE_BYTES, GARBAGE_BYTES = 3 * CHURN_BYTES };
+    static _Thread_local uint64_t random;
+    for (size_t made = 0; made < bytes; made += CHURN_BYTES + GARBAGE_BYTES) {
+        size_t slot = test_random(&random) % slots;
+        check_list((*table)[slot], (*table)[slot] ? LENGTH : 0);
+        vlhgc_store(m, &(*table)[slot], new_list(LENGTH));
+        make_garbage(GARBAGE_BYTES);
+    }
 }

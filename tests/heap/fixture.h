@@ -17,6 +17,9 @@ _Noreturn void fail_at(const char *file, int line, const char *condition);
 /* A case whose tests may call open_heap. */
 TCase *heap_case(Suite *suite, const char *name);
 
+/* The same, for tests that allocate hundreds of megabytes. CK_EXCLUDE_TAGS=long leaves them out. */
+TCase *long_case(Suite *suite, const char *name);
+
 /* ---- The heap ---- */
 
 struct node {
@@ -41,6 +44,11 @@ struct node **new_array(size_t length);
 struct node *new_list(size_t length);
 void check_list(const struct node *list, size_t length);
 void make_garbage(size_t bytes);
+
+/* Allocates so many bytes, a quarter of them as lists of CHURN_BYTES that replace random slots of
+ * the rooted `*table`, so that old data dies all over the heap. It is the same in every run. */
+enum { CHURN_BYTES = 8 * NODE_BYTES };
+void churn(struct node ***table, size_t slots, size_t bytes);
 
 /* For intern tables of nodes: `wanted` points to an id. */
 vlhgc_equal_fn node_has_id;

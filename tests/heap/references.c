@@ -170,7 +170,6 @@ END_TEST
 
 /* ---- Reading during a mark ---- */
 
-
 /* Each run reads after one more increment, so that some run finds the holder marked already. */
 START_TEST(what_is_read_during_a_mark_survives) {
     static const uint64_t id = 20;

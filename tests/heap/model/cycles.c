@@ -176,7 +176,8 @@ static void check_regions(struct model *model, const vlhgc_cycle *cycle) {
     }
     for (size_t i = 0; i < model->visible.count; i++)
         visible_bytes += vlhgc_object_bytes(((struct node *)model->visible.items[i])->address);
-    EXPECT(model, NULL, visible_bytes <= used_bytes, "more is alive than the regions say they hold");
+    EXPECT(model, NULL, visible_bytes <= used_bytes,
+           "more is alive than the regions say they hold");
     EXPECT(model, NULL, occupied <= model->plan->regions, "the heap is past its limit");
 }
 
@@ -197,7 +198,8 @@ static void count_cycle(struct model *model, const vlhgc_cycle *cycle) {
     add_to_digest(tally, cycle->copy_forward->scan_bytes);
     for (size_t i = 0; i < cycle->collection_set_count; i++) {
         const vlhgc_collected *member = &cycle->collection_set[i];
-        EXPECT(model, NULL, member->reason <= VLHGC_WHOLE_HEAP, "a region was chosen for no reason");
+        EXPECT(model, NULL, member->reason <= VLHGC_WHOLE_HEAP,
+               "a region was chosen for no reason");
         tally->reasons[member->reason]++;
         add_to_digest(tally, member->region);
         add_to_digest(tally, member->survived_bytes);

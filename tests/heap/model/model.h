@@ -35,9 +35,9 @@ struct plan {
     unsigned threads, steps;
     enum encoding encoding;
     enum chooser chooser;
-    bool conservative;  /* local variables are not declared as roots */
-    bool asks_globals;  /* it requests global collections too */
-    bool reconfigures;  /* it changes the adjustable options as it goes */
+    bool conservative; /* local variables are not declared as roots */
+    bool asks_globals; /* it requests global collections too */
+    bool reconfigures; /* it changes the adjustable options as it goes */
     bool memory_fails; /* the library's own allocations may fail, so any clean refusal is right */
 };
 

@@ -219,7 +219,8 @@ static void match(struct model *model, const struct node *holder, uintptr_t word
     struct node *node = cell.node;
     if (!node || node->address) {
         EXPECT(model, holder, word == word_of(cell),
-               node ? "two references to one object differ" : "a word that is no reference changed");
+               node ? "two references to one object differ"
+                    : "a word that is no reference changed");
         return;
     }
     uintptr_t address = word - cell.bits;

@@ -11,16 +11,16 @@ static const struct {
     step_fn *step;
     unsigned weight;
 } steps[] = {
-    {step_allocate, 5000},    {step_store, 700},        {step_move, 900},
-    {step_cut, 900},          {step_copy, 150},         {step_fill, 30},
-    {step_stack, 60},         {step_pin, 30},           {step_new_reference, 180},
-    {step_new_ephemeron, 120}, {step_new_map, 25},      {step_read_entry, 350},
-    {step_change_entry, 50},  {step_use_map, 100},      {step_drain_queue, 10},
-    {step_hash, 200},         {step_intern, 80},        {step_note, 150},
-    {step_track, 50},         {step_list_tracked, 2},   {step_set_finalizer, 40},
-    {step_run_finalizers, 25}, {step_collect, 16},      {step_wait, 100},
-    {step_context, 8},        {step_reconfigure, 6},    {step_outside_bytes, 8},
-    {step_replace_root, 4},   {step_walk, 1},
+    {step_allocate, 5000},     {step_store, 700},      {step_move, 900},
+    {step_cut, 900},           {step_copy, 150},       {step_fill, 30},
+    {step_stack, 60},          {step_pin, 30},         {step_new_reference, 180},
+    {step_new_ephemeron, 120}, {step_new_map, 25},     {step_read_entry, 350},
+    {step_change_entry, 50},   {step_use_map, 100},    {step_drain_queue, 10},
+    {step_hash, 200},          {step_intern, 80},      {step_note, 150},
+    {step_track, 50},          {step_list_tracked, 2}, {step_set_finalizer, 40},
+    {step_run_finalizers, 25}, {step_collect, 16},     {step_wait, 100},
+    {step_context, 8},         {step_reconfigure, 6},  {step_outside_bytes, 8},
+    {step_replace_root, 4},    {step_walk, 1},
 };
 
 static void take_a_step(struct actor *actor) {
@@ -104,8 +104,9 @@ static bool set_up(struct model *model) {
             return false;
     }
     if (model->plan->chooser != CHOOSE_BY_OPTIONS)
-        vlhgc_set_policy(
-            heap, model->plan->chooser == CHOOSE_WRONGLY ? choose_wrongly : choose_at_random, model);
+        vlhgc_set_policy(heap,
+                         model->plan->chooser == CHOOSE_WRONGLY ? choose_wrongly : choose_at_random,
+                         model);
     vlhgc_on_cycle(heap, check_cycle, model);
     model->queue = vlhgc_queue_new(heap);
     model->intern_table = vlhgc_intern_table_new(heap, has_id);
@@ -183,6 +184,7 @@ struct tally model_run(const struct plan *plan) {
     model.heap = vlhgc_heap_new(options, &model.tally.error);
     if (!model.heap) {
         EXPECT(&model, NULL, plan->memory_fails, model.tally.error.message);
+        EXPECT(&model, NULL, model.tally.error.message[0], "no reason was given for a refusal");
         return model.tally;
     }
     if (set_up(&model)) {

@@ -145,8 +145,8 @@ void heap_was_full(struct actor *actor, size_t bytes) {
     size_t idle_regions = model->pinned.count + CONTEXTS * (plan->threads + 1) + 2;
     size_t needed = 3 * (model->possible_bytes + bytes) + idle_regions * plan->region_bytes;
     EXPECT(model, NULL,
-           needed > plan->regions * plan->region_bytes || plan->threads > 1 ||
-               plan->conservative || plan->memory_fails,
+           needed > plan->regions * plan->region_bytes || plan->threads > 1 || plan->conservative ||
+               plan->memory_fails,
            "a heap with room to spare refused an object");
     model->tally.refusals++;
     for (size_t left = model->visible.count / 4; left > 0; left--)

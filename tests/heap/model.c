@@ -1,0 +1,87 @@
+/* test-model: the model over fresh random plans, and over plans made to reach the rare paths. */
+#include "tests/heap/model/model.h"
+
+#include "tests/support/support.h"
+
+enum { RANDOM_PLANS = 60 };
+
+static struct tally run(struct plan plan) {
+    plan.seed = test_seed();
+    plan.region_bytes = 4096;
+    plan.regions = plan.regions ? plan.regions : 96;
+    plan.live_percent = plan.live_percent ? plan.live_percent : 30;
+    plan.threads = plan.threads ? plan.threads : 1;
+    plan.steps = 100000;
+    struct tally tally = model_run(&plan);
+    ck_assert_uint_gt(tally.compared_objects, plan.steps / 10);
+    return tally;
+}
+
+START_TEST(a_random_plan) {
+    struct plan plan = plan_from_seed(test_seed() + _i);
+    struct tally tally = model_run(&plan);
+    ck_assert_uint_gt(tally.compared_objects, 0);
+}
+END_TEST
+
+START_TEST(every_encoding_and_kind_of_cycle) {
+    struct tally tally = run((struct plan){.options = "deterministic=on,verify=on,mark_step=8K",
+                                           .encoding = _i,
+                                           .chooser = CHOOSE_AT_RANDOM,
+                                           .asks_globals = true});
+    for (int kind = 0; kind <= VLHGC_GLOBAL; kind++)
+        ck_assert_uint_gt(tally.cycles[kind], 0);
+    ck_assert(tally.finished_marks && tally.cleared_entries && tally.finalizers);
+}
+END_TEST
+
+START_TEST(aborts_and_overflows) {
+    struct tally tally =
+        run((struct plan){.options = "workers=2,verify=on,copy_limit=2K,card_list_limit=8",
+                          .chooser = CHOOSE_AT_RANDOM});
+    ck_assert(tally.aborts && tally.overflows && tally.finished_marks);
+}
+END_TEST
+
+START_TEST(a_heap_that_is_too_small) {
+    struct tally tally = run(
+        (struct plan){.options = "deterministic=on,verify=on", .regions = 24, .live_percent = 150});
+    ck_assert(tally.refusals && tally.compacting_partials);
+}
+END_TEST
+
+START_TEST(threads_beside_a_concurrent_mark) {
+    struct tally tally = run((struct plan){.options = "workers=4,mark_step=1K",
+                                           .threads = MODEL_MAX_THREADS,
+                                           .conservative = _i,
+                                           .chooser = CHOOSE_AT_RANDOM});
+    ck_assert_uint_gt(tally.finished_marks, 0);
+}
+END_TEST
+
+START_TEST(a_faulty_policy) {
+    struct tally tally =
+        run((struct plan){.options = "verify=on,card_list_limit=16", .chooser = CHOOSE_WRONGLY});
+    ck_assert_uint_gt(tally.policy_faults, 0);
+}
+END_TEST
+
+START_TEST(a_deterministic_run_repeats) {
+    struct plan plan = {.options = "deterministic=on,pause_target=50us", .reconfigures = true};
+    uint64_t digest = run(plan).digest;
+    ck_assert_uint_eq(run(plan).digest, digest);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = suite_create("model");
+    TCase *tests = test_case(suite, "aimed");
+    tcase_add_loop_test(tests, every_encoding_and_kind_of_cycle, 0, ENCODING_COUNT);
+    tcase_add_test(tests, aborts_and_overflows);
+    tcase_add_test(tests, a_heap_that_is_too_small);
+    tcase_add_loop_test(tests, threads_beside_a_concurrent_mark, 0, 2);
+    tcase_add_test(tests, a_faulty_policy);
+    tcase_add_test(tests, a_deterministic_run_repeats);
+    tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, RANDOM_PLANS);
+    return suite;
+}
