@@ -1,0 +1,47 @@
+/* What the lessons share: a tiny heap whose runs repeat exactly, one type of object, and a way to
+ * ask what a collection did. */
+#ifndef LESSON_H
+#define LESSON_H
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <vlhgc/policy.h>
+
+enum { NODE_BYTES = 128, NODES_PER_REGION = 32 };
+
+/* With its header it takes NODE_BYTES, which is one card. */
+struct node {
+    struct node *next, *other;
+    long number;
+    char padding[NODE_BYTES - 4 * sizeof(void *)];
+};
+
+/* A heap of 4 KiB regions that collects only when it is asked to, and then takes the nursery alone.
+ * `options` are applied after those. */
+vlhgc_mutator *lesson_begin(const char *options);
+void lesson_end(vlhgc_mutator *m);
+
+/* These two Move, and end the program if the heap is full. A list is numbered from 1. */
+struct node *node_new(vlhgc_mutator *m, long number);
+struct node *list_new(vlhgc_mutator *m, long length);
+
+long list_sum(const struct node *list);
+
+/* What one call of vlhgc_collect did. */
+struct result {
+    vlhgc_copy_forward_stats work; /* of its last pause */
+    vlhgc_mark_stats mark;
+    uint64_t used_bytes;                    /* afterwards */
+    unsigned reasons[VLHGC_WHOLE_HEAP + 1]; /* regions of the collection set, counted two ways */
+    unsigned outcomes[VLHGC_COMPACTED + 1];
+};
+
+struct result collect(vlhgc_mutator *m, vlhgc_cycle_kind kind);
+
+/* Runs partial collections until all that is alive has left the nursery. */
+void grow_old(vlhgc_mutator *m);
+
+/* The region that holds an object. In these lessons its `group` is its age. */
+vlhgc_region_stats region_holding(vlhgc_mutator *m, const void *object);
+
+#endif
