@@ -72,7 +72,7 @@ bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned hel
     pthread_mutex_lock(&pool->lock);
     pool->job = job;
     pool->data = data;
-    pool->wanted = helpers;
+    pool->wanted = pool->thread_count ? helpers : 0;
     pool->arrived = 0;
     pthread_mutex_unlock(&pool->lock);
     for (unsigned i = 0; i < helpers; i++)

@@ -88,6 +88,12 @@ struct collection_set {
     size_t count;
 };
 
+struct marker {
+    size_t depth;    /* of the mark stack */
+    size_t deferred; /* objects that wait for a pause, at the stack's other end */
+    uint64_t objects, bytes; /* scanned so far */
+};
+
 struct vlhgc_heap {
     struct geometry geometry;
     struct options options;
@@ -162,10 +168,13 @@ struct vlhgc_heap {
     vlhgc_group_stats groups[MAX_GROUPS];
     size_t group_count; /* in the contexts used so far */
     vlhgc_mark_stats mark;
+    struct marker marker;
+    struct {
+        vlhgc_reclaim_stats before, after;
+    } mark_reclaim[MAX_GROUPS]; /* kept from a mark's end until its sweep is done */
 
     /* The folders above keep their own state. */
     struct tracer *tracer;
-    struct marker *marker;
     struct waiting *waiting; /* not NULL while ephemerons wait for objects to be reached */
     struct collector *collector;
     struct report *report;

@@ -70,7 +70,7 @@ static void leave_region(struct worker *w, struct lane *lane, unsigned group) {
         return;
     struct region *region = &heap->regions[lane->region];
     if (!lane->end && !*lane->cursor)
-        region->largest_chunk_bytes = 0;
+        region->largest_chunk_bytes = min_of(region->largest_chunk_bytes, WIDE_BYTES);
     close_chunk(w, lane, true);
     region->claimed = false;
     if (w->marking)

@@ -16,11 +16,7 @@ void vlhgc_sweep_after(vlhgc_heap *heap, size_t region, char *top);
 /* Sweeps a region that the global mark left `unswept`, and counts it for that mark's statistics. */
 void vlhgc_sweep_marked(vlhgc_heap *heap, size_t region);
 
-/* Adds a region, with its leaves, to the statistics of a group. */
-void vlhgc_reclaim_count(const vlhgc_heap *heap, vlhgc_reclaim_stats *reclaim, size_t region);
-
-/* Adds what a region that is being swept holds, where it has `used_bytes` and `dark_bytes`. */
-void vlhgc_reclaim_count_swept(const vlhgc_heap *heap, vlhgc_reclaim_stats *reclaim, size_t leaves,
-                               uint64_t used_bytes, uint64_t dark_bytes);
+/* Fills in each group's `before_sweep` or `after_sweep`. The `collected` regions are reclaimable. */
+void vlhgc_reclaim_measure(vlhgc_heap *heap, bool after);
 
 #endif

@@ -1,0 +1,16 @@
+/* The checks of `verify=on` and of `stress`. The world must be stopped. A fault ends the program
+ * with a message that names the place and the likely mistake. */
+#ifndef VLHGC_HEAP_VERIFY_H
+#define VLHGC_HEAP_VERIFY_H
+
+#include "gc/heap/object.h"
+
+void vlhgc_verify_heap(vlhgc_heap *heap);
+
+/* Only that no root refers to a free region. */
+void vlhgc_verify_roots_quickly(vlhgc_heap *heap);
+
+/* The same for a reference that the program has just stored in the heap. */
+void vlhgc_verify_store(vlhgc_heap *heap, const word *slot, const word *target);
+
+#endif
