@@ -70,6 +70,9 @@ check-is-missing:
 	@echo "The tests need Check (Debian: check). Install it and run configure again." >&2; exit 1
 endif
 
-# For tests/fuzz/run, which compiles the programs' sources itself.
+# Parts of `make check`, for quickstart and tests/fuzz/run.
+.PHONY: check-programs built-sources
+check-programs: all
+	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 built-sources: $(BUILT_SOURCES)
 EXTRA_DIST += tests/fuzz

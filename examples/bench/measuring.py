@@ -78,7 +78,9 @@ def run(command: list[str], timeout: int) -> Optional[Result]:
         rss_kib, user, system = map(float, usage.read_text().split())
         figures = json.loads(done.stdout.splitlines()[-1])
         figures.update(rss_mib=rss_kib / 1024, cpu_ms=1000 * (user + system))
-        return Result(figures.pop("checksum"), figures, list(map(float, stalls.read_text().split())))
+        return Result(
+            figures.pop("checksum"), figures, list(map(float, stalls.read_text().split()))
+        )
 
 
 def median_of(runs: list[Result]) -> Result:
@@ -103,7 +105,9 @@ def take_turns(commands: dict[str, list[str]], runs: int, timeout: int) -> dict[
     return samples
 
 
-def measure(contenders: dict[str, Contender], cases: list[Case], runs: int, timeout: int) -> Results:
+def measure(
+    contenders: dict[str, Contender], cases: list[Case], runs: int, timeout: int
+) -> Results:
     results: Results = {}
     for number, case in enumerate(cases, 1):
         print(f"[{number}/{len(cases)}] {case} ", end="", file=sys.stderr, flush=True)

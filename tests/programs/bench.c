@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define BENCH BUILD_DIR "/vlhgc-bench"
+static const char bench[] = BUILD_DIR "/vlhgc-bench";
 
 static const struct workload {
     const char *name;
@@ -26,7 +26,7 @@ static void check_workload(const struct workload *w, int multiple, const char *o
     char heap_mib[16], expected[64];
     snprintf(heap_mib, sizeof heap_mib, "%d", w->live_mib * multiple);
     snprintf(expected, sizeof expected, "{\"checksum\": %s, \"wall_ms\": ", w->checksum);
-    struct test_run run = TEST_RUN(options, NULL, BENCH, w->name, heap_mib, "1");
+    struct test_run run = TEST_RUN(options, NULL, bench, w->name, heap_mib, "1");
     ck_assert_msg(run.status == 0, "%s %s: status %d: %.2000s", w->name, heap_mib, run.status,
                   run.err);
     assert_contains(run.out, expected);
@@ -44,7 +44,7 @@ START_TEST(the_yardstick_runs_in_four_times_its_live_data_with_one_worker) {
 END_TEST
 
 START_TEST(a_heap_below_the_live_data_is_status_3) {
-    struct test_run run = TEST_RUN(NULL, NULL, BENCH, "trees", "4", "1");
+    struct test_run run = TEST_RUN(NULL, NULL, bench, "trees", "4", "1");
     ck_assert_int_eq(run.status, 3);
     ck_assert_str_eq(run.out, "");
     assert_contains(run.err, "out of memory");
@@ -66,7 +66,7 @@ static const struct {
 };
 
 START_TEST(a_mistake_is_named) {
-    struct test_run run = TEST_RUN(mistakes[_i].options, NULL, BENCH, mistakes[_i].workload,
+    struct test_run run = TEST_RUN(mistakes[_i].options, NULL, bench, mistakes[_i].workload,
                                    mistakes[_i].heap_mib, mistakes[_i].scale);
     ck_assert_int_eq(run.status, 2);
     ck_assert_str_eq(run.out, "");
@@ -76,7 +76,7 @@ START_TEST(a_mistake_is_named) {
 END_TEST
 
 START_TEST(the_list_gives_each_size_and_checksum) {
-    struct test_run run = TEST_RUN(NULL, NULL, BENCH, "--list");
+    struct test_run run = TEST_RUN(NULL, NULL, bench, "--list");
     const char *line = strtok(run.out, "\n");
     for (int i = 0; i < TEST_COUNT(workloads); i++, line = strtok(NULL, "\n")) {
         char expected[64];
