@@ -71,6 +71,7 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
 #define FAIL(...) (SAVE(), lox_fail(vm, __VA_ARGS__))
 
 /* Each instruction jumps straight to the next one's label, which predicts better than a switch. */
+// NOLINTBEGIN(bugprone-macro-parentheses): statements, labels and operators take none
 #define DISPATCH() goto *labels[ip->opcode]
 #define NEXT() goto *labels[(++ip)->opcode]
 #define JUMP_IF(condition)                                          \
@@ -98,6 +99,7 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
     if (UNLIKELY(!is_number(LEFT) || !is_number(second))) \
         goto not_numbers;                                 \
     THEN((as_number(LEFT) operator as_number(second)) == ip->small)
+// NOLINTEND(bugprone-macro-parentheses)
 
 #pragma GCC diagnostic ignored "-Wpedantic" /* labels as values */
 

@@ -9,9 +9,14 @@
 
 #include <ctype.h>
 #include <glob.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#ifndef COMPILER
+#define COMPILER "cc"
+#endif
 
 static const char package[] =
     "Name: vlhgc\nDescription: as built\nVersion: 0\n"

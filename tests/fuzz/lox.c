@@ -1,5 +1,8 @@
 /* A libFuzzer target for the Lox compiler. It runs nothing, as a program need not end, but checks
- * that the code would stay inside its function and its frame. */
+ * that the code would stay inside its function and its frame.
+ *
+ * Sources: examples/lox/[a-z]*.c
+ * Seeds: tests/lox/programs/[a-z]*.lox */
 #include <stdlib.h>
 
 #include "examples/lox/vm.h"

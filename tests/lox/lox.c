@@ -61,8 +61,7 @@ static const struct {
     {"queue.lox", "Two million jobs came out in order:\ntrue\n"},
     {"streams.lox", "The thousandth prime:\n7919\n"},
     {"trees.lox", "253952\n260096\n261632\n262016\n262112\n262136\n65535\n"},
-    {"words.lox", "Palindromes of 11 letters from a, b and c:\n729\n"
-                  "Two ways to spell a word of two megabytes agree:\ntrue\n"},
+    {"words.lox", "Palindromes of 11 letters:\n729\nTwo long words agree:\ntrue\n"},
 };
 
 START_TEST(sample) {
@@ -275,7 +274,8 @@ START_TEST(command_line) {
     check_failure(TEST_RUN(NULL, NULL, LOX, test_folder()), 74, "Is a directory");
     check_failure(TEST_RUN(NULL, NULL, LOX, "a.lox", "b.lox"), 64, "Usage:");
     check_failure(run_text("heap_limt=1M", ""), 64, "heap_limit");
-    check_failure(TEST_RUN(NULL, "print 1;", "sh", "-c", "\"$0\" >/dev/full", LOX), 74,
+    const char *lox = LOX;
+    check_failure(TEST_RUN(NULL, "print 1;", "sh", "-c", "\"$0\" >/dev/full", lox), 74,
                   "Could not write");
     struct test_run help = TEST_RUN(NULL, NULL, LOX, "--help");
     assert_contains(help.out, "Usage: vlhgc-lox [FILE]");
