@@ -20,7 +20,8 @@ void step_hash(struct actor *actor) {
         return;
     uint64_t hash = vlhgc_identity_hash(actor->m, as_object(actor, node));
     EXPECT(actor->model, node, !node->hash || hash == node->hash, "an identity hash changed");
-    succeeded(actor->model, node->hash = hash);
+    node->hash = hash;
+    succeeded(actor->model, hash != 0);
 }
 
 /* ---- The intern table ---- */

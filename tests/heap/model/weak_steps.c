@@ -73,7 +73,8 @@ void step_new_reference(struct actor *actor) {
     add_entry(node, key, (struct cell){NULL, 0});
     /* The hash tells which reference it is when the queue gives it back. */
     if (queue)
-        succeeded(model, node->hash = vlhgc_identity_hash(actor->m, node->address));
+        node->hash = vlhgc_identity_hash(actor->m, node->address);
+    succeeded(model, !queue || node->hash);
 }
 
 void step_new_ephemeron(struct actor *actor) {
