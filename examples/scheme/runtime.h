@@ -12,7 +12,7 @@
 /* The limits that docs/scheme.md states. */
 enum {
     MAX_DATUM_NESTING = 10000,
-    MAX_CODE_NESTING = 2000,
+    MAX_CODE_NESTING = 4000,
     MAX_TOKEN_BYTES = 16 << 20,
     MAX_COMPILER_BYTES = 512 << 20,
     MAX_REGISTERS = 65000,
@@ -137,6 +137,8 @@ struct range checked_range(value sequence, const value *args, int count, int fir
 
 /* ---- data.c ---- */
 
+/* The length of a chain of pairs, or -1 if it is a ring. `end`, unless NULL, gets its last cdr. */
+int64_t count_pairs(value list, value *end);
 size_t checked_length(value list);
 bool is_eqv(value a, value b);
 

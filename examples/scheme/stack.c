@@ -14,7 +14,7 @@ enum {
 
 struct stack stack;
 
-static value words[SPILL_WORDS + MAX_REGISTERS + MAX_ARGUMENTS + 16];
+static value words[SPILL_WORDS + MAX_ARGUMENTS + 16];
 
 /* A return looks at the call before its address to find the caller's frame. */
 static const struct instruction below_bottom[] = {{.op = OP_CALL, .a = -1}, {.op = OP_UNDERFLOW}};
@@ -51,9 +51,8 @@ void stack_reset(void) {
 }
 
 void stack_expect_frame(size_t registers) {
-    /* A frame that a call makes can start at the end of the widest. */
-    if (2 * registers > stack.widest_frame)
-        stack.widest_frame = registers + (registers < MAX_REGISTERS ? registers : MAX_REGISTERS);
+    if (registers > stack.widest_frame)
+        stack.widest_frame = registers;
 }
 
 void stack_spill(value *fp) {
