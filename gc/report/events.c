@@ -17,7 +17,7 @@ const char *vlhgc_reason_name(vlhgc_reason reason) {
 }
 
 static const char *const cause_names[] = {"eden_full", "mark_due", "heap_full", "outside_memory",
-                                          "requested", "idle",     "stress", "dirty_cards"};
+                                          "requested", "idle",     "stress",    "dirty_cards"};
 static const char *const outcome_names[] = {"evacuated", "swept", "aborted", "compacted"};
 static const char *const mark_phase_names[] = {"idle", "marking", "sweeping"};
 static const char *const phase_keys[VLHGC_PHASE_COUNT] = {KEY(select),  KEY(cards),      KEY(roots),

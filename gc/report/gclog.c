@@ -13,7 +13,7 @@ enum { KIB = 1 << 10, MIB = 1 << 20, MAX_LINE_BYTES = 512 };
 #define SPLIT(thousandths) (thousandths) / 1000, (thousandths) % 1000
 
 static const char *const cause_names[] = {"Eden Full", "Mark Due", "Heap Full", "Outside Memory",
-                                          "System",    "Idle",     "Stress"};
+                                          "System",    "Idle",     "Stress",    "Dirty Cards"};
 
 __attribute__((format(printf, 4, 5))) static void line(struct gclog *log, uint64_t time_ns,
                                                        const char *tags, const char *format, ...) {

@@ -59,7 +59,12 @@ export class HeapHistory {
   /** @param {Detail} event */
   allocate(event) {
     const { type, bytes } = event;
-    const thing = /** @type {Thing} */ ({ number: ++this.thingCount, type, bytes, events: [event] });
+    const thing = /** @type {Thing} */ ({
+      number: ++this.thingCount,
+      type,
+      bytes,
+      events: [event],
+    });
     event.thing = thing;
     this.beginStay(thing, event.object, event.cycle);
     this.settle(thing);
@@ -106,9 +111,12 @@ export class HeapHistory {
     return thing && offset >= 0 && offset < thing.bytes ? thing : undefined;
   }
 
-  /** The objects of a region at the start of a pause. @param {number} region @param {number} cycle */
+  /** The objects of a region at the start of a pause.
+   * @param {number} region @param {number} cycle */
   objectsIn(region, cycle) {
-    return (this.stays.get(region) ?? []).filter((stay) => stay.first <= cycle && cycle <= stay.last);
+    return (this.stays.get(region) ?? []).filter(
+      (stay) => stay.first <= cycle && cycle <= stay.last,
+    );
   }
 
   /** The stores between a pause and the one before. @param {number} cycle */

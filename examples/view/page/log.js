@@ -22,7 +22,7 @@ function regionOf(row) {
  * @param {number} count @param {(index: number) => boolean} reached */
 export function firstIndex(count, reached) {
   let low = 0;
-  for (let high = count; low < high; ) {
+  for (let high = count; low < high;) {
     const middle = (low + high) >> 1;
     if (reached(middle)) high = middle;
     else low = middle + 1;

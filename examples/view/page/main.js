@@ -149,7 +149,9 @@ const KEYS = {
 /** @param {KeyboardEvent} event */
 function pressKey(event) {
   const target = /** @type {HTMLElement} */ (event.target);
-  const typing = target.matches(event.key === " " ? "input, select, button, summary" : "input, select");
+  const typing = target.matches(
+    event.key === " " ? "input, select, button, summary" : "input, select",
+  );
   if (typing || helpDialog.open || event.ctrlKey || event.metaKey || event.altKey) return;
   const shift = event.shiftKey && event.key.startsWith("Arrow") ? "Shift" : "";
   const action = KEYS[shift + event.key];

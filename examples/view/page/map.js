@@ -6,9 +6,10 @@ import { REASONS, size } from "./words.js";
 /** @import { Drawing } from "./dom.js" */
 /** @import { Log } from "./log.js" */
 /** @typedef {{x: number, y: number, side: number}} Cell */
+/** @typedef {{bounds: number[], labels: string[], of(log: Log, r: Region): number}} Colouring */
 
 /** What each colouring measures, and where the shades after the first begin.
- * @type {Record<string, {bounds: number[], labels: string[], of(log: Log, region: Region): number}>} */
+ * @type {Record<string, Colouring>} */
 const COLOURINGS = {
   age: {
     bounds: [2, 3, 5, 9, 17],
@@ -73,7 +74,11 @@ export class RegionMap {
     this.top = 1.7 * em;
     this.pitch = 0;
     for (let columns = 1; columns <= Math.max(count, 8); columns++) {
-      const pitch = Math.min(half / columns, (height - this.top) / Math.ceil(count / columns), 6 * em);
+      const pitch = Math.min(
+        half / columns,
+        (height - this.top) / Math.ceil(count / columns),
+        6 * em,
+      );
       if (pitch < this.pitch) break;
       [this.pitch, this.columns] = [pitch, columns];
     }
@@ -93,7 +98,9 @@ export class RegionMap {
 
   /** The region under the pointer, if any. @param {MouseEvent} event */
   regionUnder({ offsetX, offsetY }) {
-    const column = Math.floor((offsetX - this.lefts[Number(offsetX >= this.lefts[1])]) / this.pitch);
+    const column = Math.floor(
+      (offsetX - this.lefts[Number(offsetX >= this.lefts[1])]) / this.pitch,
+    );
     const region = Math.floor((offsetY - this.top) / this.pitch) * this.columns + column;
     const inside = column < this.columns && region >= 0 && region < this.log.data.regionCount;
     return inside ? region : undefined;
@@ -109,8 +116,14 @@ export class RegionMap {
       pen.textAlign = "left";
       pen.fillStyle = colour("ink");
       pen.font = font(em, 700);
-      pen.fillText(`${half ? "After" : "Before"}: ${size(totals[half])}`, this.lefts[half] + 2, 0.7 * em);
-      regions.forEach((_, i) => this.drawRegion(drawing, this.cell(half, i), regions, i, colouring));
+      pen.fillText(
+        `${half ? "After" : "Before"}: ${size(totals[half])}`,
+        this.lefts[half] + 2,
+        0.7 * em,
+      );
+      regions.forEach((_, i) =>
+        this.drawRegion(drawing, this.cell(half, i), regions, i, colouring),
+      );
     });
     for (const member of frame.members.values())
       this.drawChoice(drawing, this.cell(0, member.region), member.reason);
@@ -132,7 +145,8 @@ export class RegionMap {
       const capacity = region.kind === "spine" ? region.used : this.log.start.region_bytes;
       /** @param {number} bytes */
       const fillTo = (bytes) => {
-        const level = side < LEAST_FOR_GAUGES ? side : Math.ceil(side * Math.min(bytes / capacity, 1));
+        const level =
+          side < LEAST_FOR_GAUGES ? side : Math.ceil(side * Math.min(bytes / capacity, 1));
         pen.fillRect(x, y + side - level, side, level);
       };
       pen.fillStyle = colour(region.eden ? "eden" : shade);
@@ -215,7 +229,10 @@ export class RegionMap {
     for (const [region] of destinationsOf(frame, selected).slice(0, 8))
       outline.addPath(arrowPath(from, this.cell(1, region)));
     pen.lineJoin = pen.lineCap = "round";
-    for (const [name, width] of /** @type {const} */ ([["card", 6], ["ink", 2.5]])) {
+    for (const [name, width] of /** @type {const} */ ([
+      ["card", 6],
+      ["ink", 2.5],
+    ])) {
       pen.strokeStyle = colour(name);
       pen.lineWidth = width;
       pen.stroke(outline);

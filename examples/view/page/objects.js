@@ -7,7 +7,6 @@ import { counted, listed, size } from "./words.js";
 
 /** @import { Log } from "./log.js" */
 /** @import { Panel } from "./panels.js" */
-/** @typedef {(change: Partial<Picks>) => void} Picker */
 
 const MOST_OBJECTS = 1500;
 const MOST_STORES = 30;
@@ -17,9 +16,12 @@ const CARDS_IN_A_ROW = 8;
 /** @type {Map<Log, HeapHistory>} */
 const histories = new Map();
 
-/** @param {Log} log @param {Stay} stay @param {number} cycle @param {Picks} picks @param {Picker} pick */
+/** @param {Log} log @param {Stay} stay @param {number} cycle
+ * @param {Picks} picks @param {Picker} pick */
 function objectButton(log, { thing }, cycle, picks, pick) {
-  const fate = thing.events.findLast((event) => event.cycle === cycle && event.event !== "allocate");
+  const fate = thing.events.findLast(
+    (event) => event.cycle === cycle && event.event !== "allocate",
+  );
   const picked = [picks.thing, picks.store?.holder, picks.store?.thing].includes(thing);
   const element = button(`thing.${fate?.event ?? "rest"}`, () => pick({ thing, store: undefined }));
   element.classList.toggle("picked", picked);
@@ -120,11 +122,16 @@ export function objectsPanel(log, frame, picks, pick) {
   if (log.data.detailsLeftOut && frame.index >= history.cycleCount)
     return [tag("p.note", `The page holds objects only up to cycle ${history.cycleCount}.`)];
   const cards = history.cardList(region, frame.index, frame.before[region]?.cards);
-  const sources = cards.map((card) => `${card} (region ${log.regionAt(card * log.start.card_bytes)})`);
+  const sources = cards.map(
+    (card) => `${card} (region ${log.regionAt(card * log.start.card_bytes)})`,
+  );
   return [
     ...storyOfPick(history, picks, pick),
     ...regionCloseUp(history, region, picks, pick),
-    tag("p.card-list", cards.length ? `Its card list: ${listed(sources, 24)}.` : "Its card list is empty."),
+    tag(
+      "p.card-list",
+      cards.length ? `Its card list: ${listed(sources, 24)}.` : "Its card list is empty.",
+    ),
     ...storeButtons(history, region, picks, pick),
   ];
 }

@@ -34,7 +34,9 @@ function regionFacts(log, region) {
   if (region.kind === "free" || region.kind === "leaf") return "";
   return [
     region.eden ? "eden" : log.groupName(region.group),
-    region.kind === "spine" ? "large object" : `${percent(region.used, log.start.region_bytes)} full`,
+    region.kind === "spine"
+      ? "large object"
+      : `${percent(region.used, log.start.region_bytes)} full`,
     size(region.used),
     region.list === "accurate" ? counted(region.cards, "card") : `list ${region.list}`,
   ].join(" · ");

@@ -5,7 +5,7 @@ import { CAUSES, REASONS, counted, duration, figure, listed } from "./words.js";
 import { percent, reasonName, regionsListed, size } from "./words.js";
 
 /** @import { Log } from "./log.js" */
-/** @typedef {(log: Log, frame: Frame, picks: Picks, pick: (change: Partial<Picks>) => void) => Child[]} Panel */
+/** @typedef {(log: Log, frame: Frame, picks: Picks, pick: Picker) => Child[]} Panel */
 
 /** @param {string} reason */
 function reasonLabel(reason) {
@@ -86,7 +86,9 @@ export function survivalPanel(log, { cycle }) {
       meter("faint", predicted / held, `${percent(predicted, held)} predicted`),
       meter("partial", actual / held, `${percent(actual, held)} actual`),
     );
-    return [[log.groupName(group.group), size(held), bars, percent(group.historical_survival_rate)]];
+    return [
+      [log.groupName(group.group), size(held), bars, percent(group.historical_survival_rate)],
+    ];
   });
   if (!rows.length) return [tag("p.note", "This pause collected from no compact group.")];
   return [
@@ -106,7 +108,7 @@ function markProgress(mark) {
   if (mark.phase === "marking")
     return [
       meter("mark_increment", marked / expected, `${size(marked)} of about ${size(expected)}`),
-      tag("p.note", `Marking, for ${duration(mark.concurrent_us / 1000)} so far beside the program.`),
+      tag("p.note", `Marking, for ${duration(mark.concurrent_us / 1000)} beside the program.`),
     ];
   if (!marked && !mark.finished) return [tag("p.note", "None is running.")];
   const state = mark.phase === "sweeping" ? "It has ended, and is sweeping." : "None is running.";
@@ -130,7 +132,10 @@ export function mishaps({ cycle, before, after }) {
     found.push(["× Overflow", `${lists} grew too long to keep${where}.`]);
   }
   if (cycle.policy_faults)
-    found.push(["Policy fault", `The collector corrected ${counted(cycle.policy_faults, "choice")}.`]);
+    found.push([
+      "Policy fault",
+      `The collector corrected ${counted(cycle.policy_faults, "choice")}.`,
+    ]);
   return found;
 }
 
@@ -150,14 +155,21 @@ export function pausePanel(log, frame) {
   const longest = mostOf(Object.values(phases), (us) => us);
   const rows = Object.entries(phases)
     .filter(([, us]) => us > 0)
-    .map(([name, us]) => [meanings.get(name) ?? name, meter("partial", us / longest, duration(us / 1000))]);
+    .map(([name, us]) => [
+      meanings.get(name) ?? name,
+      meter("partial", us / longest, duration(us / 1000)),
+    ]);
   return [
     ...mishaps(frame).map(([title, text]) => tag("p.mishap", tag("b", `${title}. `), text)),
-    table(["Phase", `${duration(pause)}; the target is ${duration(log.start.pause_target_ms)}`], rows),
+    table(
+      ["Phase", `${duration(pause)}; the target is ${duration(log.start.pause_target_ms)}`],
+      rows,
+    ),
     tag(
       "p.note",
       `${counted(work.workers, "worker")}, ${counted(work.root_slots, "root slot")}, ` +
-        `${counted(work.dirty_cards, "dirty card")}, ${counted(work.remembered_cards, "card")} from lists.`,
+        `${counted(work.dirty_cards, "dirty card")}, ` +
+        `${counted(work.remembered_cards, "card")} from lists.`,
     ),
     tag("h4", "Global mark"),
     ...markProgress(mark),

@@ -21,7 +21,8 @@ const MANUAL = new Map(
 /** Which sections the reader has unfolded. */
 const unfolded = new Set();
 
-/** @param {object} fields @param {Map<string, string> | undefined} meanings @returns {HTMLElement[]} */
+/** @param {object} fields @param {Map<string, string> | undefined} meanings
+ * @returns {HTMLElement[]} */
 function fieldRows(fields, meanings, prefix = "") {
   return Object.entries(fields ?? {}).flatMap(([name, value]) => {
     if (typeof value === "object") return fieldRows(value, meanings, `${name}.`);
@@ -44,7 +45,8 @@ function fieldSection(key, fields, subject = "") {
   const summary = tag("summary", `${title}${subject}`);
   const section = /** @type {HTMLDetailsElement} */ (tag("details", summary));
   const update = () => {
-    if (section.open && section.children.length === 1) section.append(...fieldRows(fields, meanings));
+    if (section.open && section.children.length === 1)
+      section.append(...fieldRows(fields, meanings));
     unfolded[section.open ? "add" : "delete"](key + subject);
   };
   section.open = unfolded.has(key + subject);
@@ -60,6 +62,8 @@ export function statisticsPanel(log, { cycle }) {
     fieldSection("remembered_set", cycle.remembered_set),
     fieldSection("global", cycle.global),
     fieldSection("mark", cycle.mark),
-    ...cycle.groups.map((group) => fieldSection("groups", group, `: ${log.groupName(group.group)}`)),
+    ...cycle.groups.map((group) =>
+      fieldSection("groups", group, `: ${log.groupName(group.group)}`),
+    ),
   ];
 }

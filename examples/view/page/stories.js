@@ -34,7 +34,8 @@ export function objectStory(log, thing) {
     const tell = (title, text) => chapters.push({ cycle, region, title, text });
     if (event === "allocate") tell("Allocated", `${size(thing.bytes)} in ${placeOf(log, object)}.`);
     if (event === "move") tell("Moved", `It is reachable, and goes to ${placeOf(log, to)}.`);
-    if (event === "keep") tell("Kept", `It is reachable, and is marked in place in region ${region}.`);
+    if (event === "keep")
+      tell("Kept", `It is reachable, and is marked in place in region ${region}.`);
     if (event === "die") tell("Dead", `The collector did not reach it in region ${region}.`);
   }
   if (thing.stay.last === Infinity)
@@ -102,11 +103,21 @@ class StoreFollower {
     if (region !== this.targetRegion()) return;
     const list = `the card list of region ${region}`;
     if (event.event === "scan_card")
-      this.tell(event, "List read", `Region ${region} is collected; its list names card ${card}.`, region);
+      this.tell(
+        event,
+        "List read",
+        `Region ${region} is collected; its list names card ${card}.`,
+        region,
+      );
     if (event.event === "remember")
       this.tell(event, "Card list", `Card ${card} joins ${list}, where the target is.`, region);
     if (event.event === "forget")
-      this.tell(event, "List cleared", `Card ${card} leaves ${list}: it is scanned or moved now.`, region);
+      this.tell(
+        event,
+        "List cleared",
+        `Card ${card} leaves ${list}: it is scanned or moved now.`,
+        region,
+      );
   }
 
   /** @param {Detail} event a move or a death */

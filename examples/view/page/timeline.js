@@ -86,7 +86,9 @@ export function drawTimeline(canvas, log, scales) {
     heap.bar(column, most((c) => c.used_before_bytes) / scales.heap, "room");
     heap.bar(column, most((c) => c.used_bytes) / scales.heap, "faint");
     old.bar(column, most(oldRegionsChosen) / mostOld, "chosen");
-    const marking = column.cycles.filter((c) => c.kind === "mark_increment" || c.phase === "marking");
+    const marking = column.cycles.filter(
+      (c) => c.kind === "mark_increment" || c.phase === "marking",
+    );
     const progress = mostOf(marking, (c) => Math.max(c.marked_bytes / c.expected_bytes || 0, 0.15));
     mark.bar(column, progress, "mark_increment");
   }

@@ -187,4 +187,5 @@ interface Picks {
   store?: Detail;
 }
 
+type Picker = (change: Partial<Picks>) => void;
 type Child = Node | string | false | undefined;

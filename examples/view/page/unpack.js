@@ -33,7 +33,7 @@ export function unpack(block, phrases) {
   const steady = new Uint8Array(CONTEXTS);
   const lines = [];
   let line = "";
-  for (let context = 0; rightGuesses > 0 || at < block.length; ) {
+  for (let context = 0; rightGuesses > 0 || at < block.length;) {
     const other = correction();
     if (other >= 0) guesses[context] = other;
     const phrase = phrases[guesses[context]];

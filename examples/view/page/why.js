@@ -36,7 +36,8 @@ function whyChosen(log, frame, member) {
   const choice = frame.cycle.selection;
   const step = stepOf(frame, member.reason, member.group);
   const { used_bytes: used, projected_live_bytes: live } = member;
-  if (member.reason === "global") return "A global collection takes every region, without choosing.";
+  if (member.reason === "global")
+    return "A global collection takes every region, without choosing.";
   if (member.reason === "defragment")
     return (
       `The last global mark found it sparse and made it a defragmentation target. Copying at ` +
@@ -114,7 +115,7 @@ function whyPassedOver(log, frame, region) {
   if (region.list === "overflowed")
     return `Its card list overflowed and was dropped, ${unknown}. A global mark can rebuild it.`;
   if (region.list === "stable")
-    return `Its card list was dropped as not worth its upkeep, ${unknown}. A global mark can rebuild it.`;
+    return `Its card list cost too much and was dropped, ${unknown}. A global mark can rebuild it.`;
   if (region.list === "rebuilding")
     return `The global mark is still rebuilding its card list, ${unknown}.`;
   if (region.pinned && choice.copy_forward)
@@ -150,7 +151,9 @@ export function destinationsOf(frame, index) {
 
 /** @param {Frame} frame @param {Member} member */
 function whereSurvivorsWent(frame, member) {
-  const places = destinationsOf(frame, member.region).map(([to, bytes]) => `${to} (${size(bytes)})`);
+  const places = destinationsOf(frame, member.region).map(
+    ([to, bytes]) => `${to} (${size(bytes)})`,
+  );
   if (!places.length) return "";
   const others = frame.cycle.collection_set.filter(
     (other) => other !== member && other.group === member.group && other.survived_bytes,
@@ -166,14 +169,15 @@ function outcomeOf(frame, member) {
     `${survived ? size(survived) : "None"} of its ${size(used)} survived ` +
     `(${percent(survived, used)}; ${percent(expected, used)} was predicted).`;
   const freed = frame.after[member.region].kind === "free" ? "The region is free again." : "";
-  if (member.outcome === "evacuated") return `${found} ${whereSurvivorsWent(frame, member)} ${freed}`;
+  if (member.outcome === "evacuated")
+    return `${found} ${whereSurvivorsWent(frame, member)} ${freed}`;
   if (member.outcome === "aborted")
     return (
       `${found} Space ran out, so what was not yet copied was marked in place and swept. ` +
       whereSurvivorsWent(frame, member)
     );
   if (member.outcome === "compacted")
-    return `${found} ${survived ? "Compaction slid the survivors toward lower addresses." : ""} ${freed}`;
+    return `${found} ${survived ? "Compaction slid the survivors together." : ""} ${freed}`;
   if (frame.before[member.region].kind === "spine")
     return `${found} A large object is marked in place, and never copied.`;
   return member.pinned
@@ -191,7 +195,8 @@ function sideEffects(log, frame, index) {
   if (arrivals.length)
     return `It received ${size(sumOf(arrivals, (t) => t[2]))} of survivors from ${sources}.`;
   if (before.kind === "free") return after.kind === "free" ? "" : "It now holds survivors.";
-  if (after.kind === "free") return "The global mark found nothing alive in it, so it is free again.";
+  if (after.kind === "free")
+    return "The global mark found nothing alive in it, so it is free again.";
   if (after.used < before.used)
     return `The global mark found ${size(before.used - after.used)} of garbage in it.`;
   return "";
@@ -231,7 +236,8 @@ export function explain(log, frame, index) {
   if (region.kind === "free")
     return { verdict: "Free", reason: "It held no objects when the pause began.", outcome };
   if (frame.cycle.kind === "mark_increment") {
-    const reason = "A mark increment only marks and sweeps: it chooses no region and moves nothing.";
+    const reason =
+      "A mark increment only marks and sweeps: it chooses no region and moves nothing.";
     return { verdict: "No choice", reason, outcome };
   }
   return { verdict: "Passed over", reason: whyPassedOver(log, frame, region), outcome };

@@ -24,6 +24,7 @@ export const CAUSES = new Map([
   ["requested", "The program asked for it."],
   ["idle", "The program offered idle time."],
   ["stress", "The option stress asked for it."],
+  ["dirty_cards", "The program had dirtied as many cards as one pause can scan."],
 ]);
 
 const NUMBER_FORMAT = new Intl.NumberFormat("en", { maximumFractionDigits: 6 });
