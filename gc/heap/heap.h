@@ -80,6 +80,7 @@ struct region {
     bool predates_mark;   /* the global mark may have objects of it on its stack */
     bool claimed;         /* one lane of one worker is copying into it */
     uint8_t aborted;      /* a survivor could not be copied out */
+    uint8_t reason;       /* why it is `collected`: a vlhgc_reason */
 };
 
 /* The regions that one collection takes, in address order. */

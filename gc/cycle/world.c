@@ -1,0 +1,121 @@
+#include "gc/cycle/world.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "gc/cycle/collector.h"
+#include "gc/heap/eden.h"
+
+enum { PATIENCE_SECONDS = 2 };
+
+void vlhgc_world_init(vlhgc_heap *heap) {
+    heap->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    heap->stopped = heap->resumed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
+}
+
+/* A thread that is cancelled here would leave the heap locked. */
+static void wait_for(vlhgc_heap *heap, pthread_cond_t *condition) {
+    int cancellation;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    pthread_cond_wait(condition, &heap->lock);
+    pthread_setcancelstate(cancellation, NULL);
+}
+
+void vlhgc_world_save_stack(struct mutator *mutator) {
+    mutator->stack->frames = mutator->fast.frames_;
+    if (mutator->heap->options.conservative && !vlhgc_stack_capture(&mutator->stack->memory))
+        vlhgc_fault("a thread runs on a stack that the heap does not know. With conservative=on, call "
+                    "vlhgc_stack_switch before each switch to a coroutine.");
+}
+
+void vlhgc_world_step_out(struct mutator *mutator) {
+    mutator->running = false;
+    mutator->heap->running_mutators--;
+    pthread_cond_signal(&mutator->heap->stopped);
+}
+
+static void set_running(struct mutator *mutator) {
+    mutator->running = true;
+    mutator->heap->running_mutators++;
+}
+
+void vlhgc_world_step_in(struct mutator *mutator) {
+    if (!mutator->heap->stopping)
+        set_running(mutator);
+    while (!mutator->running)
+        wait_for(mutator->heap, &mutator->heap->resumed);
+}
+
+static void park(struct mutator *mutator) {
+    vlhgc_world_save_stack(mutator);
+    vlhgc_world_step_out(mutator);
+    vlhgc_world_step_in(mutator);
+}
+
+void vlhgc_world_enter(struct mutator *mutator) {
+    pthread_mutex_lock(&mutator->heap->lock);
+    if (!mutator->running)
+        vlhgc_fault("a mutator was used inside a blocking section");
+    if (mutator->heap->stopping)
+        park(mutator);
+}
+
+static void name_late_threads(vlhgc_heap *heap, const struct mutator *self) {
+    struct timespec deadline;
+    int cancellation;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    while (heap->running_mutators > 1 && pthread_cond_timedwait(&heap->stopped, &heap->lock, &deadline) != ETIMEDOUT)
+        continue;
+    EACH_LINKED (struct mutator, mutator, &heap->mutators) {
+        char name[16] = "";
+        if (!mutator->running || mutator == self)
+            continue;
+        pthread_getname_np(mutator->thread, name, sizeof name);
+        (void)fprintf(stderr,
+                      "vlhgc: a collection has waited %d seconds for the thread '%s' (id %d). It probably "
+                      "waits outside a blocking section, or loops without vlhgc_poll.\n",
+                      PATIENCE_SECONDS, name, (int)mutator->thread_id);
+    }
+    pthread_setcancelstate(cancellation, NULL);
+}
+
+bool vlhgc_world_try_stop(struct mutator *self) {
+    vlhgc_heap *heap = self->heap;
+    if (heap->stopping) {
+        park(self);
+        return false;
+    }
+    heap->stopping = true;
+    EACH_LINKED (struct mutator, mutator, &heap->mutators)
+        store_byte(&mutator->fast.stop_, true);
+    store_byte(&heap->collector->pacing.interrupt, true);
+    if (heap->options.verify && heap->running_mutators > 1)
+        name_late_threads(heap, self);
+    while (heap->running_mutators > 1)
+        wait_for(heap, &heap->stopped);
+    vlhgc_mark_suspend(heap);
+    vlhgc_world_save_stack(self);
+    EACH_LINKED (struct mutator, mutator, &heap->mutators)
+        vlhgc_eden_account(mutator);
+    return true;
+}
+
+void vlhgc_world_stop(struct mutator *mutator) {
+    while (!vlhgc_world_try_stop(mutator))
+        continue;
+}
+
+/* Those that wait count as running at once, so that the next pause cannot starve them. */
+void vlhgc_world_resume(vlhgc_heap *heap) {
+    heap->stopping = heap->collector->pause.verified = heap->collector->pacing.may_finish = false;
+    EACH_LINKED (struct mutator, mutator, &heap->mutators) {
+        store_byte(&mutator->fast.stop_, false);
+        if (!mutator->running && !mutator->blocking_depth)
+            set_running(mutator);
+    }
+    pthread_cond_broadcast(&heap->resumed);
+    vlhgc_mark_resume(heap);
+}
