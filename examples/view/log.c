@@ -40,13 +40,13 @@ static const char *const member_names[MEMBER_COUNT + 1] = {
 
 struct reader {
     char *line; /* without its ending */
-    size_t bytes;
+    size_t bytes, line_capacity;
     const char *members[MEMBER_COUNT];
     struct phrases phrases;
     struct packer streams[STREAM_COUNT];
     struct text scratch, block_starts;
     char **rows; /* the last row of each region, or NULL */
-    size_t region_count, row_bytes, cycle_count, detail_count;
+    size_t region_count, row_capacity, row_bytes, cycle_count, detail_count;
     bool started;
 };
 
@@ -67,6 +67,13 @@ static void add_scratch(struct reader *reader, enum stream stream) {
 static bool read_region(struct reader *reader, const char *value, size_t *region) {
     if (!json_index(value, LOG_MAX_REGIONS, region))
         return false;
+    if (*region >= reader->row_capacity) {
+        size_t old = reader->row_capacity;
+        reader->row_capacity = 2 * *region + 1;
+        reader->rows =
+            or_out_of_memory(realloc(reader->rows, reader->row_capacity * sizeof(char *)));
+        memset(reader->rows + old, 0, (reader->row_capacity - old) * sizeof(char *));
+    }
     if (*region >= reader->region_count)
         reader->region_count = *region + 1;
     return true;
@@ -226,8 +233,11 @@ static bool next_line(struct reader *reader, FILE *in) {
     char *line = reader->line;
     size_t bytes = 0;
     int c = 0;
-    while (bytes <= LOG_MAX_LINE_BYTES && (c = getc_unlocked(in)) != EOF && c != '\n')
+    while (bytes <= LOG_MAX_LINE_BYTES && (c = getc_unlocked(in)) != EOF && c != '\n') {
         line[bytes++] = (char)c;
+        if (bytes == reader->line_capacity)
+            reader->line = line = or_out_of_memory(realloc(line, reader->line_capacity *= 2));
+    }
     bool found = bytes || c == '\n';
     if (bytes <= LOG_MAX_LINE_BYTES) {
         if (bytes >= 3 && memcmp(line, "\xEF\xBB\xBF", 3) == 0)
@@ -310,9 +320,7 @@ static void write_data(struct reader *reader, const struct log_result *result, c
 }
 
 struct log_result log_convert(FILE *in, const char *name, FILE *out) {
-    /* Only the pages of these two that are used take memory. */
-    struct reader reader = {.line = or_out_of_memory(malloc(LOG_MAX_LINE_BYTES + 2)),
-                            .rows = or_out_of_memory(calloc(LOG_MAX_REGIONS, sizeof(char *)))};
+    struct reader reader = {.line = or_out_of_memory(malloc(1)), .line_capacity = 1};
     phrases_open(&reader.phrases);
     text_open(&reader.scratch);
     text_open(&reader.block_starts);

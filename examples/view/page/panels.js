@@ -120,7 +120,7 @@ export function mishaps({ cycle, before, after }) {
   const found = [];
   if (cycle.copy_forward.aborted) {
     const { copy_bytes: copied, scan_bytes: marked } = cycle.copy_forward;
-    const text = `Space ran out after ${size(copied)} were copied; ${size(marked)} stayed in place.`;
+    const text = `Space ran out after ${size(copied)} of copies; ${size(marked)} stayed in place.`;
     found.push(["▲ Abort", text]);
   }
   if (cycle.remembered_set.lists_overflowed) {
