@@ -135,8 +135,7 @@ struct binding *global_in_slot(int slot);
 
 void builtins_open(void);
 
-/* Reads the definition of a built-in, if that is still to do. Moves. */
-struct syntax *read_builtin(const struct binding *binding);
+struct syntax *read_builtin(const struct binding *binding); /* Moves */
 
 /* Gives an unbound global its built-in value, or raises an error. Both Move. */
 value load_global(int slot);
