@@ -1,3 +1,16 @@
 noinst_LTLIBRARIES += lib/libsupport.la
 lib_libsupport_la_LDFLAGS =
-lib_libsupport_la_SOURCES = lib/clock.h lib/system.c lib/system.h
+lib_libsupport_la_SOURCES = \
+	lib/atomic.h \
+	lib/basics.h \
+	lib/bits.h \
+	lib/clock.h \
+	lib/list.h \
+	lib/memory.c \
+	lib/memory.h \
+	lib/pool.c \
+	lib/pool.h \
+	lib/stack.c \
+	lib/stack.h \
+	lib/system.c \
+	lib/system.h

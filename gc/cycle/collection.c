@@ -23,7 +23,8 @@ struct survival vlhgc_survival_of(vlhgc_heap *heap, uint64_t allocated_bytes) {
 }
 
 static struct survival survival_now(vlhgc_heap *heap) {
-    return vlhgc_survival_of(heap, heap->allocated_bytes - heap->collector->sizing.collected_at_bytes);
+    return vlhgc_survival_of(heap,
+                             heap->allocated_bytes - heap->collector->sizing.collected_at_bytes);
 }
 
 size_t vlhgc_collection_begin(vlhgc_heap *heap) {

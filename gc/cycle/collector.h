@@ -104,7 +104,8 @@ size_t vlhgc_collection_begin(vlhgc_heap *heap);
 /* Adds a region to the set, above all those in it. */
 void vlhgc_collection_add(vlhgc_heap *heap, size_t region, vlhgc_reason reason, bool in_place);
 
-/* Collects the set. If the plan is to compact, regions with fewer than `sparse_bytes` alive slide. */
+/* Collects the set. If the plan is to compact, regions with fewer than `sparse_bytes` alive slide.
+ */
 void vlhgc_collection_run(vlhgc_heap *heap, const struct trace_plan *plan, size_t sparse_bytes);
 
 /* ---- partial.c, global.c ---- */
@@ -131,7 +132,8 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap);
 /* Picks the targets when it has ended. */
 void vlhgc_defragment_pick_targets(vlhgc_heap *heap);
 
-/* Marks as `collected` the targets that fit the time and the room, and large objects worth a look. */
+/* Marks as `collected` the targets that fit the time and the room, and large objects worth a look.
+ */
 void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room_bytes);
 
 /* Decides the future of a region that stayed in use through a partial collection. */

@@ -10,8 +10,9 @@
 static void take_every_region(vlhgc_heap *heap) {
     EACH_REGION (heap, r) {
         vlhgc_region_stats *stats = &heap->stats[r];
-        heap->regions[r].card_limit = stats->list_state == VLHGC_LIST_OVERFLOWED ? vlhgc_card_list_full_limit(heap)
-                                                                                 : vlhgc_card_list_cheap_limit(heap);
+        heap->regions[r].card_limit = stats->list_state == VLHGC_LIST_OVERFLOWED
+                                          ? vlhgc_card_list_full_limit(heap)
+                                          : vlhgc_card_list_cheap_limit(heap);
         heap->list_work.lists_rebuilt += stats->list_state != VLHGC_LIST_ACCURATE;
         stats->list_state = VLHGC_LIST_ACCURATE;
         vlhgc_collection_add(heap, r, VLHGC_WHOLE_HEAP, true);
@@ -28,7 +29,8 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
         heap->soft_age_limit = 0;
     struct trace_plan plan = {.ambiguous_count = vlhgc_collection_begin(heap), .compacting = true};
     take_every_region(heap);
-    vlhgc_collection_run(heap, &plan, heap->region_bytes - (last_resort ? 0 : heap->region_bytes / 64));
+    vlhgc_collection_run(heap, &plan,
+                         heap->region_bytes - (last_resort ? 0 : heap->region_bytes / 64));
     EACH_REGION (heap, r) {
         heap->stats[r].group = (uint16_t)oldest_group_beside(heap, heap->stats[r].group);
         vlhgc_defragment_review(heap, r);

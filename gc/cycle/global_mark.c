@@ -48,7 +48,8 @@ static void work_beside_program(void *data, unsigned helper) {
 void vlhgc_mark_resume(vlhgc_heap *heap) {
     struct pacing *pacing = &heap->collector->pacing;
     if (pacing->offered || !vlhgc_mark_is_concurrent(heap) ||
-        (is_marking(heap) ? !heap->marker.depth : heap->mark.phase == VLHGC_MARK_IDLE || pacing->caught_up))
+        (is_marking(heap) ? !heap->marker.depth
+                          : heap->mark.phase == VLHGC_MARK_IDLE || pacing->caught_up))
         return;
     store_byte(&pacing->interrupt, false);
     pacing->offered = vlhgc_pool_offer(&heap->pool, work_beside_program, heap, 1);
@@ -74,13 +75,15 @@ static void settle_all_flags(vlhgc_heap *heap) {
 static void start(vlhgc_heap *heap) {
     struct pacing *pacing = &heap->collector->pacing;
     ASSERT(heap->eden_regions == 0);
-    heap->mark = (vlhgc_mark_stats){.size = sizeof heap->mark,
-                                    .phase = VLHGC_MARKING,
-                                    .started = true,
-                                    .expected_bytes = heap->collector->pause.cycle.used_before_bytes,
-                                    .defragment_target_count = heap->mark.defragment_target_count};
+    heap->mark =
+        (vlhgc_mark_stats){.size = sizeof heap->mark,
+                           .phase = VLHGC_MARKING,
+                           .started = true,
+                           .expected_bytes = heap->collector->pause.cycle.used_before_bytes,
+                           .defragment_target_count = heap->mark.defragment_target_count};
     pacing->started_at_bytes = heap->allocated_bytes;
-    pacing->spent_ns = pacing->concurrent_ns = pacing->tracing_ns = pacing->counted_bytes = pacing->counted_objects = 0;
+    pacing->spent_ns = pacing->concurrent_ns = pacing->tracing_ns = pacing->counted_bytes =
+        pacing->counted_objects = 0;
     pacing->caught_up = false;
     vlhgc_defragment_prepare(heap);
     settle_all_flags(heap);
@@ -179,7 +182,9 @@ static bool work_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     while (more && bytes) {
         uint64_t slice = is_marking(heap) ? min_of(bytes, SLICE_BYTES) : heap->region_bytes / 4;
         more = is_marking(heap) ? vlhgc_mark_step(heap, slice, true) : sweep_step(heap);
-        bytes = !heap->options.deterministic && vlhgc_pause_cost_ns(heap) >= ns ? 0 : excess(bytes, slice);
+        bytes = !heap->options.deterministic && vlhgc_pause_cost_ns(heap) >= ns
+                    ? 0
+                    : excess(bytes, slice);
     }
     return more;
 }
@@ -215,6 +220,7 @@ void vlhgc_mark_increment(vlhgc_heap *heap, vlhgc_cause cause, uint64_t bytes, u
     }
     pacing->spent_ns += vlhgc_pause_cost_ns(heap);
     if (!is_marking(heap))
-        heap->collector->pause.global.gmp_time_us = (pacing->spent_ns + pacing->concurrent_ns) / 1000;
+        heap->collector->pause.global.gmp_time_us =
+            (pacing->spent_ns + pacing->concurrent_ns) / 1000;
     vlhgc_pause_end(heap);
 }

@@ -67,7 +67,8 @@ void vlhgc_pause_begin(vlhgc_heap *heap, vlhgc_cycle_kind kind, vlhgc_cause caus
     cycle->policy_faults = 0;
     pause->global.eden_region_change = 0;
     pause->global.ready_to_resize_at_global_end = false;
-    heap->work = (vlhgc_copy_forward_stats){.size = sizeof heap->work, .cycle_start_time_us = cycle->start_ns / 1000};
+    heap->work = (vlhgc_copy_forward_stats){.size = sizeof heap->work,
+                                            .cycle_start_time_us = cycle->start_ns / 1000};
     heap->mark.started = heap->mark.finished = heap->mark.swept = false;
     heap->set.count = heap->transfer_count = 0;
 }
@@ -103,7 +104,8 @@ static void count_cycle(vlhgc_global_stats *global, const vlhgc_cycle *cycle) {
         global->previous_pgc_per_gmp_count = global->pgc_count_since_gmp_end;
         global->pgc_count_since_gmp_end = 0;
     }
-    global->representative_pgc_per_gmp_count = max_of(global->previous_pgc_per_gmp_count, global->pgc_count_since_gmp_end);
+    global->representative_pgc_per_gmp_count =
+        max_of(global->previous_pgc_per_gmp_count, global->pgc_count_since_gmp_end);
 }
 
 void vlhgc_pause_end(vlhgc_heap *heap) {

@@ -22,7 +22,8 @@ static uint64_t outside_bytes_for_mark(const vlhgc_heap *heap) {
 
 /* What the program allocates while one thread marks the old data. */
 static uint64_t allocation_in_a_mark(const struct collector *collector) {
-    return scaled(collector->sizing.old_bytes, collector->pacing.ns_per_byte * collector->sizing.allocation_rate);
+    return scaled(collector->sizing.old_bytes,
+                  collector->pacing.ns_per_byte * collector->sizing.allocation_rate);
 }
 
 /* Old data that does not grow may still die, so it is marked once in a long while. */
@@ -32,12 +33,14 @@ static bool mark_is_due(const vlhgc_heap *heap) {
     const vlhgc_global_stats *global = &collector->pause.global;
     uint64_t grown = excess(sizing->old_bytes, collector->pacing.old_bytes_at_end);
     uint64_t allocated = heap->allocated_bytes - collector->pacing.ended_at_bytes;
-    uint64_t lead = scaled(scaled(allocation_in_a_mark(collector), 1.25) + 2 * global->eden_bytes, sizing->growth);
+    uint64_t lead = scaled(scaled(allocation_in_a_mark(collector), 1.25) + 2 * global->eden_bytes,
+                           sizing->growth);
     if (heap->outside_bytes > outside_bytes_for_mark(heap))
         return true;
     if (global->free_tenure_bytes <= lead && grown > global->free_tenure_bytes / 8)
         return true;
-    if (sizing->short_of_regions && !heap->mark.defragment_target_count && allocated > global->capacity_bytes)
+    if (sizing->short_of_regions && !heap->mark.defragment_target_count &&
+        allocated > global->capacity_bytes)
         return true;
     return sizing->old_bytes > 16 * MIB && allocated / QUIET_MARK_FACTOR > sizing->old_bytes;
 }
@@ -46,9 +49,12 @@ static bool mark_is_due(const vlhgc_heap *heap) {
 static void start_mark(vlhgc_heap *heap, vlhgc_cause cause, uint64_t bytes, uint64_t ns) {
     struct collector *collector = heap->collector;
     const vlhgc_global_stats *global = &collector->pause.global;
-    uint64_t overrun = min_of(global->capacity_bytes + global->capacity_bytes / 4, heap->options.heap_limit);
-    uint64_t until_full = scaled(vlhgc_sizing_tenure_room(heap, overrun), 1 / (collector->sizing.growth + 0.001));
-    uint64_t at_leisure = (vlhgc_mark_is_concurrent(heap) ? 4 : 2) * allocation_in_a_mark(collector);
+    uint64_t overrun =
+        min_of(global->capacity_bytes + global->capacity_bytes / 4, heap->options.heap_limit);
+    uint64_t until_full =
+        scaled(vlhgc_sizing_tenure_room(heap, overrun), 1 / (collector->sizing.growth + 0.001));
+    uint64_t at_leisure =
+        (vlhgc_mark_is_concurrent(heap) ? 4 : 2) * allocation_in_a_mark(collector);
     collector->pacing.allowance_bytes = clamp(until_full, global->eden_bytes, at_leisure);
     vlhgc_mark_increment(heap, cause, bytes, ns);
 }
@@ -65,12 +71,14 @@ static uint64_t mark_debt(const vlhgc_heap *heap) {
     const struct pacing *pacing = &heap->collector->pacing;
     if (!is_marking(heap) || load_byte(&pacing->caught_up))
         return 0;
-    double elapsed = ratio(heap->allocated_bytes - pacing->started_at_bytes, pacing->allowance_bytes);
+    double elapsed =
+        ratio(heap->allocated_bytes - pacing->started_at_bytes, pacing->allowance_bytes);
     return excess(scaled(heap->mark.expected_bytes, elapsed), load_word(&heap->marker.bytes));
 }
 
 static bool increment_is_due(const vlhgc_heap *heap) {
-    return mark_debt(heap) > step_bytes(heap, bytes_marked_in(heap, vlhgc_sizing_target_ns(heap) / 4));
+    return mark_debt(heap) >
+           step_bytes(heap, bytes_marked_in(heap, vlhgc_sizing_target_ns(heap) / 4));
 }
 
 /* One increment of any phase. A start needs an empty eden. */
@@ -85,13 +93,16 @@ static void advance_mark(vlhgc_heap *heap, vlhgc_cause cause, uint64_t bytes, ui
 static void follow_partial(vlhgc_heap *heap) {
     const struct pacing *pacing = &heap->collector->pacing;
     uint64_t target_ns = vlhgc_sizing_target_ns(heap), bytes = step_bytes(heap, UNLIMITED);
-    uint64_t ns = max_of(excess(target_ns - target_ns / 4, vlhgc_pause_cost_ns(heap)), target_ns / 4);
+    uint64_t ns =
+        max_of(excess(target_ns - target_ns / 4, vlhgc_pause_cost_ns(heap)), target_ns / 4);
     bool unaided = !vlhgc_mark_is_concurrent(heap) || !heap->pool.thread_count;
     if (is_marking(heap)) {
-        bool nearly_done = unaided && heap->mark.expected_bytes < heap->marker.bytes + bytes_marked_in(heap, ns);
+        bool nearly_done =
+            unaided && heap->mark.expected_bytes < heap->marker.bytes + bytes_marked_in(heap, ns);
         if (heap->outside_bytes > outside_bytes_for_mark(heap) / 2 * 3)
             vlhgc_mark_increment(heap, VLHGC_CAUSE_OUTSIDE_MEMORY, UNLIMITED, UNLIMITED);
-        else if (pacing->caught_up || nearly_done || !heap->marker.depth || mark_debt(heap) > heap->mark.expected_bytes / 2)
+        else if (pacing->caught_up || nearly_done || !heap->marker.depth ||
+                 mark_debt(heap) > heap->mark.expected_bytes / 2)
             vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, bytes, ns);
         return;
     }
@@ -150,7 +161,8 @@ static bool early_cause(const struct mutator *mutator, vlhgc_cause *cause) {
         *cause = VLHGC_CAUSE_OUTSIDE_MEMORY;
     else if (mutator->dirtied_cards >= vlhgc_schedule_card_quota(heap))
         *cause = VLHGC_CAUSE_DIRTY_CARDS;
-    else if (collector->pause.cycle.cause == VLHGC_CAUSE_REQUESTED && collector->sizing.old_bytes > collector->pause.global.capacity_bytes)
+    else if (collector->pause.cycle.cause == VLHGC_CAUSE_REQUESTED &&
+             collector->sizing.old_bytes > collector->pause.global.capacity_bytes)
         *cause = VLHGC_CAUSE_MARK_DUE;
     else
         return false;
@@ -164,15 +176,18 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
         return NULL;
     vlhgc_eden_account(mutator);
     if (increment_is_due(heap) && vlhgc_world_try_stop(mutator)) {
-        vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, step_bytes(heap, mark_debt(heap)), vlhgc_sizing_target_ns(heap) / 2);
+        vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, step_bytes(heap, mark_debt(heap)),
+                             vlhgc_sizing_target_ns(heap) / 2);
         vlhgc_world_resume(heap);
     }
     vlhgc_cause cause;
     char *start;
     do {
-        bool eden_has_room = !heap->eden_regions || heap->eden_regions + regions <= heap->collector->sizing.eden_regions;
+        bool eden_has_room = !heap->eden_regions ||
+                             heap->eden_regions + regions <= heap->collector->sizing.eden_regions;
         cause = eden_has_room ? VLHGC_CAUSE_HEAP_FULL : VLHGC_CAUSE_EDEN_FULL;
-        if (!early_cause(mutator, &cause) && (start = try_allocation(mutator, bytes, eden_has_room)))
+        if (!early_cause(mutator, &cause) &&
+            (start = try_allocation(mutator, bytes, eden_has_room)))
             return start;
     } while (!vlhgc_world_try_stop(mutator));
     vlhgc_partial_collection(heap, cause, false);
@@ -193,8 +208,12 @@ void vlhgc_schedule_stress(struct mutator *mutator) {
     vlhgc_partial_collection(heap, VLHGC_CAUSE_STRESS, false);
     if (step == STRESS_PERIOD - 1)
         vlhgc_global_collection(heap, VLHGC_CAUSE_STRESS, false);
-    else if (step > 0 && step < STRESS_PERIOD - 2 && (step == 1 || heap->mark.phase != VLHGC_MARK_IDLE))
-        advance_mark(heap, VLHGC_CAUSE_STRESS, step < 4 ? step_bytes(heap, 1 + heap->collector->sizing.old_bytes / 4) : UNLIMITED, UNLIMITED);
+    else if (step > 0 && step < STRESS_PERIOD - 2 &&
+             (step == 1 || heap->mark.phase != VLHGC_MARK_IDLE))
+        advance_mark(heap, VLHGC_CAUSE_STRESS,
+                     step < 4 ? step_bytes(heap, 1 + heap->collector->sizing.old_bytes / 4)
+                              : UNLIMITED,
+                     UNLIMITED);
     vlhgc_world_resume(heap);
 }
 
@@ -206,7 +225,10 @@ void vlhgc_schedule_request(struct mutator *mutator, vlhgc_cycle_kind kind) {
     else
         vlhgc_partial_collection(heap, VLHGC_CAUSE_REQUESTED, false);
     if (kind == VLHGC_MARK_INCREMENT)
-        advance_mark(heap, VLHGC_CAUSE_REQUESTED, is_marking(heap) || heap->mark.phase == VLHGC_MARK_IDLE ? step_bytes(heap, UNLIMITED) : UNLIMITED,
+        advance_mark(heap, VLHGC_CAUSE_REQUESTED,
+                     is_marking(heap) || heap->mark.phase == VLHGC_MARK_IDLE
+                         ? step_bytes(heap, UNLIMITED)
+                         : UNLIMITED,
                      vlhgc_sizing_target_ns(heap) / 2);
     vlhgc_world_resume(heap);
 }
@@ -214,7 +236,8 @@ void vlhgc_schedule_request(struct mutator *mutator, vlhgc_cycle_kind kind) {
 static bool mark_is_worth_idle_time(const vlhgc_heap *heap) {
     const struct collector *collector = heap->collector;
     return heap->mark.phase != VLHGC_MARK_IDLE ||
-           heap->allocated_bytes - collector->pacing.ended_at_bytes > collector->sizing.old_bytes / 16 + heap->region_bytes / 4;
+           heap->allocated_bytes - collector->pacing.ended_at_bytes >
+               collector->sizing.old_bytes / 16 + heap->region_bytes / 4;
 }
 
 static bool has_spare_memory(const vlhgc_heap *heap) {
@@ -225,7 +248,8 @@ static bool has_spare_memory(const vlhgc_heap *heap) {
 static void drain_targets_when_idle(vlhgc_heap *heap) {
     uint64_t targets = heap->mark.defragment_target_count;
     vlhgc_partial_collection(heap, VLHGC_CAUSE_IDLE, false);
-    if (targets && heap->mark.defragment_target_count >= targets && heap->mark.phase == VLHGC_MARK_IDLE) {
+    if (targets && heap->mark.defragment_target_count >= targets &&
+        heap->mark.phase == VLHGC_MARK_IDLE) {
         EACH_REGION (heap, r)
             heap->stats[r].defragment_target = false;
         vlhgc_sizing_apply(heap);
@@ -239,13 +263,16 @@ bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns) {
     if (ns && (mark_is_worth_idle_time(heap) || heap->mark.defragment_target_count)) {
         vlhgc_world_stop(mutator);
         drain_targets_when_idle(heap);
-        ns = excess(ns, heap->options.deterministic ? vlhgc_pause_cost_ns(heap) : clock_ns() - start_ns);
+        ns = excess(ns, heap->options.deterministic ? vlhgc_pause_cost_ns(heap)
+                                                    : clock_ns() - start_ns);
         if (mark_is_worth_idle_time(heap))
             advance_mark(heap, VLHGC_CAUSE_IDLE, UNLIMITED, ns);
         vlhgc_world_resume(heap);
     } else if (ns) {
         size_t trimmed = divide_up(min_of(ns, 1000 * MIB) * 4, heap->region_bytes);
-        vlhgc_space_trim(heap, max_of(heap->regions_in_use + heap->collector->sizing.eden_regions, excess(heap->regions_committed, trimmed)));
+        vlhgc_space_trim(heap, max_of(heap->regions_in_use + heap->collector->sizing.eden_regions,
+                                      excess(heap->regions_committed, trimmed)));
     }
-    return mark_is_worth_idle_time(heap) || heap->mark.defragment_target_count || has_spare_memory(heap);
+    return mark_is_worth_idle_time(heap) || heap->mark.defragment_target_count ||
+           has_spare_memory(heap);
 }

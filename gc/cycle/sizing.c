@@ -17,13 +17,19 @@
 #define MOST_EDEN_BYTES_PER_NS 6.4 /* of the target: bounds the pause if suddenly all survives */
 #define MODEL_BYTES_PER_NS 4       /* the allocation rate that `deterministic` assumes */
 
+/* The checks of `verify` read the whole heap at every pause, so it is better to have few. */
+static bool pauses_are_dear(const vlhgc_heap *heap) {
+    return heap->options.verify && !heap->options.deterministic;
+}
+
 uint64_t vlhgc_sizing_target_ns(const vlhgc_heap *heap) {
-    return heap->options.pause_target_ns;
+    return heap->options.pause_target_ns * (pauses_are_dear(heap) ? 20 : 1);
 }
 
 /* A program that names a limit has offered that memory. */
 static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
-    uint64_t bytes = heap->limit_is_default ? scaled(live_bytes, 2.25) + 24 * MIB : 4 * live_bytes + 32 * MIB;
+    uint64_t bytes =
+        heap->limit_is_default ? scaled(live_bytes, 2.25) + 24 * MIB : 4 * live_bytes + 32 * MIB;
     if (heap->options.eden_size != OPTION_AUTO)
         bytes = max_of(bytes, 2 * (live_bytes + heap->options.eden_size));
     return min_of(max_of(bytes, 16 * heap->region_bytes), heap->options.heap_limit);
@@ -31,7 +37,8 @@ static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
 
 /* Each byte of eden needs room for its survivors, with as much again for a surprise. */
 static double reserve_factor(const struct sizing *sizing) {
-    return 1.03 + 2 * (sizing->eden_survival > sizing->usual_survival ? sizing->eden_survival : sizing->usual_survival);
+    return 1.03 + 2 * (sizing->eden_survival > sizing->usual_survival ? sizing->eden_survival
+                                                                      : sizing->usual_survival);
 }
 
 /* What old data should leave to eden and its reserve. */
@@ -47,7 +54,8 @@ uint64_t vlhgc_sizing_tenure_room(const vlhgc_heap *heap, uint64_t heap_bytes) {
 
 static void measure(vlhgc_heap *heap) {
     struct sizing *sizing = &heap->collector->sizing;
-    sizing->old_bytes = sizing->nursery_bytes = sizing->chunk_bytes = heap->mark.defragment_target_count = 0;
+    sizing->old_bytes = sizing->nursery_bytes = sizing->chunk_bytes =
+        heap->mark.defragment_target_count = 0;
     EACH_REGION (heap, r) {
         const vlhgc_region_stats *stats = &heap->stats[r];
         uint64_t bytes = stats->used_bytes + stats->dark_matter_bytes;
@@ -66,13 +74,15 @@ static size_t eden_regions_within(const vlhgc_heap *heap, uint64_t free_bytes) {
     const struct sizing *sizing = &heap->collector->sizing;
     uint64_t room_bytes = excess(free_bytes + sizing->chunk_bytes, sizing->nursery_bytes / 2);
     uint64_t lane_bytes = min_of((heap->options.workers + 1) * heap->region_bytes, free_bytes / 4);
-    uint64_t bytes = min_of(free_bytes - lane_bytes, scaled(room_bytes, 1 / reserve_factor(sizing)));
+    uint64_t bytes =
+        min_of(free_bytes - lane_bytes, scaled(room_bytes, 1 / reserve_factor(sizing)));
     size_t mutators = 0;
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         mutators++;
     if (heap->options.eden_size != OPTION_AUTO)
         return max_of(min_of(heap->options.eden_size, free_bytes) / heap->region_bytes, 1);
-    return max_of(min_of(bytes, sizing->wanted_eden_bytes) / heap->region_bytes, mutators > 1 ? 2 * mutators : 1);
+    return max_of(min_of(bytes, sizing->wanted_eden_bytes) / heap->region_bytes,
+                  mutators > 1 ? 2 * mutators : 1);
 }
 
 void vlhgc_sizing_apply(vlhgc_heap *heap) {
@@ -83,15 +93,18 @@ void vlhgc_sizing_apply(vlhgc_heap *heap) {
     uint64_t held_bytes = (heap->regions_in_use - heap->eden_regions) * heap->region_bytes;
     uint64_t free_bytes = excess(global->capacity_bytes, held_bytes);
     sizing->short_of_regions = free_bytes < young_floor_bytes(heap);
-    free_bytes = min_of(max_of(free_bytes, max_of(global->capacity_bytes / 8, FIRST_EDEN_BYTES)), heap->options.heap_limit - held_bytes);
+    free_bytes = min_of(max_of(free_bytes, max_of(global->capacity_bytes / 8, FIRST_EDEN_BYTES)),
+                        heap->options.heap_limit - held_bytes);
     size_t regions = eden_regions_within(heap, free_bytes);
 
     global->eden_region_change += (int64_t)regions - (int64_t)sizing->eden_regions;
     sizing->eden_regions = regions;
     global->eden_bytes = regions * heap->region_bytes;
-    global->reserved_size_bytes = min_of(scaled(global->eden_bytes, reserve_factor(sizing)), max_of(free_bytes, global->eden_bytes));
+    global->reserved_size_bytes = min_of(scaled(global->eden_bytes, reserve_factor(sizing)),
+                                         max_of(free_bytes, global->eden_bytes));
     global->free_tenure_bytes = vlhgc_sizing_tenure_room(heap, global->capacity_bytes);
-    heap->buffer_budget = card_buffers_for(heap, max_of(global->capacity_bytes / heap->region_bytes, heap->regions_in_use));
+    heap->buffer_budget = card_buffers_for(
+        heap, max_of(global->capacity_bytes / heap->region_bytes, heap->regions_in_use));
     double free_share = 1 - ratio(sizing->live_bytes, heap->options.heap_limit);
     heap->soft_age_limit = 1 + (unsigned)((MAX_SOFT_AGE - 1) * free_share);
 }
@@ -140,7 +153,8 @@ static void learn_costs(vlhgc_heap *heap, uint64_t pause_ns, uint64_t eden_bytes
     uint64_t tracing_ns = excess(pause_ns, work->root_slots * NS_PER_ROOT);
     if (all_bytes > MIB / 2)
         blend(&sizing->ns_per_survivor_byte, 0.01 + ratio(tracing_ns, all_bytes), 0.3);
-    double sample = ratio(tracing_ns, max_of(eden_bytes, LEAST_EDEN_BYTES)) * ratio(young_bytes, all_bytes);
+    double sample =
+        ratio(tracing_ns, max_of(eden_bytes, LEAST_EDEN_BYTES)) * ratio(young_bytes, all_bytes);
     blend(&sizing->ns_per_eden_byte, sample, sample > sizing->ns_per_eden_byte ? 0.7 : 0.3);
 }
 
@@ -149,13 +163,19 @@ static void resize_eden(vlhgc_heap *heap) {
     double share = sizing->pause_ns / (sizing->pause_ns + sizing->interval_ns);
     uint64_t bytes = sizing->wanted_eden_bytes, target_ns = vlhgc_sizing_target_ns(heap);
     if (share > GROW_ABOVE_SHARE)
-        bytes = min_of(scaled(bytes, share > 3 * GROW_ABOVE_SHARE ? 2 : 1.25), heap->collector->pause.global.capacity_bytes);
+        bytes = min_of(scaled(bytes, share > 3 * GROW_ABOVE_SHARE ? 2 : 1.25),
+                       heap->collector->pause.global.capacity_bytes);
     else if (share < SHRINK_BELOW_SHARE)
         bytes -= bytes / 8;
+    if (pauses_are_dear(heap))
+        bytes = max_of(bytes, sizing->old_bytes);
     uint64_t roots_ns = heap->work.root_slots * NS_PER_ROOT;
-    uint64_t allowed_ns = max_of(excess(scaled(target_ns, YOUNG_SHARE_OF_PAUSE), roots_ns), roots_ns);
-    double most_per_ns = 1 / (sizing->ns_per_eden_byte + YOUNG_SHARE_OF_PAUSE / MOST_EDEN_BYTES_PER_NS / 64);
-    uint64_t most = min_of(scaled(allowed_ns, most_per_ns), scaled(max_of(target_ns, roots_ns), MOST_EDEN_BYTES_PER_NS));
+    uint64_t allowed_ns =
+        max_of(excess(scaled(target_ns, YOUNG_SHARE_OF_PAUSE), roots_ns), roots_ns);
+    double most_per_ns =
+        1 / (sizing->ns_per_eden_byte + YOUNG_SHARE_OF_PAUSE / MOST_EDEN_BYTES_PER_NS / 64);
+    uint64_t most = min_of(scaled(allowed_ns, most_per_ns),
+                           scaled(max_of(target_ns, roots_ns), MOST_EDEN_BYTES_PER_NS));
     sizing->wanted_eden_bytes = clamp(bytes, min_of(LEAST_EDEN_BYTES, target_ns), most);
 }
 
@@ -167,11 +187,15 @@ static void note_collection(vlhgc_heap *heap) {
 void vlhgc_sizing_after_partial(vlhgc_heap *heap) {
     struct sizing *sizing = &heap->collector->sizing;
     struct pause *pause = &heap->collector->pause;
-    uint64_t eden_bytes = heap->allocated_bytes - sizing->collected_at_bytes, pause_ns = vlhgc_pause_cost_ns(heap);
-    uint64_t interval_ns = heap->options.deterministic ? eden_bytes / MODEL_BYTES_PER_NS
-                           : excess(pause->epoch_ns + pause->cycle.start_ns, sizing->collected_at_ns);
+    uint64_t eden_bytes = heap->allocated_bytes - sizing->collected_at_bytes,
+             pause_ns = vlhgc_pause_cost_ns(heap);
+    uint64_t interval_ns =
+        heap->options.deterministic
+            ? eden_bytes / MODEL_BYTES_PER_NS
+            : excess(pause->epoch_ns + pause->cycle.start_ns, sizing->collected_at_ns);
     uint64_t old_bytes = sizing->old_bytes;
-    bool typical = eden_bytes >= pause->global.eden_bytes / 4 || pause->cycle.cause == VLHGC_CAUSE_DIRTY_CARDS;
+    bool typical =
+        eden_bytes >= pause->global.eden_bytes / 4 || pause->cycle.cause == VLHGC_CAUSE_DIRTY_CARDS;
     double weight = pause->global.partial_count ? 0.4 : 1;
     blend(&sizing->pause_ns, (double)pause_ns, weight);
     blend(&sizing->interval_ns, (double)interval_ns + 1, weight);
@@ -186,8 +210,13 @@ void vlhgc_sizing_after_partial(vlhgc_heap *heap) {
     if (typical)
         blend(&sizing->growth, ratio(excess(sizing->old_bytes, old_bytes), eden_bytes), weight);
 
-    size_t wanted = max_of(pause->global.capacity_bytes, pause->global.reserved_size_bytes + heap->regions_in_use * heap->region_bytes) / heap->region_bytes;
-    vlhgc_space_trim(heap, max_of(wanted, excess(heap->regions_committed, divide_up(MOST_TRIMMED_BYTES, heap->region_bytes))));
+    size_t wanted =
+        max_of(pause->global.capacity_bytes,
+               pause->global.reserved_size_bytes + heap->regions_in_use * heap->region_bytes) /
+        heap->region_bytes;
+    vlhgc_space_trim(heap,
+                     max_of(wanted, excess(heap->regions_committed,
+                                           divide_up(MOST_TRIMMED_BYTES, heap->region_bytes))));
     note_collection(heap);
 }
 
@@ -196,7 +225,8 @@ void vlhgc_sizing_after_mark(vlhgc_heap *heap) {
     struct pacing *pacing = &heap->collector->pacing;
     measure(heap);
     sizing->live_bytes = pacing->old_bytes_at_end = sizing->old_bytes;
-    pacing->outside_bytes_at_end = heap->collector->outside_bytes_at_collection = heap->outside_bytes;
+    pacing->outside_bytes_at_end = heap->collector->outside_bytes_at_collection =
+        heap->outside_bytes;
     pacing->ended_at_bytes = heap->allocated_bytes;
     heap->collector->pause.global.ready_to_resize_at_global_end = true;
     vlhgc_sizing_apply(heap);

@@ -25,8 +25,9 @@ static void wait_for(vlhgc_heap *heap, pthread_cond_t *condition) {
 void vlhgc_world_save_stack(struct mutator *mutator) {
     mutator->stack->frames = mutator->fast.frames_;
     if (mutator->heap->options.conservative && !vlhgc_stack_capture(&mutator->stack->memory))
-        vlhgc_fault("a thread runs on a stack that the heap does not know. With conservative=on, call "
-                    "vlhgc_stack_switch before each switch to a coroutine.");
+        vlhgc_fault(
+            "a thread runs on a stack that the heap does not know. With conservative=on, call "
+            "vlhgc_stack_switch before each switch to a coroutine.");
 }
 
 void vlhgc_world_step_out(struct mutator *mutator) {
@@ -53,12 +54,13 @@ static void park(struct mutator *mutator) {
     vlhgc_world_step_in(mutator);
 }
 
-void vlhgc_world_enter(struct mutator *mutator) {
+vlhgc_heap *vlhgc_world_enter(struct mutator *mutator) {
     pthread_mutex_lock(&mutator->heap->lock);
     if (!mutator->running)
         vlhgc_fault("a mutator was used inside a blocking section");
     if (mutator->heap->stopping)
         park(mutator);
+    return mutator->heap;
 }
 
 static void name_late_threads(vlhgc_heap *heap, const struct mutator *self) {
@@ -67,17 +69,19 @@ static void name_late_threads(vlhgc_heap *heap, const struct mutator *self) {
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += PATIENCE_SECONDS;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
-    while (heap->running_mutators > 1 && pthread_cond_timedwait(&heap->stopped, &heap->lock, &deadline) != ETIMEDOUT)
+    while (heap->running_mutators > 1 &&
+           pthread_cond_timedwait(&heap->stopped, &heap->lock, &deadline) != ETIMEDOUT)
         continue;
     EACH_LINKED (struct mutator, mutator, &heap->mutators) {
         char name[16] = "";
         if (!mutator->running || mutator == self)
             continue;
         pthread_getname_np(mutator->thread, name, sizeof name);
-        (void)fprintf(stderr,
-                      "vlhgc: a collection has waited %d seconds for the thread '%s' (id %d). It probably "
-                      "waits outside a blocking section, or loops without vlhgc_poll.\n",
-                      PATIENCE_SECONDS, name, (int)mutator->thread_id);
+        (void)fprintf(
+            stderr,
+            "vlhgc: a collection has waited %d seconds for the thread '%s' (id %d). It probably "
+            "waits outside a blocking section, or loops without vlhgc_poll.\n",
+            PATIENCE_SECONDS, name, (int)mutator->thread_id);
     }
     pthread_setcancelstate(cancellation, NULL);
 }

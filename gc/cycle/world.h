@@ -11,7 +11,7 @@
 void vlhgc_world_init(vlhgc_heap *heap);
 
 /* Takes the heap's lock at a safepoint. The others here need it held just once. */
-void vlhgc_world_enter(struct mutator *mutator);
+vlhgc_heap *vlhgc_world_enter(struct mutator *mutator);
 
 /* Stops every other mutator, and the concurrent mark. False if another thread's pause came first,
  * and this one has waited that out instead. */

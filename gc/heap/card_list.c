@@ -53,7 +53,8 @@ void vlhgc_card_list_empty(vlhgc_heap *heap, size_t region) {
 void vlhgc_card_list_drop(vlhgc_heap *heap, size_t region, vlhgc_list_state state) {
     vlhgc_card_list_empty(heap, region);
     heap->stats[region].list_state = (uint8_t)state;
-    vlhgc_space_set_flags(heap, region, load_byte(&heap->geometry.flags[region]) & ~(unsigned)(TRACKED | REBUILDING));
+    vlhgc_space_set_flags(
+        heap, region, load_byte(&heap->geometry.flags[region]) & ~(unsigned)(TRACKED | REBUILDING));
     if (state == VLHGC_LIST_OVERFLOWED)
         heap->list_work.lists_overflowed++;
     else
@@ -95,7 +96,8 @@ void vlhgc_card_list_add(vlhgc_heap *heap, size_t region, uint32_t card) {
     buffer->cards[buffer->count++] = card;
     stats->cards++;
     heap->list_work.cards_added++;
-    bit_set(heap->regions[region_of_card(&heap->geometry, card)].points_into, region % SUMMARY_BITS);
+    bit_set(heap->regions[region_of_card(&heap->geometry, card)].points_into,
+            region % SUMMARY_BITS);
     if (UNLIKELY(logs_objects(heap)))
         vlhgc_report_detail(heap->report, DETAIL_REMEMBER, card, region, NO_DETAIL);
 }
@@ -109,7 +111,8 @@ size_t vlhgc_card_list_flush(vlhgc_heap *heap, size_t region) {
                 continue;
             count++;
             if (UNLIKELY(logs_objects(heap)))
-                vlhgc_report_detail(heap->report, DETAIL_SCAN_CARD, buffer->cards[i], region, NO_DETAIL);
+                vlhgc_report_detail(heap->report, DETAIL_SCAN_CARD, buffer->cards[i], region,
+                                    NO_DETAIL);
         }
     }
     vlhgc_card_list_empty(heap, region);
@@ -120,7 +123,8 @@ static void clear_buffer(vlhgc_heap *heap, size_t region, struct card_buffer *bu
     uint32_t kept = 0;
     for (uint32_t i = 0; i < buffer->count; i++) {
         uint32_t card = buffer->cards[i];
-        if (!card_is_compressed(heap, card) && heap->geometry.flags[region_of_card(&heap->geometry, card)] & OLD)
+        if (!card_is_compressed(heap, card) &&
+            heap->geometry.flags[region_of_card(&heap->geometry, card)] & OLD)
             buffer->cards[kept++] = card;
         else if (UNLIKELY(logs_objects(heap)))
             vlhgc_report_detail(heap->report, DETAIL_FORGET, card, region, NO_DETAIL);
@@ -149,13 +153,15 @@ static void clear_list(vlhgc_heap *heap, size_t region) {
 void vlhgc_card_list_clear_from_set(vlhgc_heap *heap) {
     uint64_t targets[SUMMARY_BITS / 64] = {0}, budget = MAX_CLEARING_CARDS;
     EACH_IN_SET (heap, member) {
-        for (size_t r = member->region; !member->eden && r <= member->region + heap->stats[member->region].leaves; r++) {
+        for (size_t r = member->region;
+             !member->eden && r <= member->region + heap->stats[member->region].leaves; r++) {
             for (size_t i = 0; i < SUMMARY_BITS / 64; i++)
                 targets[i] |= heap->regions[r].points_into[i];
             memset(heap->regions[r].points_into, 0, sizeof targets);
         }
     }
-    for (size_t bit = 0; (bit = bits_find(targets, bit, SUMMARY_BITS, true)) < SUMMARY_BITS; bit++) {
+    for (size_t bit = 0; (bit = bits_find(targets, bit, SUMMARY_BITS, true)) < SUMMARY_BITS;
+         bit++) {
         for (size_t r = bit; r < heap->region_count; r += SUMMARY_BITS) {
             if (heap->stats[r].cards > budget)
                 continue;

@@ -21,7 +21,8 @@ struct card_buffer {
 
 /* The pool that so many regions may have: a 32nd of their size, or with `card_lists=all` half. */
 static inline size_t card_buffers_for(const vlhgc_heap *heap, size_t regions) {
-    size_t bytes = regions * heap->region_bytes / (heap->options.card_lists == CARD_LISTS_ALL ? 2 : 32);
+    size_t bytes =
+        regions * heap->region_bytes / (heap->options.card_lists == CARD_LISTS_ALL ? 2 : 32);
     return max_of(bytes, 256 * KIB) / sizeof(struct card_buffer);
 }
 
@@ -29,7 +30,7 @@ static inline bool takes_cards(const vlhgc_region_stats *stats) {
     return stats->list_state == VLHGC_LIST_ACCURATE || stats->list_state == VLHGC_LIST_REBUILDING;
 }
 
-#define EACH_BUFFER(heap, region, buffer)                                                \
+#define EACH_BUFFER(heap, region, buffer)                                                     \
     for (struct card_buffer *buffer = &(heap)->buffers[(heap)->regions[region].first_buffer]; \
          buffer != (heap)->buffers; buffer = &(heap)->buffers[buffer->next])
 

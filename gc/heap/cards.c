@@ -18,7 +18,8 @@ static uint32_t compress_block(uint8_t *cards) {
 }
 
 static size_t compress_region(vlhgc_heap *heap, size_t region) {
-    size_t count = 0, first = region * blocks_per_region(heap), end = first + blocks_per_region(heap);
+    size_t count = 0, first = region * blocks_per_region(heap),
+           end = first + blocks_per_region(heap);
     for (size_t base = first; base < end; base += 8) {
         uint64_t dirty = 0;
         if (end - base >= 8)
@@ -85,13 +86,15 @@ void vlhgc_cards_reset(vlhgc_heap *heap) {
     heap->card_region_count = 0;
 }
 
-static void visit_between(const vlhgc_heap *heap, word *object, word *low, word *high, vlhgc_visitor *visitor) {
+static void visit_between(const vlhgc_heap *heap, word *object, word *low, word *high,
+                          vlhgc_visitor *visitor) {
     struct slots slots = slots_of(heap->types, object, object[-1]);
     visitor->holder = object;
     for (size_t i = 0; i < slots.listed_count; i++)
         if (object + slots.listed[i] >= low && object + slots.listed[i] < high)
             visitor->visit(visitor, object + slots.listed[i]);
-    for (word *slot = slots.run < low ? low : slots.run; slot < slots.run_end && slot < high; slot++)
+    for (word *slot = slots.run < low ? low : slots.run; slot < slots.run_end && slot < high;
+         slot++)
         visitor->visit(visitor, slot);
 }
 
@@ -101,7 +104,8 @@ void vlhgc_cards_visit(vlhgc_heap *heap, vlhgc_visitor *visitor) {
         struct card_cursor cursor = cards_of_region(heap, heap->card_regions[i]);
         for (uint32_t card; next_card(heap, &cursor, &card);) {
             word *low = card_start(&heap->geometry, card);
-            for (word *object = first_on_card(heap, low); object; object = next_on_card(heap, low, object)) {
+            for (word *object = first_on_card(heap, low); object;
+                 object = next_on_card(heap, low, object)) {
                 if (!type_of(heap, object)->trace) {
                     visit_between(heap, object, low, low + CARD_WORDS, visitor);
                 } else if (object != last_traced) {

@@ -10,7 +10,11 @@
 
 #include "gc/heap/object.h"
 
-enum { CARD_WORDS = CARD_BYTES / WORD_BYTES, BLOCK_CARDS = 32, BLOCK_BYTES = BLOCK_CARDS * CARD_BYTES /* the smallest region */ };
+enum {
+    CARD_WORDS = CARD_BYTES / WORD_BYTES,
+    BLOCK_CARDS = 32,
+    BLOCK_BYTES = BLOCK_CARDS * CARD_BYTES /* the smallest region */
+};
 
 static inline uint32_t card_of(const struct geometry *g, const void *address) {
     return (uint32_t)(offset_of(g, address) >> CARD_SHIFT);
@@ -60,7 +64,8 @@ struct card_cursor {
 
 static inline struct card_cursor cards_of_region(const vlhgc_heap *heap, size_t region) {
     size_t block = region * blocks_per_region(heap);
-    return (struct card_cursor){block, block + blocks_per_region(heap), heap->compressed_cards[block]};
+    return (struct card_cursor){block, block + blocks_per_region(heap),
+                                heap->compressed_cards[block]};
 }
 
 static inline bool next_card(const vlhgc_heap *heap, struct card_cursor *cursor, uint32_t *card) {
@@ -81,7 +86,8 @@ static inline word *card_start(const struct geometry *g, uint32_t card) {
 /* The live object after `object` whose header is on the card at `start`; or NULL. */
 static inline word *next_on_card(const vlhgc_heap *heap, const word *start, const word *object) {
     size_t first = offset_of(&heap->geometry, start) / WORD_BYTES, end = first + CARD_WORDS;
-    size_t bit = bits_find(heap->live, object > start ? first + (size_t)(object - start) : first, end, true);
+    size_t bit =
+        bits_find(heap->live, object > start ? first + (size_t)(object - start) : first, end, true);
     return bit < end ? object_at_bit(&heap->geometry, bit) : NULL;
 }
 
@@ -93,7 +99,8 @@ static inline word *first_on_card(vlhgc_heap *heap, const word *start) {
 
 /* Where a reference counts as being stored. A traced object's slots may be anywhere, so the card
  * of its header stands for them all. */
-static inline const word *home_of_slot(const vlhgc_heap *heap, const word *holder, const word *slot) {
+static inline const word *home_of_slot(const vlhgc_heap *heap, const word *holder,
+                                       const word *slot) {
     return type_of(heap, holder)->trace ? holder - 1 : slot;
 }
 

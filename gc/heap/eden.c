@@ -34,7 +34,8 @@ bool vlhgc_eden_enter(struct mutator *mutator, size_t bytes, bool may_grow) {
     if (room_in(heap, r) >= bytes) {
         heap->open_eden[mutator->context] = NO_REGION;
     } else {
-        r = may_grow ? vlhgc_space_take_small(heap, group_for(heap, mutator->context, 0), true) : NO_REGION;
+        r = may_grow ? vlhgc_space_take_small(heap, group_for(heap, mutator->context, 0), true)
+                     : NO_REGION;
         if (r == NO_REGION)
             return false;
         heap->eden_regions++;

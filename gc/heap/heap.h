@@ -65,7 +65,7 @@ struct region {
     word last_found;     /* where a search for a covering object last ended; only a hint */
 
     uint32_t first_buffer; /* of its card list; 0 for none */
-    uint64_t card_limit;              /* past this many entries the list is dropped */
+    uint64_t card_limit;   /* past this many entries the list is dropped */
     /* The regions whose card lists may name cards of this one, by index modulo SUMMARY_BITS. */
     uint64_t points_into[SUMMARY_BITS / 64];
 
@@ -90,8 +90,8 @@ struct collection_set {
 };
 
 struct marker {
-    size_t depth;    /* of the mark stack */
-    size_t deferred; /* objects that wait for a pause, at the stack's other end */
+    size_t depth;            /* of the mark stack */
+    size_t deferred;         /* objects that wait for a pause, at the stack's other end */
     uint64_t objects, bytes; /* scanned so far */
 };
 
@@ -189,8 +189,9 @@ struct tally {
 /* Prints "vlhgc: " and the message, and aborts. */
 __attribute__((noreturn, format(printf, 1, 2))) void vlhgc_fault(const char *format, ...);
 
-#define ASSERT(condition) \
-    (LIKELY(condition) ? (void)0 : vlhgc_fault("%s:%d: not true: %s", __FILE__, __LINE__, #condition))
+#define ASSERT(condition)        \
+    (LIKELY(condition) ? (void)0 \
+                       : vlhgc_fault("%s:%d: not true: %s", __FILE__, __LINE__, #condition))
 
 /* The offset in the heap that a slot's word names, unless that is g->bytes or more. */
 static inline size_t offset_named(const struct geometry *g, word value) {
@@ -248,11 +249,11 @@ static inline bool logs_objects(const vlhgc_heap *heap) {
 }
 
 /* Every region that holds objects, leaves aside. */
-#define EACH_REGION(heap, r)                           \
+#define EACH_REGION(heap, r)                          \
     for (size_t r = 0; r < (heap)->region_count; r++) \
         if (holds_objects(&(heap)->stats[r]))
 
-#define EACH_IN_SET(heap, member)                     \
+#define EACH_IN_SET(heap, member)                       \
     for (vlhgc_collected *member = (heap)->set.members; \
          member < (heap)->set.members + (heap)->set.count; member++)
 

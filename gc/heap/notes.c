@@ -10,7 +10,8 @@ static struct region *home_of(vlhgc_heap *heap, const word *object) {
 
 /* The heap starts on a huge page, so the order of notes is the same in every run. */
 static struct note **bucket_for(struct region *region, const word *object) {
-    return bucket_at(region, mix_bits((uintptr_t)object % HUGE_PAGE_BYTES) & (region->bucket_count - 1));
+    return bucket_at(region,
+                     mix_bits((uintptr_t)object % HUGE_PAGE_BYTES) & (region->bucket_count - 1));
 }
 
 static void push(struct note **chain, struct note *note) {
@@ -64,14 +65,17 @@ static void file(vlhgc_heap *heap, struct note *note) {
     count(heap, note, 1);
 }
 
-struct note *vlhgc_note_find(vlhgc_heap *heap, const word *object, enum note_kind kind, const struct table *owner) {
+struct note *vlhgc_note_find(vlhgc_heap *heap, word *object, enum note_kind kind,
+                             struct table *owner) {
     struct note *note = *bucket_for(home_of(heap, object), object);
-    while (note && (note->object != object || note->kind != kind || (kind == NOTE_SIDE && note->owner != owner)))
+    while (note && (note->object != object || note->kind != kind ||
+                    (kind == NOTE_SIDE && note->owner != owner)))
         note = note->next;
     return note;
 }
 
-struct note *vlhgc_note_add(vlhgc_heap *heap, word *object, enum note_kind kind, struct table *owner) {
+struct note *vlhgc_note_add(vlhgc_heap *heap, word *object, enum note_kind kind,
+                            struct table *owner) {
     struct note *note = malloc(sizeof *note);
     if (note) {
         *note = (struct note){.object = object, .kind = kind, .owner = owner};
@@ -80,12 +84,15 @@ struct note *vlhgc_note_add(vlhgc_heap *heap, word *object, enum note_kind kind,
     return note;
 }
 
-struct note *vlhgc_note_ensure(vlhgc_heap *heap, word *object, enum note_kind kind, struct table *owner) {
+struct note *vlhgc_note_ensure(vlhgc_heap *heap, word *object, enum note_kind kind,
+                               struct table *owner) {
     struct note *note = vlhgc_note_find(heap, object, kind, owner);
     return note ? note : vlhgc_note_add(heap, object, kind, owner);
 }
 
 void vlhgc_note_remove(vlhgc_heap *heap, struct note *note) {
+    if (!note)
+        return;
     struct region *region = home_of(heap, note->object);
     struct note **place = bucket_for(region, note->object);
     while (*place != note)
@@ -96,7 +103,8 @@ void vlhgc_note_remove(vlhgc_heap *heap, struct note *note) {
     free(note);
 }
 
-void vlhgc_note_enqueue(vlhgc_heap *heap, struct note *note, enum note_kind kind, vlhgc_queue *queue) {
+void vlhgc_note_enqueue(vlhgc_heap *heap, struct note *note, enum note_kind kind,
+                        vlhgc_queue *queue) {
     note->kind = kind;
     home_of(heap, note->object)->held_count++;
     queue_append(queue, note);

@@ -43,7 +43,7 @@ struct note {
 /* What queues, intern tables and side tables share: notes can belong to them. */
 struct table {
     struct link link;
-    struct note **buckets; /* of an intern table */
+    struct note **buckets;     /* of an intern table */
     vlhgc_release_fn *release; /* of a side table */
 };
 
@@ -67,23 +67,29 @@ static inline struct note **bucket_at(struct region *region, size_t index) {
 }
 
 /* The body must not add or remove notes. */
-#define EACH_NOTE(region, note)                                                  \
-    for (size_t note##_bucket = 0; note##_bucket < max_of((region)->bucket_count, 1); note##_bucket++) \
+#define EACH_NOTE(region, note)                                                       \
+    for (size_t note##_bucket = 0; note##_bucket < max_of((region)->bucket_count, 1); \
+         note##_bucket++)                                                             \
         for (struct note *note = *bucket_at(region, note##_bucket); note; note = note->next)
 
 /* `owner` matters only for NOTE_SIDE. */
-struct note *vlhgc_note_find(vlhgc_heap *heap, const word *object, enum note_kind kind, const struct table *owner);
+struct note *vlhgc_note_find(vlhgc_heap *heap, word *object, enum note_kind kind,
+                             struct table *owner);
 
 /* NULL without memory. */
-struct note *vlhgc_note_add(vlhgc_heap *heap, word *object, enum note_kind kind, struct table *owner);
+struct note *vlhgc_note_add(vlhgc_heap *heap, word *object, enum note_kind kind,
+                            struct table *owner);
 
 /* Finds the note, or else adds it. */
-struct note *vlhgc_note_ensure(vlhgc_heap *heap, word *object, enum note_kind kind, struct table *owner);
+struct note *vlhgc_note_ensure(vlhgc_heap *heap, word *object, enum note_kind kind,
+                               struct table *owner);
 
+/* `note` may be NULL. */
 void vlhgc_note_remove(vlhgc_heap *heap, struct note *note);
 
 /* Turns a note into one that holds its object, and queues it. */
-void vlhgc_note_enqueue(vlhgc_heap *heap, struct note *note, enum note_kind kind, vlhgc_queue *queue);
+void vlhgc_note_enqueue(vlhgc_heap *heap, struct note *note, enum note_kind kind,
+                        vlhgc_queue *queue);
 
 /* Asks `judge` about each note of a region. It answers with the object's address from now on, or
  * with NULL to take the note out: then the note is chained to `*dropped`. Notes whose objects
@@ -100,6 +106,11 @@ void vlhgc_table_free(vlhgc_heap *heap, struct table *table);
 
 /* Frees every note and table. */
 void vlhgc_notes_destroy(vlhgc_heap *heap);
+
+static inline void link_into(struct note **chain, struct note *note) {
+    note->link = *chain;
+    *chain = note;
+}
 
 static inline void queue_append(vlhgc_queue *queue, struct note *note) {
     note->link = NULL;

@@ -34,7 +34,8 @@ static word *if_covering(const vlhgc_heap *heap, size_t start_bit, size_t bit) {
 word *vlhgc_object_covering(vlhgc_heap *heap, size_t offset) {
     size_t r = offset >> heap->geometry.region_shift, bit = offset / WORD_BYTES;
     if (heap->stats[r].kind != VLHGC_REGION_SMALL) {
-        size_t first = first_bit_of(heap, heap->stats[r].kind == VLHGC_REGION_LEAF ? heap->stats[r].spine : r);
+        size_t first =
+            first_bit_of(heap, heap->stats[r].kind == VLHGC_REGION_LEAF ? heap->stats[r].spine : r);
         return bit_test(heap->live, first) ? if_covering(heap, first, bit) : NULL;
     }
     size_t floor = first_bit_of(heap, r), nearby = max_of(floor, excess(bit / 64, 2) * 64);
@@ -42,7 +43,8 @@ word *vlhgc_object_covering(vlhgc_heap *heap, size_t offset) {
     if (found != NO_BIT)
         return if_covering(heap, found, bit);
     size_t hint = floor + load_word(&heap->regions[r].last_found);
-    if (hint < nearby && bits_find(heap->live, hint, hint + 1, true) == hint && if_covering(heap, hint, bit))
+    if (hint < nearby && bits_find(heap->live, hint, hint + 1, true) == hint &&
+        if_covering(heap, hint, bit))
         return object_at_bit(&heap->geometry, hint);
     found = bits_find_last(heap->live, floor, bit);
     if (found == NO_BIT)
@@ -58,7 +60,8 @@ void vlhgc_eden_index(vlhgc_heap *heap, size_t region) {
         size_t bytes = object_bytes(object);
         if (bytes < MIN_OBJECT_BYTES || bytes > (size_t)(top - at) || !type_of(heap, object)->name)
             vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
-                        "probably written past its end.", (void *)object, previous);
+                        "probably written past its end.",
+                        (void *)object, previous);
         bit_set(heap->live, bit_of(&heap->geometry, object));
         previous = type_of(heap, object)->name;
         at += bytes;

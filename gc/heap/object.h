@@ -113,18 +113,22 @@ static inline word *next_object(const vlhgc_heap *heap, size_t region, size_t fr
     return bit < end ? object_at_bit(&heap->geometry, bit) : NULL;
 }
 
-#define EACH_OBJECT(heap, region, object)                                         \
+#define EACH_OBJECT(heap, region, object)                                              \
     for (word *object = next_object(heap, region, first_bit_of(heap, region)); object; \
-         object = next_object(heap, region,                                       \
-                              bit_of(&(heap)->geometry, object) + object_bytes(object) / WORD_BYTES))
+         object = next_object(                                                         \
+             heap, region, bit_of(&(heap)->geometry, object) + object_bytes(object) / WORD_BYTES))
 
 /* Registers the built-in types. False without memory. */
 bool vlhgc_types_init(vlhgc_heap *heap);
 void vlhgc_types_destroy(vlhgc_heap *heap);
 
+/* Writes every type to the log. */
+void vlhgc_types_report(const vlhgc_heap *heap);
+
 /* Adds a type, and returns its id; or 0, as vlhgc_type_new explains. */
-unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes, bool reference_tail,
-                         const size_t *offsets, size_t count, vlhgc_trace_fn *trace);
+unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
+                         bool reference_tail, const size_t *offsets, size_t count,
+                         vlhgc_trace_fn *trace);
 
 /* Shows every slot of an object, weak ones too. */
 void vlhgc_object_visit(const vlhgc_heap *heap, word *object, vlhgc_visitor *visitor);

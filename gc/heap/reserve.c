@@ -73,7 +73,8 @@ static size_t default_region_bytes(const vlhgc_heap *heap, uint64_t limit_bytes)
 }
 
 static void adopt_limit(vlhgc_heap *heap, uint64_t limit_bytes, uint64_t region_size) {
-    heap->region_bytes = region_size == OPTION_AUTO ? default_region_bytes(heap, limit_bytes) : region_size;
+    heap->region_bytes =
+        region_size == OPTION_AUTO ? default_region_bytes(heap, limit_bytes) : region_size;
     heap->geometry.region_shift = highest_bit(heap->region_bytes);
     heap->region_limit = limit_bytes / heap->region_bytes;
     if (heap->limit_is_default)
@@ -129,16 +130,25 @@ bool vlhgc_space_reserve(vlhgc_heap *heap, vlhgc_error *error) {
         (void)snprintf(error->message, sizeof error->message,
                        "heap_limit=%" PRIu64 "K makes %zu regions of region_size=%zuK; "
                        "there must be %d to %d",
-                       limit_bytes / KIB, heap->region_limit, heap->region_bytes / KIB, MIN_REGIONS, MAX_REGIONS);
+                       limit_bytes / KIB, heap->region_limit, heap->region_bytes / KIB, MIN_REGIONS,
+                       MAX_REGIONS);
         return false;
     }
-    if (heap->limit_is_default ? !map_default(heap, region_size)
-                               : !map(heap, SPARE_FACTOR, true) && !map(heap, 2, true) && !map(heap, 1, false)) {
-        uint64_t bytes = heap->options.heap_limit, unit = bytes % MIB ? KIB : bytes % (KIB * MIB) ? MIB : KIB * MIB;
-        (void)snprintf(error->message, sizeof error->message,
-                       "cannot reserve address space for heap_limit=%" PRIu64 "%s (%" PRIu64
-                       " bytes) and its tables: lower it, or raise the limit of ulimit -v or of overcommit",
-                       bytes / unit, unit == KIB ? "K" : unit == MIB ? "M" : "G", bytes);
+    if (heap->limit_is_default
+            ? !map_default(heap, region_size)
+            : !map(heap, SPARE_FACTOR, true) && !map(heap, 2, true) && !map(heap, 1, false)) {
+        uint64_t bytes = heap->options.heap_limit, unit = bytes % MIB           ? KIB
+                                                          : bytes % (KIB * MIB) ? MIB
+                                                                                : KIB * MIB;
+        (void)snprintf(
+            error->message, sizeof error->message,
+            "cannot reserve address space for heap_limit=%" PRIu64 "%s (%" PRIu64
+            " bytes) and its tables: lower it, or raise the limit of ulimit -v or of overcommit",
+            bytes / unit,
+            unit == KIB   ? "K"
+            : unit == MIB ? "M"
+                          : "G",
+            bytes);
         return false;
     }
     heap->geometry.value_mask = ~(word)(WORD_BYTES - 1);

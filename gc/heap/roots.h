@@ -28,15 +28,15 @@ struct mutator {
     struct link link;
     vlhgc_mutator fast; /* what the inline paths see */
     vlhgc_heap *heap;
-    size_t region;     /* the eden region that it allocates in, or NO_REGION */
+    size_t region; /* the eden region that it allocates in, or NO_REGION */
     char *region_end;
     unsigned context;
     unsigned attachments, blocking_depth;
     bool running; /* a pause must wait for it */
     bool finalizing;
     uint64_t allocations; /* counted under `stress` */
-    uint64_t dirtied_cards;
-    uint8_t must_check_in; /* its next allocation goes to the scheduler */
+    uint64_t dirtied_cards, card_quota;
+    bool must_check_in; /* its next allocation goes to the scheduler */
     pthread_t thread;
     pid_t thread_id;
     vlhgc_stack own_stack, *stack;

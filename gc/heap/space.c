@@ -48,7 +48,8 @@ static size_t take(vlhgc_heap *heap, size_t count) {
     if (heap->options.stress && !vlhgc_memory_protect(start, count * heap->region_bytes, true))
         return NO_REGION;
     if (first < heap->region_count)
-        vlhgc_memory_poison(start, min_of(count, heap->region_count - first) * heap->region_bytes, false);
+        vlhgc_memory_poison(start, min_of(count, heap->region_count - first) * heap->region_bytes,
+                            false);
     for (size_t r = first; r < first + count; r++) {
         heap->regions[r].blank = !bit_test(heap->spare, r);
         heap->regions_committed += heap->regions[r].blank;
@@ -65,7 +66,8 @@ size_t vlhgc_space_take_small(vlhgc_heap *heap, unsigned group, bool eden) {
     size_t r = take(heap, 1);
     if (r == NO_REGION)
         return NO_REGION;
-    heap->stats[r] = (vlhgc_region_stats){.kind = VLHGC_REGION_SMALL, .eden = eden, .group = (uint16_t)group};
+    heap->stats[r] =
+        (vlhgc_region_stats){.kind = VLHGC_REGION_SMALL, .eden = eden, .group = (uint16_t)group};
     heap->regions[r].top = region_start(heap, r);
     if (eden)
         vlhgc_space_settle_flags(heap, r);
@@ -76,8 +78,10 @@ size_t vlhgc_space_take_large(vlhgc_heap *heap, unsigned group, size_t count) {
     size_t spine = take(heap, count);
     if (spine == NO_REGION)
         return NO_REGION;
-    heap->stats[spine] = (vlhgc_region_stats){.kind = VLHGC_REGION_SPINE, .eden = true,
-                                              .group = (uint16_t)group, .leaves = (uint32_t)count - 1};
+    heap->stats[spine] = (vlhgc_region_stats){.kind = VLHGC_REGION_SPINE,
+                                              .eden = true,
+                                              .group = (uint16_t)group,
+                                              .leaves = (uint32_t)count - 1};
     for (size_t r = spine + 1; r < spine + count; r++)
         heap->stats[r] = (vlhgc_region_stats){.kind = VLHGC_REGION_LEAF, .spine = (uint32_t)spine};
     vlhgc_space_settle_flags(heap, spine);
@@ -120,7 +124,8 @@ static void discard_tables(vlhgc_heap *heap, size_t first, size_t count) {
     size_t offset = first * heap->region_bytes, bytes = count * heap->region_bytes;
     vlhgc_memory_discard((char *)heap->live + offset / 64, bytes / 64);
     vlhgc_memory_discard(heap->cards + offset / CARD_BYTES, bytes / CARD_BYTES);
-    vlhgc_memory_discard(heap->compressed_cards + offset / BLOCK_BYTES, bytes / BLOCK_BYTES * sizeof(uint32_t));
+    vlhgc_memory_discard(heap->compressed_cards + offset / BLOCK_BYTES,
+                         bytes / BLOCK_BYTES * sizeof(uint32_t));
     if (heap->mark.phase != VLHGC_SWEEPING) /* or else the sweep may be clearing it */
         vlhgc_memory_discard((char *)heap->marked + offset / 64, bytes / 64);
 }
@@ -129,7 +134,8 @@ void vlhgc_space_trim(vlhgc_heap *heap, size_t committed) {
     committed = max_of(committed, heap->regions_in_use);
     while (heap->regions_committed > committed) {
         size_t last = bits_find_last(heap->spare, 0, heap->region_count - 1), count = 1;
-        while (count <= last && count < heap->regions_committed - committed && bit_test(heap->spare, last - count))
+        while (count <= last && count < heap->regions_committed - committed &&
+               bit_test(heap->spare, last - count))
             count++;
         discard(heap, last + 1 - count, count);
         discard_tables(heap, last + 1 - count, count);
@@ -143,9 +149,10 @@ void vlhgc_space_set_flags(vlhgc_heap *heap, size_t region, unsigned flags) {
 
 void vlhgc_space_settle_flags(vlhgc_heap *heap, size_t region) {
     const vlhgc_region_stats *stats = &heap->stats[region];
-    unsigned flags = stats->eden ? WANTED
+    unsigned flags = stats->eden          ? WANTED
                      : takes_cards(stats) ? OLD | WANTED | TRACKED
-                     : is_marking(heap) ? OLD | WANTED : OLD;
+                     : is_marking(heap)   ? OLD | WANTED
+                                          : OLD;
     if (stats->list_state == VLHGC_LIST_REBUILDING)
         flags |= REBUILDING;
     if (flags != load_byte(&heap->geometry.flags[region]))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "gc/heap/object.h"
+#include "gc/report/report.h"
 
 static int compare_slots(const void *a, const void *b) {
     uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
@@ -39,12 +40,14 @@ static void form_run(struct type *type, size_t fixed_bytes, bool reference_tail)
         type->run_start = type->listed[--type->listed_count];
 }
 
-unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes, bool reference_tail,
-                         const size_t *offsets, size_t count, vlhgc_trace_fn *trace) {
+unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
+                         bool reference_tail, const size_t *offsets, size_t count,
+                         vlhgc_trace_fn *trace) {
     if (heap->type_count == MAX_TYPES || fixed_bytes > UINT32_MAX ||
         (reference_tail && fixed_bytes % WORD_BYTES))
         return 0;
-    struct type type = {.name = strdup(name ? name : ""), .trace = trace, .irregular = trace != NULL};
+    struct type type = {
+        .name = strdup(name ? name : ""), .trace = trace, .irregular = trace != NULL};
     if (!type.name || !list_slots(&type, fixed_bytes, offsets, count)) {
         free(type.name);
         free(type.listed);
@@ -84,4 +87,10 @@ void vlhgc_types_destroy(vlhgc_heap *heap) {
         free(heap->types[id].name);
         free(heap->types[id].listed);
     }
+}
+
+void vlhgc_types_report(const vlhgc_heap *heap) {
+    for (unsigned id = 0; id < heap->type_count; id++)
+        if (heap->types[id].name)
+            vlhgc_report_type(heap->report, id, heap->types[id].name);
 }

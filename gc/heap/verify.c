@@ -10,7 +10,7 @@
 #include "gc/heap/roots.h"
 #include "gc/heap/space.h"
 
-#define STALE_ADVICE                                                                          \
+#define STALE_ADVICE                                                                            \
     "It was probably kept in an unrooted variable across a call that moves objects, or stored " \
     "without the barrier earlier."
 
@@ -25,14 +25,17 @@ struct place {
     char text[384];
 };
 
-static struct place describe(const vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *slot) {
+static struct place describe(const vlhgc_heap *heap, const vlhgc_visitor *visitor,
+                             const word *slot) {
     struct place place;
     const word *holder = visitor->holder;
     if (!holder)
-        (void)snprintf(place.text, sizeof place.text, "the root '%s' (slot %p)", visitor->root_name, (const void *)slot);
+        (void)snprintf(place.text, sizeof place.text, "the root '%s' (slot %p)", visitor->root_name,
+                       (const void *)slot);
     else if (slot >= holder && slot < holder + object_bytes(holder) / WORD_BYTES - 1)
         (void)snprintf(place.text, sizeof place.text, "the slot at offset %td of the '%s' at %p",
-                       (slot - holder) * WORD_BYTES, type_of(heap, holder)->name, (const void *)holder);
+                       (slot - holder) * WORD_BYTES, type_of(heap, holder)->name,
+                       (const void *)holder);
     else
         (void)snprintf(place.text, sizeof place.text, "the slot at %p, which the '%s' at %p owns,",
                        (const void *)slot, type_of(heap, holder)->name, (const void *)holder);
@@ -44,16 +47,20 @@ static bool in_free_region(const vlhgc_heap *heap, const word *object) {
 }
 
 static bool is_object(const vlhgc_heap *heap, const word *object) {
-    return offset_of(&heap->geometry, object) && bit_test(heap->live, bit_of(&heap->geometry, object));
+    return offset_of(&heap->geometry, object) &&
+           bit_test(heap->live, bit_of(&heap->geometry, object));
 }
 
-__attribute__((noreturn)) static void report_stale(vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *slot) {
+__attribute__((noreturn)) static void report_stale(vlhgc_heap *heap, const vlhgc_visitor *visitor,
+                                                   const word *slot) {
     const word *object = referent(&heap->geometry, *slot);
     const word *around = vlhgc_object_covering(heap, offset_of(&heap->geometry, object));
     if (around)
-        vlhgc_fault("%s holds %p, which points inside the '%s' at %p. A reference must name the start of an "
-                    "object; or else it is stale. " STALE_ADVICE, describe(heap, visitor, slot).text,
-                    (const void *)object, type_of(heap, around)->name, (const void *)around);
+        vlhgc_fault("%s holds %p, which points inside the '%s' at %p. A reference must name the "
+                    "start of an "
+                    "object; or else it is stale. " STALE_ADVICE,
+                    describe(heap, visitor, slot).text, (const void *)object,
+                    type_of(heap, around)->name, (const void *)around);
     vlhgc_fault("%s holds a stale reference, %p, where there is no object. " STALE_ADVICE,
                 describe(heap, visitor, slot).text, (const void *)object);
 }
@@ -75,7 +82,8 @@ static void index_lists(struct checking *checking) {
         EACH_BUFFER (heap, r, buffer) {
             count += buffer->count;
             for (uint32_t i = 0; checking->entries && i < buffer->count; i++)
-                *entry_for(checking, r, buffer->cards[i]) = (uint64_t)(r + 1) << 32 | buffer->cards[i];
+                *entry_for(checking, r, buffer->cards[i]) =
+                    (uint64_t)(r + 1) << 32 | buffer->cards[i];
         }
         ASSERT(count == heap->stats[r].cards && (takes_cards(&heap->stats[r]) || !count));
     }
@@ -86,20 +94,23 @@ static bool is_dirty(const vlhgc_heap *heap, const word *holder, const word *slo
     const struct geometry *g = &heap->geometry;
     if (!type_of(heap, holder)->trace)
         return heap->cards[card_of(g, slot)];
-    uint32_t card = card_of(g, holder - 1), last = card_of(g, holder - 2 + object_bytes(holder) / WORD_BYTES);
+    uint32_t card = card_of(g, holder - 1),
+             last = card_of(g, holder - 2 + object_bytes(holder) / WORD_BYTES);
     while (card < last && !heap->cards[card])
         card++;
     return heap->cards[card];
 }
 
 /* Whether a collection of the target's region would find this slot. */
-static bool is_remembered(const struct checking *checking, const word *holder, const word *slot, const word *target) {
+static bool is_remembered(const struct checking *checking, const word *holder, const word *slot,
+                          const word *target) {
     const vlhgc_heap *heap = checking->heap;
     size_t from = region_of(&heap->geometry, holder), to = region_of(&heap->geometry, target);
     if (from == to || heap->stats[from].eden || heap->stats[to].list_state != VLHGC_LIST_ACCURATE)
         return true;
     uint32_t card = card_of(&heap->geometry, home_of_slot(heap, holder, slot));
-    return (!heap->stats[to].eden && (!checking->entries || *entry_for(checking, to, card))) || is_dirty(heap, holder, slot);
+    return (!heap->stats[to].eden && (!checking->entries || *entry_for(checking, to, card))) ||
+           is_dirty(heap, holder, slot);
 }
 
 static void check_slot(vlhgc_visitor *visitor, word *slot) {
@@ -109,9 +120,11 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
     if (target && !is_object(heap, target))
         report_stale(heap, visitor, slot);
     if (target && visitor->holder && !is_remembered(checking, visitor->holder, slot, target))
-        vlhgc_fault("%s refers to the '%s' at %p, but no card records that. It was probably assigned without "
+        vlhgc_fault("%s refers to the '%s' at %p, but no card records that. It was probably "
+                    "assigned without "
                     "the barrier: use vlhgc_store, or vlhgc_touch for a traced object.",
-                    describe(heap, visitor, slot).text, type_of(heap, target)->name, (const void *)target);
+                    describe(heap, visitor, slot).text, type_of(heap, target)->name,
+                    (const void *)target);
 }
 
 static void check_headers(vlhgc_heap *heap, size_t r) {
@@ -124,7 +137,8 @@ static void check_headers(vlhgc_heap *heap, size_t r) {
             object_bytes(object) < MIN_OBJECT_BYTES ||
             object_bytes(object) > (size_t)(region_start(heap, r) + span_bytes(heap, r) - start))
             vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
-                        "probably written past its end.", (void *)object, previous);
+                        "probably written past its end.",
+                        (void *)object, previous);
         end = start + object_bytes(object);
         previous = type_of(heap, object)->name;
         used_bytes += object_bytes(object);
@@ -138,13 +152,16 @@ static void check_region(vlhgc_heap *heap, size_t r) {
     size_t chunk_bytes = 0, note_count = 0;
     check_headers(heap, r);
     for (const struct chunk *chunk = region->chunks; chunk; chunk = chunk->next) {
-        size_t offset = offset_of(&heap->geometry, chunk), end = (offset + chunk->bytes) / WORD_BYTES;
+        size_t offset = offset_of(&heap->geometry, chunk),
+               end = (offset + chunk->bytes) / WORD_BYTES;
         ASSERT(region_of(&heap->geometry, chunk) == r && end <= first_bit_of(heap, r + 1));
-        ASSERT(!vlhgc_object_covering(heap, offset) && bits_find(heap->live, offset / WORD_BYTES, end, true) == end);
+        ASSERT(!vlhgc_object_covering(heap, offset) &&
+               bits_find(heap->live, offset / WORD_BYTES, end, true) == end);
         chunk_bytes += chunk->bytes;
     }
     ASSERT(chunk_bytes == region->chunk_bytes);
-    ASSERT(stats->eden || region->unswept || stats->used_bytes + stats->dark_matter_bytes + chunk_bytes == span_bytes(heap, r));
+    ASSERT(stats->eden || region->unswept ||
+           stats->used_bytes + stats->dark_matter_bytes + chunk_bytes == span_bytes(heap, r));
     EACH_NOTE (region, note) {
         ASSERT(region_of(&heap->geometry, note->object) == r && is_object(heap, note->object));
         note_count++;

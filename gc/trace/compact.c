@@ -31,11 +31,14 @@ static unsigned context_of(const vlhgc_heap *heap, const vlhgc_collected *member
     return member->group / ((unsigned)heap->options.max_age + 1);
 }
 
-/* `*to` is the member that its context is filling. It cannot pass `from`, in which all would fit. */
+/* `*to` is the member that its context is filling. It cannot pass `from`, in which all would fit.
+ */
 static void plan_region(vlhgc_heap *heap, const vlhgc_collected *from, const vlhgc_collected **to) {
     const struct geometry *g = &heap->geometry;
-    for (word *object = next_object(heap, from->region, first_bit_of(heap, from->region)); object;) {
-        size_t bit = bit_of(g, object), block = bit / 64, before = live_bytes_before(heap, bit), bytes = 0;
+    for (word *object = next_object(heap, from->region, first_bit_of(heap, from->region));
+         object;) {
+        size_t bit = bit_of(g, object), block = bit / 64, before = live_bytes_before(heap, bit),
+               bytes = 0;
         do {
             size_t start = bit_of(g, object), end = start + object_bytes(object) / WORD_BYTES;
             bits_fill(heap->live, start, end);
@@ -56,7 +59,8 @@ static void plan(vlhgc_heap *heap, size_t sparse_bytes) {
     const vlhgc_collected *destinations[MAX_CONTEXTS] = {0};
     EACH_IN_SET (heap, member) {
         size_t r = member->region;
-        if (heap->stats[r].kind != VLHGC_REGION_SMALL || heap->stats[r].pinned || heap->regions[r].kept_bytes >= sparse_bytes)
+        if (heap->stats[r].kind != VLHGC_REGION_SMALL || heap->stats[r].pinned ||
+            heap->regions[r].kept_bytes >= sparse_bytes)
             continue;
         const vlhgc_collected **to = &destinations[context_of(heap, member)];
         *to = *to ? *to : member;
@@ -143,7 +147,8 @@ static void move_region(vlhgc_heap *heap, size_t r) {
         if (moved != object)
             memmove(moved - 1, object - 1, bytes);
         if (UNLIKELY(logs_objects(heap)) && moved != object)
-            vlhgc_report_detail(heap->report, DETAIL_MOVE, offset_of(g, object), offset_of(g, moved), NO_DETAIL);
+            vlhgc_report_detail(heap->report, DETAIL_MOVE, offset_of(g, object),
+                                offset_of(g, moved), NO_DETAIL);
         object = next_object(heap, r, bit_of(g, object) + bytes / WORD_BYTES);
     }
     vlhgc_bitmap_clear(heap, heap->live, r);

@@ -47,14 +47,16 @@ NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
         vlhgc_references_reached(w->heap, object);
     if (!w->marking || bit_claim(w->heap->marked, bit_of(&w->g, copy), w->shared))
         return;
-    /* Another worker has already shaded the copy, so the mark will count its bytes a second time. */
+    /* Another worker has already shaded the copy, so the mark will count its bytes a second time.
+     */
     vlhgc_worker_lock(w);
     w->heap->regions[region_of(&w->g, copy)].marked_bytes -= object_bytes(copy);
     vlhgc_worker_unlock(w);
 }
 
 /* Replaces an object's header, and returns what was there. */
-ALWAYS_INLINE word swap_header(const struct worker *w, word *object, word header, word replacement) {
+ALWAYS_INLINE word swap_header(const struct worker *w, word *object, word header,
+                               word replacement) {
     if (w->shared)
         return compare_and_swap(&object[-1], header, replacement);
     object[-1] = replacement;
@@ -272,7 +274,8 @@ void vlhgc_worker_scan_cards(struct worker *w, size_t region) {
             __builtin_prefetch(starts[count] + CARD_WORDS / 2);
         }
         for (size_t i = 0; i < count; i++)
-            for (word *object = first_on_card(heap, starts[i]); object; object = next_on_card(heap, starts[i], object))
+            for (word *object = first_on_card(heap, starts[i]); object;
+                 object = next_on_card(heap, starts[i], object))
                 scan_on_card(w, object, starts[i]);
     }
     finish_batch(w);

@@ -59,11 +59,13 @@ void vlhgc_detail_after(vlhgc_heap *heap, struct detail_list *list) {
         word *object = list->entries[i].object, *now = vlhgc_trace_find(heap, object);
         size_t offset = offset_of(g, object);
         if (!list->entries[i].slot && (!now || now == object))
-            vlhgc_report_detail(heap->report, now ? DETAIL_KEEP : DETAIL_DIE, offset, NO_DETAIL, NO_DETAIL);
+            vlhgc_report_detail(heap->report, now ? DETAIL_KEEP : DETAIL_DIE, offset, NO_DETAIL,
+                                NO_DETAIL);
         else if (!list->entries[i].slot)
             vlhgc_report_detail(heap->report, DETAIL_MOVE, offset, offset_of(g, now), NO_DETAIL);
         else if (now != object)
-            vlhgc_report_detail(heap->report, DETAIL_UPDATE, offset_of(g, list->entries[i].slot), offset, offset_of(g, now));
+            vlhgc_report_detail(heap->report, DETAIL_UPDATE, offset_of(g, list->entries[i].slot),
+                                offset, offset_of(g, now));
     }
     free(list);
 }
@@ -72,5 +74,6 @@ void vlhgc_detail_unmarked(vlhgc_heap *heap) {
     EACH_REGION (heap, r)
         EACH_OBJECT (heap, r, object)
             if (!bit_test(heap->marked, bit_of(&heap->geometry, object)))
-                vlhgc_report_detail(heap->report, DETAIL_DIE, offset_of(&heap->geometry, object), NO_DETAIL, NO_DETAIL);
+                vlhgc_report_detail(heap->report, DETAIL_DIE, offset_of(&heap->geometry, object),
+                                    NO_DETAIL, NO_DETAIL);
 }

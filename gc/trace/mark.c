@@ -22,7 +22,8 @@ struct marking {
 };
 
 static struct marking enter(vlhgc_heap *heap) {
-    return (struct marking){heap->geometry, heap, heap->marked, heap->mark_stack + heap->marker.depth};
+    return (struct marking){heap->geometry, heap, heap->marked,
+                            heap->mark_stack + heap->marker.depth};
 }
 
 static void leave(const struct marking *m) {
@@ -33,7 +34,8 @@ static word *deferred_objects(const vlhgc_heap *heap) {
     return heap->mark_stack + heap->stack_capacity - heap->marker.deferred;
 }
 
-/* The program may be storing into the slot. Either value will do, as the barrier sees the new one. */
+/* The program may be storing into the slot. Either value will do, as the barrier sees the new one.
+ */
 ALWAYS_INLINE void mark_slot(struct marking *m, const word *slot, const word *home, bool strong) {
     word *object = referent(&m->g, load_word(slot));
     unsigned flags = object ? flags_at(&m->g, object) : 0;
@@ -235,7 +237,8 @@ void vlhgc_mark_cancel(vlhgc_heap *heap) {
     heap->marker.depth = heap->marker.deferred = 0;
     vlhgc_memory_discard(heap->marked, heap->region_count * heap->region_bytes / 64);
     for (size_t r = 0; r < heap->region_count; r++)
-        heap->regions[r].stale_marks = heap->regions[r].unswept = heap->regions[r].predates_mark = false;
+        heap->regions[r].stale_marks = heap->regions[r].unswept = heap->regions[r].predates_mark =
+            false;
 }
 
 void vlhgc_mark_discard_stacks(vlhgc_heap *heap) {

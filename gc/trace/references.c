@@ -20,13 +20,9 @@ struct waiting {
     size_t bucket_count;
 };
 
-static void link_into(struct note **chain, struct note *note) {
-    note->link = *chain;
-    *chain = note;
-}
-
 static struct note **waiters_for(const struct waiting *waiting, const word *object) {
-    return &waiting->buckets[mix_bits(offset_of(&waiting->heap->geometry, object)) & (waiting->bucket_count - 1)];
+    return &waiting->buckets[mix_bits(offset_of(&waiting->heap->geometry, object)) &
+                             (waiting->bucket_count - 1)];
 }
 
 void vlhgc_references_reached(vlhgc_heap *heap, const word *object) {
@@ -133,9 +129,10 @@ static void queue_finalizers(struct waiting *waiting) {
 static bool settle_reference(struct waiting *waiting, struct note *note, word *reference) {
     vlhgc_heap *heap = waiting->heap;
     unsigned type = type_id(reference);
-    vlhgc_reference_stats *stats = type == VLHGC_SOFT_TYPE_ID   ? &heap->work.soft_reference_stats
-                                   : type == VLHGC_WEAK_TYPE_ID ? &heap->work.weak_reference_stats
-                                                                : &heap->work.phantom_reference_stats;
+    vlhgc_reference_stats *stats = type == VLHGC_SOFT_TYPE_ID ? &heap->work.soft_reference_stats
+                                   : type == VLHGC_WEAK_TYPE_ID
+                                       ? &heap->work.weak_reference_stats
+                                       : &heap->work.phantom_reference_stats;
     stats->candidates++;
     if (note->number != CLEARED_EARLY && !unreached(waiting, &reference[REFERENT])) {
         waiting->is->keep(heap, &reference[REFERENT], true);

@@ -15,13 +15,15 @@ void vlhgc_lanes_begin(vlhgc_heap *heap) {
     struct tracer *tracer = heap->tracer;
     tracer->copy_allowance = heap->options.copy_limit;
     EACH_IN_SET (heap, member) {
-        tracer->searches[member->group][0] = tracer->searches[member->group][1] = (struct search){0};
+        tracer->searches[member->group][0] = tracer->searches[member->group][1] =
+            (struct search){0};
         tracer->allocation_ages[member->group] = 0;
     }
     EACH_IN_SET (heap, member) {
-        uint64_t total = heap->groups[member->group].measured_live_bytes_before_collect_in_collected_set;
-        tracer->allocation_ages[member->group] +=
-            scaled(heap->stats[member->region].allocation_age_bytes, ratio(member->used_bytes, total));
+        uint64_t total =
+            heap->groups[member->group].measured_live_bytes_before_collect_in_collected_set;
+        tracer->allocation_ages[member->group] += scaled(
+            heap->stats[member->region].allocation_age_bytes, ratio(member->used_bytes, total));
     }
 }
 
@@ -75,10 +77,11 @@ static void leave_region(struct worker *w, struct lane *lane, unsigned group) {
     region->claimed = false;
     if (w->marking)
         region->marked_bytes += lane->bytes;
-    vlhgc_survival_copied(&(struct survival){.groups = heap->groups, .regions = heap->stats}, lane->region,
-                          lane->bytes, heap->tracer->allocation_ages[group]);
+    vlhgc_survival_copied(&(struct survival){.groups = heap->groups, .regions = heap->stats},
+                          lane->region, lane->bytes, heap->tracer->allocation_ages[group]);
     if (lane->bytes && heap->transfer_count < heap->transfer_capacity)
-        heap->transfers[heap->transfer_count++] = (vlhgc_transfer){group, (uint32_t)lane->region, lane->bytes};
+        heap->transfers[heap->transfer_count++] =
+            (vlhgc_transfer){group, (uint32_t)lane->region, lane->bytes};
     *lane = (struct lane){0};
 }
 
@@ -90,7 +93,8 @@ static bool has_chunk(vlhgc_heap *heap, size_t r, size_t bytes) {
 }
 
 /* Goes on from `*next` to a region whose group lies in [youngest, oldest]. */
-static size_t find_chunks(vlhgc_heap *heap, uint32_t *next, unsigned youngest, unsigned oldest, bool choosy, size_t bytes) {
+static size_t find_chunks(vlhgc_heap *heap, uint32_t *next, unsigned youngest, unsigned oldest,
+                          bool choosy, size_t bytes) {
     for (; *next < heap->region_count; ++*next) {
         const vlhgc_region_stats *stats = &heap->stats[*next];
         if (stats->kind == VLHGC_REGION_SMALL && !stats->collected && stats->group >= youngest &&
@@ -107,7 +111,8 @@ static size_t take_fresh(vlhgc_heap *heap, unsigned group, bool promoted) {
         return NO_REGION;
     vlhgc_space_set_flags(heap, r, TRACKED);
     vlhgc_sweep_after(heap, r, region_start(heap, r));
-    heap->regions[r].card_limit = promoted ? heap->tracer->plan.promoted_card_limit : vlhgc_card_list_full_limit(heap);
+    heap->regions[r].card_limit =
+        promoted ? heap->tracer->plan.promoted_card_limit : vlhgc_card_list_full_limit(heap);
     heap->work.survivor_region_count++;
     return r;
 }
@@ -119,7 +124,8 @@ static bool next_region(struct worker *w, struct lane *lane, unsigned group, siz
     bool promoted = age >= heap->tracer->plan.nursery_age;
     vlhgc_worker_lock(w);
     leave_region(w, lane, group);
-    size_t r = promoted ? find_chunks(heap, &search->fitting, group, oldest, true, bytes) : NO_REGION;
+    size_t r =
+        promoted ? find_chunks(heap, &search->fitting, group, oldest, true, bytes) : NO_REGION;
     if (r == NO_REGION)
         r = take_fresh(heap, group, promoted);
     if (r == NO_REGION)

@@ -6,7 +6,8 @@
 enum { DENSE_SHARE = 64 };
 
 /* Returns where the next chunk is to be linked. */
-static struct chunk **add_gap(struct region *region, struct chunk **link, char *start, const char *end) {
+static struct chunk **add_gap(struct region *region, struct chunk **link, char *start,
+                              const char *end) {
     size_t bytes = (size_t)(end - start);
     if (bytes < MIN_CHUNK_BYTES)
         return link;
@@ -19,7 +20,8 @@ static struct chunk **add_gap(struct region *region, struct chunk **link, char *
 
 static void count_dark_matter(vlhgc_heap *heap, size_t r) {
     heap->regions[r].unswept = false;
-    heap->stats[r].dark_matter_bytes = excess(span_bytes(heap, r), heap->stats[r].used_bytes + heap->regions[r].chunk_bytes);
+    heap->stats[r].dark_matter_bytes =
+        excess(span_bytes(heap, r), heap->stats[r].used_bytes + heap->regions[r].chunk_bytes);
 }
 
 /* An object's end is read only where the next start leaves room for a chunk after it. */
@@ -28,17 +30,20 @@ static void find_chunks(vlhgc_heap *heap, size_t r) {
     struct chunk **link = &region->chunks;
     word *previous = NULL;
     char *start = region_start(heap, r);
-    for (size_t i = first_bit_of(heap, r) / 64, end = first_bit_of(heap, r + 1) / 64; i < end; i++) {
+    for (size_t i = first_bit_of(heap, r) / 64, end = first_bit_of(heap, r + 1) / 64; i < end;
+         i++) {
         for (uint64_t bits = heap->live[i]; bits; bits &= bits - 1) {
             word *header = (word *)heap->geometry.start + i * 64 + lowest_bit(bits);
             if (!previous)
                 link = add_gap(region, link, start, (char *)header);
             else if (header - previous >= (MIN_OBJECT_BYTES + MIN_CHUNK_BYTES) / WORD_BYTES)
-                link = add_gap(region, link, (char *)previous + header_bytes(*previous), (char *)header);
+                link = add_gap(region, link, (char *)previous + header_bytes(*previous),
+                               (char *)header);
             previous = header;
         }
     }
-    add_gap(region, link, previous ? (char *)previous + header_bytes(*previous) : start, start + heap->region_bytes);
+    add_gap(region, link, previous ? (char *)previous + header_bytes(*previous) : start,
+            start + heap->region_bytes);
 }
 
 void vlhgc_sweep(vlhgc_heap *heap, size_t r) {

@@ -16,7 +16,8 @@ void vlhgc_sweep_after(vlhgc_heap *heap, size_t region, char *top);
 /* Sweeps a region that the global mark left `unswept`, and counts it for that mark's statistics. */
 void vlhgc_sweep_marked(vlhgc_heap *heap, size_t region);
 
-/* Fills in each group's `before_sweep` or `after_sweep`. The `collected` regions are reclaimable. */
+/* Fills in each group's `before_sweep` or `after_sweep`. The `collected` regions are reclaimable.
+ */
 void vlhgc_reclaim_measure(vlhgc_heap *heap, bool after);
 
 #endif

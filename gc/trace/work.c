@@ -25,7 +25,8 @@ bool vlhgc_tracer_init(vlhgc_heap *heap) {
     /* Unlike aligned_alloc and memset, this leaves the pages untouched. */
     tracer->allocation = calloc(heap->options.workers + 1, sizeof(struct worker));
     uintptr_t alignment = _Alignof(struct worker);
-    tracer->workers = (struct worker *)(divide_up((uintptr_t)tracer->allocation, alignment) * alignment);
+    tracer->workers =
+        (struct worker *)(divide_up((uintptr_t)tracer->allocation, alignment) * alignment);
     return tracer->allocation != NULL;
 }
 
@@ -84,7 +85,8 @@ void vlhgc_worker_share_run(struct worker *w, word *run, word *run_end) {
 void vlhgc_worker_flush(struct worker *w) {
     vlhgc_worker_lock(w);
     for (size_t i = 0; i < w->remembered.count; i++)
-        vlhgc_card_list_add(w->heap, w->remembered.items[i] >> 32, (uint32_t)w->remembered.items[i]);
+        vlhgc_card_list_add(w->heap, w->remembered.items[i] >> 32,
+                            (uint32_t)w->remembered.items[i]);
     vlhgc_mark_push(w->heap, w->grey.items, w->grey.count);
     vlhgc_worker_unlock(w);
     w->remembered.count = w->grey.count = 0;
@@ -121,7 +123,8 @@ void vlhgc_worker_tend(struct worker *w) {
         if (w->depth > 1 && load_word(&tracer->hungry) && !has_shared_work(tracer))
             vlhgc_worker_spill(w);
     } else if (tracer->tendings < NO_MORE_HELP && ++tracer->tendings >= TENDINGS_ALONE &&
-               (w->depth > 2 || has_shared_work(tracer) || tracer->next_card_region < w->heap->card_region_count)) {
+               (w->depth > 2 || has_shared_work(tracer) ||
+                tracer->next_card_region < w->heap->card_region_count)) {
         vlhgc_worker_call_helpers(w);
     }
 }
@@ -135,7 +138,8 @@ static bool do_shared_work(struct worker *w) {
     const word *end = w->heap->work_stack + tracer->depth;
     size_t available = tracer->depth - tracer->plan.ambiguous_count;
     word piece = available && piece_slots(end[-1]) ? end[-1] : 0;
-    while (w->depth < min_of(divide_up(available, 2), MOST_TAKEN) && !piece_slots(*(end - w->depth - 1)))
+    while (w->depth < min_of(divide_up(available, 2), MOST_TAKEN) &&
+           !piece_slots(*(end - w->depth - 1)))
         w->depth++;
     memcpy(w->stack, end - w->depth, w->depth * sizeof(word));
     store_word(&tracer->depth, tracer->depth - (piece ? 1 : w->depth));

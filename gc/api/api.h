@@ -1,0 +1,62 @@
+/* What the public functions share. */
+#ifndef VLHGC_API_API_H
+#define VLHGC_API_API_H
+
+#include "gc/cycle/world.h"
+#include "gc/heap/notes.h"
+#include "gc/heap/roots.h"
+
+static inline void unlock_at_end(vlhgc_heap *const *heap) {
+    pthread_mutex_unlock(&(*heap)->lock);
+}
+
+static inline vlhgc_heap *locked(vlhgc_heap *heap) {
+    pthread_mutex_lock(&heap->lock);
+    return heap;
+}
+
+/* Each declares a variable for the heap, and holds its lock until the end of the block. The second
+ * is for calls that Move: it takes the lock at a safepoint. */
+#define LOCKED_HEAP(name, heap) \
+    __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = locked(heap)
+#define ENTERED_HEAP(name, mutator)                                          \
+    __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = \
+        vlhgc_world_enter(mutator)
+
+static inline vlhgc_heap *heap_of(const vlhgc_mutator *m) {
+    return mutator_of(m)->heap;
+}
+
+/* The object that a parameter named `object` stands for; NULL if it is outside the heap. */
+static inline word *object_in(const vlhgc_heap *heap, const void *object) {
+    word *address = plain_address(object);
+    if (offset_of(&heap->geometry, address) >= heap->geometry.bytes)
+        return NULL;
+    if (!flags_at(&heap->geometry, address))
+        vlhgc_fault("a call was given the stale reference %p. It was probably kept in an unrooted "
+                    "variable across a call that moves objects.",
+                    object);
+    return address;
+}
+
+/* Sends the mutator's next allocation to the scheduler. */
+static inline void check_in_soon(struct mutator *mutator) {
+    mutator->must_check_in = true;
+    mutator->fast.limit_ = mutator->fast.top_;
+}
+
+/* Whether the slow paths must see every allocation and every store. */
+static inline bool is_watched(const vlhgc_heap *heap) {
+    return heap->clean_cards != NULL;
+}
+
+/* Makes a queue or a table that the heap will free. NULL without memory. */
+void *vlhgc_table_new(vlhgc_heap *heap, size_t bytes);
+
+/* Frees a mutator, whose thread may be gone. The caller holds the lock. */
+void vlhgc_mutator_free(struct mutator *mutator);
+
+/* The destructor of the heap's thread-specific key. */
+void vlhgc_mutator_exits(void *mutator);
+
+#endif

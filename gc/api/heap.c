@@ -1,0 +1,177 @@
+/* Creating, configuring and freeing a heap, and describing its values and types. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "gc/api/api.h"
+#include "gc/cycle/collector.h"
+#include "gc/heap/eden.h"
+#include "gc/heap/space.h"
+#include "gc/report/report.h"
+#include "lib/system.h"
+
+enum { MOST_DEFAULT_WORKERS = 8, MOST_MACRO_FIELDS = 16 };
+#define ADDRESS_BITS (((word)1 << 48) - 1)
+
+const char *vlhgc_version(void) {
+    return PACKAGE_VERSION;
+}
+
+static bool fail(vlhgc_error *error, const char *message) {
+    (void)snprintf(error->message, sizeof error->message, "%s", message);
+    return false;
+}
+
+static bool read_options(struct options *options, const char *text, vlhgc_error *error) {
+    vlhgc_error cause;
+    vlhgc_options_init(options);
+    if (!vlhgc_options_parse(options, text, false, error))
+        return false;
+    if (!vlhgc_options_parse(options, secure_getenv("VLHGC_OPTIONS"), false, &cause)) {
+        (void)snprintf(error->message, sizeof error->message, "VLHGC_OPTIONS: %.490s",
+                       cause.message);
+        return false;
+    }
+    if (options->deterministic)
+        options->workers = 1;
+    else if (options->workers == OPTION_AUTO)
+        options->workers = min_of(vlhgc_system_cpus(""), MOST_DEFAULT_WORKERS);
+    return true;
+}
+
+static bool set_up(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
+    if (!read_options(&heap->options, options, error) || !vlhgc_space_reserve(heap, error))
+        return false;
+    if (!(heap->collector = calloc(1, sizeof *heap->collector)) ||
+        !(heap->due = vlhgc_queue_new(heap)) || !vlhgc_types_init(heap) ||
+        !vlhgc_tracer_init(heap) || !(heap->report = vlhgc_report_open(&heap->options)))
+        return fail(error, "out of memory for the heap's own data");
+    heap->group_count = heap->options.max_age + 1;
+    vlhgc_survival_init(heap->groups, heap->group_count);
+    vlhgc_eden_close(heap);
+    vlhgc_pause_init(heap);
+    vlhgc_sizing_init(heap);
+    vlhgc_types_report(heap);
+    return true;
+}
+
+vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
+    vlhgc_error ignored;
+    error = error ? error : &ignored;
+    vlhgc_heap *heap = calloc(1, sizeof *heap);
+    if (!heap || pthread_key_create(&heap->mutator_key, vlhgc_mutator_exits) != 0) {
+        fail(error, heap ? "too many heaps: no thread-specific key is left"
+                         : "out of memory for the heap's own data");
+        free(heap);
+        return NULL;
+    }
+    list_init(&heap->tables);
+    list_init(&heap->roots);
+    list_init(&heap->stacks);
+    list_init(&heap->mutators);
+    vlhgc_world_init(heap);
+    vlhgc_pool_init(&heap->pool);
+    if (set_up(heap, options, error))
+        return heap;
+    vlhgc_heap_free(heap);
+    return NULL;
+}
+
+void vlhgc_heap_free(vlhgc_heap *heap) {
+    if (!heap)
+        return;
+    if (heap->collector)
+        vlhgc_mark_suspend(heap);
+    vlhgc_pool_destroy(&heap->pool);
+    pthread_key_delete(heap->mutator_key);
+    vlhgc_report_close(heap->report);
+    vlhgc_notes_destroy(heap);
+    EACH_LINKED (struct mutator, mutator, &heap->mutators)
+        vlhgc_mutator_free(mutator);
+    EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
+        free(stack);
+    EACH_LINKED (vlhgc_root, root, &heap->roots)
+        free(root);
+    vlhgc_types_destroy(heap);
+    vlhgc_tracer_destroy(heap);
+    if (heap->mapping)
+        vlhgc_space_unreserve(heap);
+    free(heap->collector);
+    free(heap);
+}
+
+/* Threads read the fixed options without the lock, so only what has changed is written. */
+bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
+    LOCKED_HEAP(held, heap);
+    struct options changed;
+    memcpy(&changed, &heap->options, sizeof changed);
+    if (!vlhgc_options_parse(&changed, options, true, error))
+        return false;
+    vlhgc_mark_suspend(heap);
+    for (size_t i = 0; i < offsetof(struct options, log); i++)
+        if (((char *)&heap->options)[i] != ((char *)&changed)[i])
+            ((char *)&heap->options)[i] = ((char *)&changed)[i];
+    vlhgc_sizing_apply(heap);
+    vlhgc_mark_resume(heap);
+    return true;
+}
+
+/* ---- Values ---- */
+
+bool vlhgc_use_low_tags(vlhgc_heap *heap, unsigned reference_tags) {
+    LOCKED_HEAP(held, heap);
+    if (heap->ever_attached || !reference_tags || reference_tags > UINT8_MAX)
+        return false;
+    heap->geometry.reference_tags = reference_tags;
+    return true;
+}
+
+bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bits) {
+    LOCKED_HEAP(held, heap);
+    if (heap->ever_attached || !mask || mask & ADDRESS_BITS || bits & ~mask)
+        return false;
+    heap->geometry.value_mask = mask | (ADDRESS_BITS & ~(word)(WORD_BYTES - 1));
+    heap->geometry.value_start = bits | (uintptr_t)heap->geometry.start;
+    return true;
+}
+
+/* ---- Types ---- */
+
+/* An invalid type claims a size that no allocation can meet. */
+static vlhgc_type add_type(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
+                           const size_t *offsets, size_t count, vlhgc_trace_fn *trace) {
+    LOCKED_HEAP(held, heap);
+    size_t element_bytes = tail == VLHGC_REFERENCE_TAIL ? WORD_BYTES : tail;
+    unsigned id = element_bytes > UINT32_MAX
+                      ? 0
+                      : vlhgc_types_add(heap, name, fixed_bytes, tail == VLHGC_REFERENCE_TAIL,
+                                        offsets, count, trace);
+    if (!id)
+        return (vlhgc_type){UINT64_MAX << VLHGC_SIZE_SHIFT_, 0, 0};
+    vlhgc_report_type(heap->report, id, heap->types[id].name);
+    return (vlhgc_type){vlhgc_typed_header_(id, fixed_bytes), (uint32_t)fixed_bytes,
+                        (uint32_t)element_bytes};
+}
+
+vlhgc_type vlhgc_type_new(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
+                          const size_t *reference_offsets, size_t count) {
+    return add_type(heap, name, fixed_bytes, tail, reference_offsets, count, NULL);
+}
+
+vlhgc_type vlhgc_type_traced(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
+                             size_t element_bytes, vlhgc_trace_fn *trace) {
+    return add_type(heap, name, fixed_bytes, min_of(element_bytes, VLHGC_REFERENCE_TAIL - 1), NULL,
+                    0, trace);
+}
+
+vlhgc_type vlhgc_type_of_fields_(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
+                                 size_t tail, ...) {
+    size_t offsets[MOST_MACRO_FIELDS], count = 0;
+    va_list fields;
+    va_start(fields, tail);
+    for (size_t offset; count < MOST_MACRO_FIELDS && (offset = va_arg(fields, size_t)) != SIZE_MAX;)
+        offsets[count++] = offset;
+    va_end(fields);
+    return vlhgc_type_new(heap, name, fixed_bytes, tail, offsets, count);
+}

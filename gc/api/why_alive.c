@@ -1,0 +1,154 @@
+/* Why an object is alive: a breadth-first search from the roots. */
+#include <stdlib.h>
+#include <vlhgc/inspect.h>
+
+#include "gc/api/api.h"
+
+enum { WAITING_BUCKETS = 1 << 16 };
+#define NO_STEP SIZE_MAX
+
+/* How an object was first reached. */
+struct step {
+    word *object, *slot;
+    const char *name;
+    size_t previous;
+    size_t next_waiting; /* of an ephemeron whose key is not yet reached: a step's index + 1 */
+};
+
+struct search {
+    vlhgc_heap *heap;
+    const word *goal;
+    uint64_t *reached; /* a bit for each word */
+    size_t *waiting;   /* by the hash of a key */
+    struct step *steps;
+    size_t count, capacity, done;
+    size_t from;  /* the step whose object is being scanned */
+    size_t found; /* the goal's */
+    bool failed;
+};
+
+static void reach(struct search *search, word *object, word *slot, const char *name) {
+    if (!object || search->failed ||
+        !bit_claim(search->reached, bit_of(&search->heap->geometry, object), false))
+        return;
+    if (search->count == search->capacity) {
+        struct step *steps = reallocarray(
+            search->steps, search->capacity = 2 * search->capacity + 1024, sizeof *steps);
+        search->failed = !steps;
+        if (!steps)
+            return;
+        search->steps = steps;
+    }
+    if (object == search->goal)
+        search->found = search->count;
+    search->steps[search->count++] = (struct step){object, slot, name, search->from, 0};
+}
+
+static void reach_slot(vlhgc_visitor *visitor, word *slot) {
+    struct search *search = visitor->data;
+    reach(search, referent(&search->heap->geometry, *slot), slot,
+          visitor->holder ? type_of(search->heap, visitor->holder)->name : visitor->root_name);
+}
+
+static size_t *waiters_for(const struct search *search, const word *key) {
+    return &search->waiting[mix_bits((uintptr_t)key) % WAITING_BUCKETS];
+}
+
+static void reach_value(struct search *search, size_t step) {
+    word *ephemeron = search->steps[step].object;
+    search->from = step;
+    reach_slot(&(vlhgc_visitor){.data = search, .holder = ephemeron}, &ephemeron[VALUE]);
+}
+
+static void scan(struct search *search, size_t step) {
+    const struct geometry *g = &search->heap->geometry;
+    word *object = search->steps[step].object;
+    for (size_t waiter = *waiters_for(search, object); waiter;
+         waiter = search->steps[waiter - 1].next_waiting)
+        if (referent(g, search->steps[waiter - 1].object[KEY]) == object)
+            reach_value(search, waiter - 1);
+    search->from = step;
+    if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
+        const word *key = referent(g, object[KEY]);
+        if (!key || bit_test(search->reached, bit_of(g, key))) {
+            reach_value(search, step);
+        } else {
+            search->steps[step].next_waiting = *waiters_for(search, key);
+            *waiters_for(search, key) = step + 1;
+        }
+    } else if (type_id(object) != VLHGC_WEAK_TYPE_ID && type_id(object) != VLHGC_PHANTOM_TYPE_ID) {
+        vlhgc_object_visit(search->heap, object,
+                           &(vlhgc_visitor){.visit = reach_slot, .data = search});
+    }
+}
+
+static void spread(struct search *search) {
+    while (search->done < search->count && search->found == NO_STEP)
+        scan(search, search->done++);
+    search->from = NO_STEP;
+}
+
+/* The caller's own C stack surely holds the object, so that answer comes last. */
+static void search_from_roots(struct search *search) {
+    static const char *const holders[] = {
+        [NOTE_PIN] = "pin", [NOTE_QUEUED] = "reference queue", [NOTE_DUE] = "finalizer queue"};
+    vlhgc_heap *heap = search->heap;
+    vlhgc_roots_visit(heap, &(vlhgc_visitor){.visit = reach_slot, .data = search});
+    EACH_REGION (heap, r)
+        EACH_NOTE (&heap->regions[r], note)
+            if (note->kind <= LAST_HOLDING_NOTE)
+                reach(search, note->object, NULL, holders[note->kind]);
+    spread(search);
+    for (size_t i = 0, count = vlhgc_roots_find_ambiguous(heap); i < count; i++)
+        reach(search, (word *)heap->work_stack[i], NULL, "C stack");
+    spread(search);
+}
+
+/* Turns the path's links around, to report it from its root. */
+static ptrdiff_t report_path(struct search *search, vlhgc_step_fn *report, void *data) {
+    size_t first = NO_STEP;
+    ptrdiff_t length = 0;
+    for (size_t i = search->found, previous; i != NO_STEP; i = previous, length++) {
+        previous = search->steps[i].previous;
+        search->steps[i].previous = first;
+        first = i;
+    }
+    word *holder = NULL;
+    for (size_t i = first; i != NO_STEP && report; i = search->steps[i].previous) {
+        report(search->steps[i].name, holder, search->steps[i].slot, search->steps[i].object, data);
+        holder = search->steps[i].object;
+    }
+    return length;
+}
+
+/* The object is a root only while other threads may still collect. */
+static word *stop_world_holding(vlhgc_mutator *m, word *object) {
+    const struct geometry *g = &heap_of(m)->geometry;
+    word root = encoded(g, object);
+    VLHGC_ROOTS(m, &root);
+    vlhgc_world_enter(mutator_of(m));
+    vlhgc_world_stop(mutator_of(m));
+    return referent(g, root);
+}
+
+ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report, void *data) {
+    vlhgc_heap *heap = heap_of(m);
+    if (!object_in(heap, object))
+        return 0;
+    struct search search = {.heap = heap,
+                            .goal = stop_world_holding(m, plain_address(object)),
+                            .from = NO_STEP,
+                            .found = NO_STEP};
+    vlhgc_world_save_stack(mutator_of(m));
+    search.reached = calloc(first_bit_of(heap, heap->region_count) / 64, sizeof(uint64_t));
+    search.waiting = calloc(WAITING_BUCKETS, sizeof(size_t));
+    search.failed = !search.reached || !search.waiting;
+    search_from_roots(&search);
+    ptrdiff_t length = search.failed ? -1 : report_path(&search, report, data);
+    free(search.reached);
+    free(search.waiting);
+    free(search.steps);
+    vlhgc_world_resume(heap);
+    pthread_mutex_unlock(&heap->lock);
+    return length;
+}
