@@ -5,12 +5,14 @@
 struct match {
     struct syntax *variable, *form;
     int depth;
+    const struct syntax *repeated_in; /* the pattern before its outermost ellipsis */
     struct match *next;
 };
 
 struct expansion {
     struct syntax *ellipsis, *literals, *rules;
     struct scope *defined_in, *used_in;
+    struct match *matched;
     struct syntax *aliases; /* those made so far, so that each identifier gets one */
 };
 
@@ -46,7 +48,7 @@ static bool starts_with_ellipsis(const struct expansion *e, const struct syntax 
 static struct match *add(struct match *next, struct syntax *variable, struct syntax *form,
                          int depth) {
     struct match *match = scratch(sizeof *match);
-    *match = (struct match){variable, form, depth, next};
+    *match = (struct match){variable, form, depth, NULL, next};
     return match;
 }
 
@@ -91,8 +93,10 @@ static bool match_many(const struct expansion *e, struct syntax *pattern, struct
         for (struct match *m = all; m != outer; m = m->next)
             m->form = pair(find(one, m->variable)->form, m->form);
     }
-    for (struct match *m = all; m != outer; m = m->next)
+    for (struct match *m = all; m != outer; m = m->next) {
         m->form = reversed(m->form, &nil);
+        m->repeated_in = pattern;
+    }
     *matches = all;
     return true;
 }
@@ -121,7 +125,7 @@ static bool match(const struct expansion *e, struct syntax *pattern, struct synt
 }
 
 /* Adds a copy of each match that an ellipsis after `template` steps through. One that the `inner`
- * ellipses use up is left to them. */
+ * ellipses use up is left to them, unless it was matched in step with one that they do not. */
 static struct match *add_repeated(const struct expansion *e, struct syntax *template, int inner,
                                   struct match *matches, struct match *repeated) {
     for (; template->kind == S_PAIR; template = template->cdr) {
@@ -133,7 +137,13 @@ static struct match *add_repeated(const struct expansion *e, struct syntax *temp
     if (template->kind == S_VECTOR)
         return add_repeated(e, template->car, inner, matches, repeated);
     const struct match *m = find(matches, template);
-    return m && m->depth > inner ? add(repeated, template, m->form, m->depth) : repeated;
+    if (!m || m->depth <= inner)
+        return repeated;
+    for (const struct match *other = matches; other; other = other->next)
+        if ((other == m || (m->depth > 1 && m->repeated_in && other->repeated_in == m->repeated_in)) &&
+            !find(repeated, other->variable))
+            repeated = add(repeated, other->variable, other->form, other->depth);
+    return repeated;
 }
 
 static struct syntax *instantiate(struct expansion *e, struct syntax *template,
@@ -145,6 +155,8 @@ static struct syntax *instantiate_many(struct expansion *e, struct syntax *templ
     if (!ellipses)
         return pair(instantiate(e, template, matches), done);
     struct match *repeated = add_repeated(e, template, ellipses - 1, matches, NULL);
+    if (!repeated) /* as in ((a (a ...)) ...) */
+        repeated = add_repeated(e, template, ellipses - 1, e->matched, NULL);
     if (!repeated)
         syntax_error("an ellipsis follows a template with nothing to repeat:", template);
     for (;;) {
@@ -216,9 +228,9 @@ struct syntax *apply_rules(const struct binding *macro, struct syntax *form, str
     struct expansion e = open_rules(macro->rules, macro->scope);
     e.used_in = scope;
     EACH(rest, e.rules) {
-        struct match *matches = NULL;
-        if (match(&e, rest->car->car->cdr, form->cdr, &matches))
-            return instantiate(&e, rest->car->cdr->car, matches);
+        e.matched = NULL;
+        if (match(&e, rest->car->car->cdr, form->cdr, &e.matched))
+            return instantiate(&e, rest->car->cdr->car, e.matched);
     }
     syntax_error("bad syntax:", form);
 }

@@ -1,0 +1,21 @@
+(import (scheme base) (scheme write) (scheme eval) (prefix (only (scheme char) char-upcase) c:))
+(include "../check.scm")
+
+(define-library (stock room)
+  (import (scheme base))
+  (export take! remaining twice)
+  (begin
+    (define count 10)
+    (define (remaining) count)
+    (define (take!) (set! count (- count 1)))
+    (define (hidden thunk) (thunk) (thunk))
+    (define-syntax twice (syntax-rules () ((_ e) (hidden (lambda () e)))))))
+
+(import (rename (stock room) (take! remove!) (remaining left)))
+(define count 'mine)
+(define (hidden) 'mine)
+(twice (remove!))
+(check (list (left) count (hidden) (c:char-upcase #\a)) => (8 mine mine #\A))
+(check (eval '(let ((x 6)) (* x 7)) (environment '(scheme base))) => 42)
+(check-raises (eval 'count (environment '(scheme base))))
+(check-raises (eval '(if) (environment '(scheme base))))
