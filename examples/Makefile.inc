@@ -1,2 +1,34 @@
 bin_PROGRAMS += vlhgc-select
 vlhgc_select_SOURCES = examples/select/select.c
+
+noinst_PROGRAMS += hello
+hello_SOURCES = examples/hello.c
+
+bin_PROGRAMS += vlhgc-bench
+vlhgc_bench_SOURCES = \
+	examples/bench/arguments.h \
+	examples/bench/bench.c \
+	examples/bench/clock.h \
+	examples/bench/harness.h \
+	examples/bench/structures.h \
+	examples/bench/vlhgc_backend.h \
+	examples/bench/yardstick.h
+
+noinst_PROGRAMS += bench-threads
+bench_threads_SOURCES = examples/bench/threads.c
+
+EXTRA_DIST += \
+	examples/bench/Workloads.java \
+	examples/bench/barrier_backend.h \
+	examples/bench/boehm_backend.h \
+	examples/bench/compare \
+	examples/bench/contenders.py \
+	examples/bench/measuring.py \
+	examples/bench/plots.py \
+	examples/bench/tables.py
+
+check_PROGRAMS += test-bench
+TESTS += test-bench
+test_bench_SOURCES = tests/programs/bench.c
+test_bench_CPPFLAGS = $(TEST_CPPFLAGS)
+test_bench_LDADD = $(TEST_LDADD)
