@@ -4,6 +4,7 @@
 #include "gc/api/api.h"
 #include "gc/cycle/collector.h"
 #include "gc/cycle/schedule.h"
+#include "gc/report/report.h"
 
 void vlhgc_collect(vlhgc_mutator *m, vlhgc_cycle_kind kind) {
     ENTERED_HEAP(held, mutator_of(m));
@@ -37,6 +38,7 @@ void vlhgc_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void *data) {
     LOCKED_HEAP(held, heap);
     heap->collector->choosing.policy = policy;
     heap->collector->choosing.policy_data = data;
+    vlhgc_report_custom_policy(heap->report, policy != NULL);
 }
 
 void vlhgc_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *data) {

@@ -215,7 +215,7 @@ static void put_copy_forward(struct output *out, const vlhgc_copy_forward_stats 
     json_close(out, "},");
 }
 
-/* Only the groups that the cycle collected from, swept or copied into. */
+/* Only the groups that the cycle collected from, measured, swept or copied into. */
 static void put_groups(struct output *out, const vlhgc_cycle *cycle) {
     bool in_set[VLHGC_MAX_GROUPS] = {false};
     for (size_t i = 0; i < cycle->collection_set_count; i++)
@@ -226,7 +226,8 @@ static void put_groups(struct output *out, const vlhgc_cycle *cycle) {
         bool swept = cycle->swept && group->before_sweep.reclaimable_region_count;
         bool copied_into = cycle->kind != VLHGC_MARK_INCREMENT &&
                            group->measured_bytes_copied_to_group_during_copy_forward;
-        if (!in_set[i] && !swept && !copied_into)
+        bool marked = cycle->mark->finished && group->stats_have_been_updated_this_cycle;
+        if (!in_set[i] && !swept && !copied_into && !marked)
             continue;
         put_integer(out, "{" KEY(group), i);
         vlhgc_json_fields(out, group_fields, group);
@@ -249,7 +250,8 @@ void vlhgc_events_cycle(struct events *log, const vlhgc_cycle *cycle) {
     vlhgc_json_fields(out, cycle_fields, cycle);
     put_phases(out, cycle);
     if (cycle->selection)
-        put_selection(out, cycle, vlhgc_policy_name(log->options->policy));
+        put_selection(out, cycle,
+                      log->custom_policy ? "custom" : vlhgc_policy_name(log->options->policy));
     put_collection_set(out, cycle);
     put_transfers(out, cycle);
     put_copy_forward(out, cycle->copy_forward);

@@ -37,7 +37,9 @@ static void flush_files(struct report *report) {
 
 static void open_files(struct report *report, const char *log_path, const char *gclog_path) {
     report->pid = getpid();
-    report->log = (struct events){.out = vlhgc_output_open(log_path), .options = report->options};
+    report->log = (struct events){.out = vlhgc_output_open(log_path),
+                                  .options = report->options,
+                                  .custom_policy = report->log.custom_policy};
     if (report->log.out)
         vlhgc_events_start(&report->log);
     report->gclog = (struct gclog){.out = vlhgc_output_open(gclog_path)};
@@ -157,6 +159,10 @@ void vlhgc_report_detail(struct report *report, enum detail event, uint64_t a, u
     if (works(report->log.out) && report->options->log_level == LOG_OBJECTS)
         vlhgc_events_detail(&report->log, event, (const uint64_t[]){a, b, c});
     leave(report);
+}
+
+void vlhgc_report_custom_policy(struct report *report, bool custom) {
+    report->log.custom_policy = custom;
 }
 
 void vlhgc_report_flush(struct report *report) {

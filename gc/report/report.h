@@ -22,6 +22,9 @@ void vlhgc_report_cycle(struct report *report, const vlhgc_cycle *cycle);
 
 void vlhgc_report_type(struct report *report, unsigned id, const char *name);
 
+/* Whether the program's own policy has taken the place of the one in the options. */
+void vlhgc_report_custom_policy(struct report *report, bool custom);
+
 /* Before fork, and after it in the child, whose new log must be told the types again. */
 void vlhgc_report_flush(struct report *report);
 void vlhgc_report_forked(struct report *report);

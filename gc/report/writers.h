@@ -12,6 +12,7 @@ struct events {
     const struct options *options;
     struct map_row *rows; /* what a reader of the log knows of each region */
     size_t row_count;
+    bool custom_policy;
 };
 
 void vlhgc_events_start(struct events *log);

@@ -56,6 +56,16 @@ START_TEST(a_cycle_is_the_same_in_any_locale) {
     ck_assert_int_eq(occurrences(log, "\n"), 2);
 }
 
+START_TEST(a_custom_policy_is_named_so) {
+    scene_open("log=log");
+    scene.cycle.snapshot = &(vlhgc_snapshot){0};
+    scene.cycle.selection = &(vlhgc_selection){0};
+    vlhgc_report_custom_policy(scene.report, _i);
+    scene_end_pause(VLHGC_PARTIAL, 0, 1);
+    const char *name = _i ? ":{\"policy\":\"custom\"" : ":{\"policy\":\"rate_of_return\"";
+    assert_contains(scene_result("log"), name);
+}
+
 START_TEST(only_changed_regions_are_written) {
     scene_open("log=log");
     scene.regions[0] = (vlhgc_region_stats){.kind = VLHGC_REGION_SMALL, .eden = true};
@@ -119,6 +129,7 @@ void add_event_tests(Suite *suite) {
     TCase *tests = test_case(suite, "events");
     tcase_add_test(tests, the_first_line_gives_the_format);
     tcase_add_loop_test(tests, a_cycle_is_the_same_in_any_locale, 0, 2);
+    tcase_add_loop_test(tests, a_custom_policy_is_named_so, 0, 2);
     tcase_add_test(tests, only_changed_regions_are_written);
     tcase_add_loop_test(tests, type_names_stay_text, 0, TEST_COUNT(names));
     tcase_add_loop_test(tests, details_need_their_level, 0, 2);
