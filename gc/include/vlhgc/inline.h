@@ -115,6 +115,11 @@ static inline void vlhgc_store_(struct vlhgc_mutator *m, void *slot, uintptr_t v
         vlhgc_dirty_card_(m, slot);
 }
 
+/* GCC does not see that the cleanup unlinks the frame again. */
+#pragma GCC diagnostic push
+#if __GNUC__ >= 12 && !defined(__clang__)
+#pragma GCC diagnostic ignored "-Wdangling-pointer"
+#endif
 static inline void vlhgc_push_frame_(struct vlhgc_mutator *m, struct vlhgc_frame_ *frame,
                                      void *const *slots, size_t count, const char *name) {
     frame->previous = m->frames_;
@@ -124,6 +129,7 @@ static inline void vlhgc_push_frame_(struct vlhgc_mutator *m, struct vlhgc_frame
     frame->name = name;
     m->frames_ = frame;
 }
+#pragma GCC diagnostic pop
 
 static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
     frame->mutator->frames_ = frame->previous;
