@@ -46,7 +46,7 @@ static void scan_definition(struct step *step, struct scope *scope) {
 
 static void scan(struct body *body, struct syntax *forms) {
     descend();
-    EACH(rest, forms) {
+    EACH (rest, forms) {
         struct syntax *form = rest->car;
         special_fn *special = expand_macros(&form, body->scope);
         if (special == expand_begin) {
@@ -195,7 +195,8 @@ struct node *expand_body(struct syntax *forms, struct scope *scope) {
         step->is_lambda = variable_of(step) && expand_macros(&step->form, scope) == expand_lambda;
     /* A variable that is used before its value exists needs a box. The lambdas of an unbroken run
      * come to exist together. */
-    for (struct step *step = body.first, *previous = NULL; step; previous = step, step = step->next) {
+    for (struct step *step = body.first, *previous = NULL; step;
+         previous = step, step = step->next) {
         if (!previous || !previous->is_lambda)
             for (const struct step *s = step; s && s->is_lambda; s = s->next)
                 variable_of(s)->assigned |= variable_of(s)->uses > 0;

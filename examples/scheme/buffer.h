@@ -35,7 +35,7 @@ static inline size_t utf8_bytes(uint8_t first) {
 struct table {
     struct entry {
         value key, data;
-    } *entries;
+    } * entries;
     size_t count, capacity;
 };
 

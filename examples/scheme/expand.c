@@ -161,7 +161,7 @@ struct node *expand_lambda(struct syntax *form, struct scope *scope) {
     lambda->variables = scratch((size_t)lambda->parameters * sizeof(struct variable *));
     scope = inner_scope(scope);
     struct variable **variable = lambda->variables;
-    EACH(rest, formals)
+    EACH (rest, formals)
         *variable++ = bind_variable(rest->car, scope);
     if (lambda->has_rest)
         *variable = bind_variable(end, scope);
@@ -175,7 +175,7 @@ static struct node *expand_let(struct syntax *form, struct scope *scope) {
     struct syntax *rest = label ? form->cdr->cdr : form->cdr, *names = &nil, *values = &nil;
     if (length_of(rest->car) < 0 || rest->cdr == &nil)
         syntax_error("bad syntax:", form);
-    EACH(binding, reversed(rest->car, &nil)) {
+    EACH (binding, reversed(rest->car, &nil)) {
         if (length_of(binding->car) != 2)
             syntax_error("bad binding in let:", binding->car);
         names = pair(binding->car->car, names);
@@ -195,7 +195,7 @@ static struct node *with_macros(struct syntax *form, struct scope *scope, bool r
     check_form(form, 3, MANY);
     check_form(form->cdr->car, 0, MANY);
     struct scope *inner = inner_scope(scope);
-    EACH(rest, form->cdr->car)
+    EACH (rest, form->cdr->car)
         bind_macro(rest->car, inner, recursive ? inner : scope);
     return expand_body(form->cdr->cdr, inner_scope(inner));
 }
@@ -239,7 +239,8 @@ static struct syntax *quasi_list(struct syntax *list, int level, struct scope *s
     struct syntax *tail = quasi(list, level, scope);
     if (!varies && !tail)
         return NULL;
-    return pair(core("append"), reversed(pieces, list == &nil ? list : LIST(or_quoted(tail, list))));
+    return pair(core("append"),
+                reversed(pieces, list == &nil ? list : LIST(or_quoted(tail, list))));
 }
 
 static struct syntax *quasi(struct syntax *template, int level, struct scope *scope) {
@@ -308,8 +309,8 @@ void bind_special_forms(void) {
         {"include", NULL, rewrite_include},
         {"include-ci", NULL, rewrite_include_ci},
     };
-    static const char *const markers[] = {"else", "=>",      "...",
-                                          "_",    "unquote", "unquote-splicing", "syntax-rules"};
+    static const char *const markers[] = {
+        "else", "=>", "...", "_", "unquote", "unquote-splicing", "syntax-rules"};
     for (size_t i = 0; i < COUNT(forms); i++) {
         struct binding *binding =
             bind(named(forms[i].name), &builtin_scope, forms[i].expand ? SPECIAL : MACRO);

@@ -36,7 +36,8 @@ static void branch(struct function *f, struct node *node, bool when, struct labe
 
 static struct instruction *emit(struct function *f, enum opcode op, int a, int b, int c) {
     if (f->length == f->capacity) {
-        struct instruction *grown = scratch((size_t)(f->capacity = 2 * f->capacity + 16) * sizeof *grown);
+        struct instruction *grown =
+            scratch((size_t)(f->capacity = 2 * f->capacity + 16) * sizeof *grown);
         f->code = f->length ? memcpy(grown, f->code, (size_t)f->length * sizeof *grown) : grown;
     }
     f->code[f->length] = (struct instruction){(uint16_t)op, (uint16_t)f->top, a, b, c};
@@ -422,8 +423,8 @@ static void compile_instruction(struct function *f, struct node *node, int to) {
         regs[i] = operand(f, node->parts[i]);
     bool is_store = op >= OP_SET_CAR || op == OP_SET_GLOBAL || op == OP_DEFINE;
     int result = to >= 0 ? to : f->top;
-    struct instruction *instruction = is_store ? emit(f, op, regs[0], regs[1], regs[2])
-                                               : emit(f, op, result, regs[0], regs[1]);
+    struct instruction *instruction =
+        is_store ? emit(f, op, regs[0], regs[1], regs[2]) : emit(f, op, result, regs[0], regs[1]);
     if (op == OP_RECORD_REF || op == OP_RECORD_SET)
         instruction->d = (uint16_t)node->operand;
     if (is_store)
@@ -437,7 +438,8 @@ static void compile_constant(struct function *f, struct node *node, int to) {
     if (is_small_constant(node))
         produce_word(f, constant->word, to);
     else if (to != UNUSED)
-        produce(f, OP_CONSTANT, constant->slot ? constant->slot : add_static(constant->word), 0, to);
+        produce(f, OP_CONSTANT, constant->slot ? constant->slot : add_static(constant->word), 0,
+                to);
 }
 
 static void compile(struct function *f, struct node *node, int to) {

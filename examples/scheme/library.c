@@ -31,7 +31,7 @@ static bool same_name(const struct syntax *a, const struct syntax *b) {
 }
 
 static struct syntax *assoc(const struct syntax *name, struct syntax *list) {
-    EACH(rest, list)
+    EACH (rest, list)
         if (rest->car->kind == S_PAIR && same_name(name, rest->car->car))
             return rest->car;
     return NULL;
@@ -59,7 +59,7 @@ static struct syntax *imported_name(struct syntax *set, struct syntax *name) {
         return renaming && check_form(renaming, 2, 2) ? plain(renaming->cdr->car) : name;
     }
     bool listed = false;
-    EACH(rest, arguments)
+    EACH (rest, arguments)
         listed |= same_name(rest->car, name);
     return listed == is_word(set->car, "only") ? name : NULL;
 }
@@ -70,7 +70,7 @@ static struct syntax *exports_of(struct syntax *set) {
     if (library)
         return library->cdr;
     if (is_standard(set)) {
-        EACH(rest, builtin_names())
+        EACH (rest, builtin_names())
             exports = pair(pair(rest->car, alias_of(rest->car, &builtin_scope)), exports);
         return exports;
     }
@@ -80,10 +80,10 @@ static struct syntax *exports_of(struct syntax *set) {
     struct syntax *inner = exports_of(set->cdr->car);
     ascend();
     if (!is_word(set->car, "prefix"))
-        EACH(rest, set->cdr->cdr)
+        EACH (rest, set->cdr->cdr)
             if (!assoc(rest->car->kind == S_PAIR ? rest->car->car : rest->car, inner))
                 syntax_error("the library does not export", rest->car);
-    EACH(rest, inner) {
+    EACH (rest, inner) {
         struct syntax *name = imported_name(set, rest->car->car);
         if (name)
             exports = pair(pair(name, rest->car->cdr), exports);
@@ -95,8 +95,8 @@ struct node *expand_import(struct syntax *form, struct scope *scope) {
     check_form(form, 1, MANY);
     if (scope->parent)
         syntax_error("import belongs at the top level:", form);
-    EACH(set, form->cdr) {
-        EACH(rest, is_standard(set->car) ? &nil : exports_of(set->car)) {
+    EACH (set, form->cdr) {
+        EACH (rest, is_standard(set->car) ? &nil : exports_of(set->car)) {
             struct syntax *name = rest->car->car, *inner = rest->car->cdr;
             if (inner->scope != &builtin_scope || inner->original != name)
                 bind_again(name, scope, resolve(inner->original, inner->scope));
@@ -109,11 +109,11 @@ struct node *expand_import(struct syntax *form, struct scope *scope) {
 static void declare(struct syntax *declarations, struct scope *module, struct syntax **exports,
                     struct syntax **body) {
     descend();
-    EACH(rest, declarations) {
+    EACH (rest, declarations) {
         struct syntax *form = rest->car;
         check_form(form, 1, MANY);
         if (is_word(form->car, "export")) {
-            EACH(spec, form->cdr) {
+            EACH (spec, form->cdr) {
                 bool renames = length_of(spec->car) == 3 && is_word(spec->car->car, "rename");
                 struct syntax *inner = renames ? spec->car->cdr->car : spec->car;
                 struct syntax *outer = renames ? spec->car->cdr->cdr->car : spec->car;
@@ -150,7 +150,7 @@ struct syntax *features(void) {
 
 static bool holds(struct syntax *requirement) {
     if (is_identifier(requirement)) {
-        EACH(rest, features())
+        EACH (rest, features())
             if (same_name(rest->car, requirement))
                 return true;
         return is_word(requirement, "else");
@@ -160,7 +160,7 @@ static bool holds(struct syntax *requirement) {
     if (length == 2 && is_word(head, "library"))
         return is_standard(requirement->cdr->car) || assoc(requirement->cdr->car, libraries);
     descend();
-    EACH(rest, requirement->cdr)
+    EACH (rest, requirement->cdr)
         count += holds(rest->car);
     ascend();
     if (!is_word(head, "and") && !is_word(head, "or") && !is_word(head, "not"))
@@ -171,7 +171,7 @@ static bool holds(struct syntax *requirement) {
 struct syntax *rewrite_cond_expand(struct syntax *form, struct scope *scope) {
     (void)scope;
     check_form(form, 1, MANY);
-    EACH(clause, form->cdr)
+    EACH (clause, form->cdr)
         if (check_form(clause->car, 1, MANY) && holds(clause->car->car))
             return pair(core("begin"), clause->car->cdr);
     return LIST(core("begin"));
@@ -180,7 +180,7 @@ struct syntax *rewrite_cond_expand(struct syntax *form, struct scope *scope) {
 static struct syntax *include(struct syntax *form, bool fold_case) {
     struct syntax *forms = &nil;
     check_form(form, 2, MANY);
-    EACH(rest, form->cdr) {
+    EACH (rest, form->cdr) {
         value path = rest->car->kind == S_LITERAL ? literal_value(rest->car) : FALSE;
         if (!is(STRING, path))
             syntax_error("bad syntax:", form);

@@ -30,7 +30,7 @@ static struct expansion open_rules(struct syntax *form, struct scope *scope) {
 }
 
 static bool is_literal(const struct expansion *e, const struct syntax *identifier) {
-    EACH(rest, e->literals)
+    EACH (rest, e->literals)
         if (rest->car == identifier)
             return true;
     return false;
@@ -81,9 +81,9 @@ static bool match(const struct expansion *e, struct syntax *pattern, struct synt
 static bool match_many(const struct expansion *e, struct syntax *pattern, struct syntax *after,
                        struct syntax **form, struct match **matches) {
     int count = 0;
-    EACH(rest, *form)
+    EACH (rest, *form)
         count++;
-    EACH(rest, after)
+    EACH (rest, after)
         count--;
     struct match *outer = *matches, *all = add_variables(e, pattern, 1, outer);
     for (; count > 0; count--, *form = (*form)->cdr) {
@@ -140,7 +140,8 @@ static struct match *add_repeated(const struct expansion *e, struct syntax *temp
     if (!m || m->depth <= inner)
         return repeated;
     for (const struct match *other = matches; other; other = other->next)
-        if ((other == m || (m->depth > 1 && m->repeated_in && other->repeated_in == m->repeated_in)) &&
+        if ((other == m ||
+             (m->depth > 1 && m->repeated_in && other->repeated_in == m->repeated_in)) &&
             !find(repeated, other->variable))
             repeated = add(repeated, other->variable, other->form, other->depth);
     return repeated;
@@ -178,7 +179,7 @@ static struct syntax *instantiate_identifier(struct expansion *e, struct syntax 
         syntax_error("a pattern variable lacks its ellipsis:", identifier);
     if (m)
         return m->form;
-    EACH(rest, e->aliases)
+    EACH (rest, e->aliases)
         if (rest->car->original == identifier)
             return rest->car;
     e->aliases = pair(alias_of(identifier, e->defined_in), e->aliases);
@@ -217,7 +218,7 @@ void check_rules(struct syntax *rules, struct scope *scope) {
         syntax_error("expected syntax-rules, but got", rules);
     struct expansion e = open_rules(rules, scope);
     check_form(e.literals, 0, MANY);
-    EACH(rest, e.rules) {
+    EACH (rest, e.rules) {
         if (length_of(rest->car) != 2 || rest->car->car->kind != S_PAIR)
             syntax_error("a rule needs a pattern and a template:", rest->car);
         add_variables(&e, rest->car, 0, NULL); /* refuses what is nested too deeply to walk */
@@ -227,7 +228,7 @@ void check_rules(struct syntax *rules, struct scope *scope) {
 struct syntax *apply_rules(const struct binding *macro, struct syntax *form, struct scope *scope) {
     struct expansion e = open_rules(macro->rules, macro->scope);
     e.used_in = scope;
-    EACH(rest, e.rules) {
+    EACH (rest, e.rules) {
         e.matched = NULL;
         if (match(&e, rest->car->car->cdr, form->cdr, &e.matched))
             return instantiate(&e, rest->car->cdr->car, e.matched);

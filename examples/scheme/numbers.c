@@ -43,7 +43,10 @@ static value exact_arithmetic(enum operation operation, int64_t a, int64_t b) {
 
 static double inexact_arithmetic(enum operation operation, double x, double y) {
     if (operation <= DIVIDE)
-        return operation == ADD ? x + y : operation == SUBTRACT ? x - y : operation == MULTIPLY ? x * y : x / y;
+        return operation == ADD        ? x + y
+               : operation == SUBTRACT ? x - y
+               : operation == MULTIPLY ? x * y
+                                       : x / y;
     double remainder = fmod(x, y) + 0.0;
     if (operation >= MODULO && remainder != 0 && (remainder < 0) != (y < 0))
         remainder += y;
@@ -59,7 +62,8 @@ value arithmetic(enum operation operation, value a, value b) {
         expected_by(who, "an integer", is_whole(a) ? b : a);
     if (operation == DIVIDE ? b == fixnum(0) : operation > DIVIDE && y == 0)
         fail(UNBOUND, "%s: division by zero", who);
-    value exact = is_fixnum(a | b) ? exact_arithmetic(operation, fixnum_of(a), fixnum_of(b)) : FALSE;
+    value exact =
+        is_fixnum(a | b) ? exact_arithmetic(operation, fixnum_of(a), fixnum_of(b)) : FALSE;
     return exact != FALSE ? exact : make_flonum(inexact_arithmetic(operation, x, y));
 }
 
@@ -93,15 +97,26 @@ PRIMITIVE(extreme) {
     bool exact = true;
     for (int i = 0; i < count; i++) {
         exact &= is_fixnum(args[i]);
-        int order = is_fixnum(args[i] | best) ? ORDER((int64_t)args[i], (int64_t)best)
-                                              : (int)compare_numbers(rt.primitive->name, args[i], best);
+        int order = is_fixnum(args[i] | best)
+                        ? ORDER((int64_t)args[i], (int64_t)best)
+                        : (int)compare_numbers(rt.primitive->name, args[i], best);
         if (order == rt.primitive->variant || isnan(real(args[i])))
             best = args[i];
     }
     return exact || !is_fixnum(best) ? best : make_flonum(real(best));
 }
 
-enum property { NUMBER, RATIONAL, INTEGER, EXACT_INTEGER, EXACT, INEXACT, FINITE, INFINITE, IS_NAN };
+enum property {
+    NUMBER,
+    RATIONAL,
+    INTEGER,
+    EXACT_INTEGER,
+    EXACT,
+    INEXACT,
+    FINITE,
+    INFINITE,
+    IS_NAN
+};
 
 PRIMITIVE(has_property) {
     value v = args[0];

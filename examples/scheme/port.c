@@ -43,7 +43,8 @@ PRIMITIVE(open_memory) {
         const struct bytevector *source = AS(bytevector, checked(BYTEVECTOR, args[0]));
         buffer_add(&text, source->bytes, source->length);
     } else if (count) {
-        const struct buffer *source = utf8_of(args[0], 0, AS(string, checked(STRING, args[0]))->length);
+        const struct buffer *source =
+            utf8_of(args[0], 0, AS(string, checked(STRING, args[0]))->length);
         buffer_add(&text, source->data, source->length);
     }
     return open_memory_port(variant(), text.data, text.length);
@@ -60,7 +61,8 @@ static value sequence_of(const struct buffer *buffer, unsigned kind) {
 PRIMITIVE(get_output) {
     const struct stream *stream = AS(port, checked(PORT, args[0]))->stream;
     if ((OUTPUT | IN_MEMORY | variant()) & ~stream->flags)
-        expected(variant() == TEXTUAL ? "an output string port" : "an output bytevector port", args[0]);
+        expected(variant() == TEXTUAL ? "an output string port" : "an output bytevector port",
+                 args[0]);
     return sequence_of(&stream->memory, variant());
 }
 
@@ -74,7 +76,9 @@ PRIMITIVE(close_port) {
 }
 
 static value element(int code) {
-    return code == EOF ? END_OF_FILE : variant() == BINARY ? fixnum(code) : character((uint32_t)code);
+    return code == EOF           ? END_OF_FILE
+           : variant() == BINARY ? fixnum(code)
+                                 : character((uint32_t)code);
 }
 
 PRIMITIVE(read_one) {
@@ -106,7 +110,8 @@ PRIMITIVE(read_line) {
     int code = stream_read(stream);
     if (code == EOF)
         return END_OF_FILE;
-    for (buffer_clear(&text); code != EOF && code != '\n' && code != '\r'; code = stream_read(stream))
+    for (buffer_clear(&text); code != EOF && code != '\n' && code != '\r';
+         code = stream_read(stream))
         buffer_add_char(&text, (uint32_t)code);
     if (code == '\r' && stream_peek(stream) == '\n')
         stream_read(stream);

@@ -23,7 +23,7 @@ static void note_definitions(struct syntax *form) {
     if (length_of(form) < 2)
         return;
     if (is_word(form->car, "begin"))
-        EACH(rest, form->cdr)
+        EACH (rest, form->cdr)
             note_definitions(rest->car);
     struct syntax *target = form->cdr->car;
     while (target->kind == S_PAIR)

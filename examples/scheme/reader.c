@@ -24,8 +24,8 @@ static struct table label_numbers;
 static const struct {
     const char *name;
     uint32_t code;
-} char_names[] = {{"alarm", 7},   {"backspace", 8}, {"delete", 127}, {"escape", 27},
-                  {"newline", 10}, {"null", 0},      {"return", 13},  {"space", 32},
+} char_names[] = {{"alarm", 7},    {"backspace", 8}, {"delete", 127},  {"escape", 27},
+                  {"newline", 10}, {"null", 0},      {"return", 13},   {"space", 32},
                   {"tab", 9},      {"nul", 0},       {"linefeed", 10}, {"page", 12}};
 
 enum { STANDARD_CHAR_NAMES = 9 };
@@ -48,8 +48,8 @@ bool is_delimiter(int code) {
 static noreturn void refuse_at(const struct reader *r, int line, const char *problem,
                                const char *text) {
     const char *path = r->stream->path;
-    fail_as(READ_ERROR, UNBOUND, "%.300s%s%d: %s%.60s", path ? path : "line ", path ? ":" : "", line,
-            problem, text);
+    fail_as(READ_ERROR, UNBOUND, "%.300s%s%d: %s%.60s", path ? path : "line ", path ? ":" : "",
+            line, problem, text);
 }
 
 static noreturn void refuse(const struct reader *r, const char *problem, const char *text) {
@@ -167,7 +167,10 @@ static value read_item(struct reader *r);
 
 static value as_datum(const struct reader *r, value item) {
     if (item == CLOSER || item == DOT || item == END_OF_FILE)
-        refuse(r, "unexpected ", item == DOT ? "dot" : item == CLOSER ? "closing parenthesis" : "end");
+        refuse(r, "unexpected ",
+               item == DOT      ? "dot"
+               : item == CLOSER ? "closing parenthesis"
+                                : "end");
     return item;
 }
 

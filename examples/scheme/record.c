@@ -14,14 +14,14 @@ static struct syntax *field_name(struct syntax *field) {
 /* `spec` is (name field ...), or a name alone, which takes every field. */
 static struct syntax *constructor(struct syntax *spec, struct syntax *type, struct syntax *fields) {
     struct syntax *names = &nil, *arguments = &nil;
-    EACH(rest, fields)
+    EACH (rest, fields)
         names = pair(field_name(rest->car), names);
     if (is_identifier(spec))
         spec = pair(spec, reversed(names, &nil));
     int unmatched = check_form(spec, 1, MANY) - 1;
-    EACH(name, names) {
+    EACH (name, names) {
         struct syntax *argument = literal(FALSE);
-        EACH(rest, spec->cdr)
+        EACH (rest, spec->cdr)
             if (rest->car == name->car)
                 argument = rest->car;
         unmatched -= is_identifier(argument);
@@ -47,7 +47,7 @@ struct syntax *rewrite_record_type(struct syntax *form, struct scope *scope) {
     if (predicate->kind != S_LITERAL)
         done = pair(define(predicate, LIST(record), LIST(core("%record?"), record, type)), done);
     int count = 0;
-    EACH(field, fields) {
+    EACH (field, fields) {
         struct syntax *index = literal(fixnum(count++));
         int length = length_of(field->car);
         if (length > 1)

@@ -14,7 +14,7 @@ struct arena {
         struct block *older;
         char *end;
         char start[];
-    } *block;
+    } * block;
     char *top;
 };
 
@@ -119,7 +119,7 @@ struct syntax *literal(value v) {
 }
 
 struct syntax *reversed(struct syntax *list, struct syntax *tail) {
-    EACH(rest, list)
+    EACH (rest, list)
         tail = pair(rest->car, tail);
     return tail;
 }
@@ -206,7 +206,7 @@ value to_datum(struct syntax *syntax) {
     descend();
     value list = to_datum(tail);
     VLHGC_ROOTS(rt.m, &list);
-    EACH(rest, reversed(syntax, &nil)) {
+    EACH (rest, reversed(syntax, &nil)) {
         value item = to_datum(rest->car);
         list = cons(item, list);
     }

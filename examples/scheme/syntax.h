@@ -62,7 +62,8 @@ struct syntax *reversed(struct syntax *list, struct syntax *tail);
 #define LIST(...) syntax_list((struct syntax *[]){__VA_ARGS__, NULL})
 struct syntax *syntax_list(struct syntax *const *items);
 
-#define EACH(rest, list) for (struct syntax *rest = (list); (rest)->kind == S_PAIR; (rest) = (rest)->cdr)
+#define EACH(rest, list) \
+    for (struct syntax *rest = (list); (rest)->kind == S_PAIR; (rest) = (rest)->cdr)
 
 /* -1 unless it is a proper list. */
 int length_of(const struct syntax *list);

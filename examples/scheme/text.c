@@ -30,8 +30,8 @@ uint32_t fold_char(uint32_t code) {
 
 /* -1 for what is no decimal digit. Each script's digits follow its zero. */
 static int digit_of(uint32_t code) {
-    static const uint32_t zeros[] = {'0',   0x660, 0x6f0, 0x7c0, 0x966,  0x9e6,  0xa66,
-                                     0xae6, 0xb66, 0xbe6, 0xc66, 0xce6,  0xd66,  0xde6,
+    static const uint32_t zeros[] = {'0',   0x660, 0x6f0, 0x7c0,  0x966,  0x9e6,  0xa66,
+                                     0xae6, 0xb66, 0xbe6, 0xc66,  0xce6,  0xd66,  0xde6,
                                      0xe50, 0xed0, 0xf20, 0x1040, 0x17e0, 0x1810, 0xff10};
     for (size_t i = 0; i < COUNT(zeros) && code >= zeros[i]; i++)
         if (code - zeros[i] < 10)

@@ -8,7 +8,7 @@
 struct variable {
     const char *name;
     int uses;
-    bool assigned; /* then it lives in a box, which closures and continuations share */
+    bool assigned;     /* then it lives in a box, which closures and continuations share */
     struct node *loop; /* its procedure, if every use is a call that can be a jump */
     /* For generate.c: */
     struct function *owner;

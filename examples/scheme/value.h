@@ -107,9 +107,9 @@ struct segment {
 };
 
 /* AS(vector, v)->length */
-#define AS(name, v) ((struct name *)((v) - TAG_OBJECT))
-#define CAR(v) (((struct pair *)((v) - TAG_PAIR))->car)
-#define CDR(v) (((struct pair *)((v) - TAG_PAIR))->cdr)
+#define AS(name, v) ((struct name *)((v)-TAG_OBJECT))
+#define CAR(v) (((struct pair *)((v)-TAG_PAIR))->car)
+#define CDR(v) (((struct pair *)((v)-TAG_PAIR))->cdr)
 
 static inline struct closure *as_closure(value v) {
     return (struct closure *)(v - TAG_CLOSURE);

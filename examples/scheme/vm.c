@@ -96,38 +96,38 @@ static value call_primitive(value *fp, int count) {
     }                           \
     NEXT()
 
-#define NEW(address, type)                   \
-    MAY_MOVE();                              \
+#define NEW(address, type)                    \
+    MAY_MOVE();                               \
     (address) = vlhgc_new(m, rt.types[type]); \
-    if (UNLIKELY(!(address)))                \
+    if (UNLIKELY(!(address)))                 \
     raise_heap_full()
 
-#define COMPARE(name, operator, outcomes, second)                      \
-    x = B, y = (second);                                               \
-    if (LIKELY(is_fixnum(x | y))) {                                    \
-        BRANCH((int64_t)x operator(int64_t) y);                        \
-    }                                                                  \
-    if (is(FLONUM, x) && is(FLONUM, y)) {                              \
-        BRANCH(flonum_of(x) operator flonum_of(y));                    \
-    }                                                                  \
+#define COMPARE(name, operator, outcomes, second)   \
+    x = B, y = (second);                            \
+    if (LIKELY(is_fixnum(x | y))) {                 \
+        BRANCH((int64_t)x operator(int64_t) y);     \
+    }                                               \
+    if (is(FLONUM, x) && is(FLONUM, y)) {           \
+        BRANCH(flonum_of(x) operator flonum_of(y)); \
+    }                                               \
     BRANCH((compare_numbers(name, x, y) & (outcomes)) != 0)
 
 /* `exact` leaves the tagged result in n, and is false if there is none. */
-#define CALCULATE(operation, operator, second, exact)        \
-    x = B, y = (second);                                     \
-    if (LIKELY(is_fixnum(x | y) && (exact))) {               \
-        A = (value)n;                                        \
-        NEXT();                                              \
-    }                                                        \
-    if (is(FLONUM, x) && is(FLONUM, y)) {                    \
-        double number = flonum_of(x) operator flonum_of(y);  \
-        NEW(flonum, FLONUM);                                 \
-        flonum->number = number;                             \
-        A = object(flonum);                                  \
-        NEXT();                                              \
-    }                                                        \
-    MAY_MOVE();                                              \
-    A = arithmetic(operation, x, y);                         \
+#define CALCULATE(operation, operator, second, exact)       \
+    x = B, y = (second);                                    \
+    if (LIKELY(is_fixnum(x | y) && (exact))) {              \
+        A = (value)n;                                       \
+        NEXT();                                             \
+    }                                                       \
+    if (is(FLONUM, x) && is(FLONUM, y)) {                   \
+        double number = flonum_of(x) operator flonum_of(y); \
+        NEW(flonum, FLONUM);                                \
+        flonum->number = number;                            \
+        A = object(flonum);                                 \
+        NEXT();                                             \
+    }                                                       \
+    MAY_MOVE();                                             \
+    A = arithmetic(operation, x, y);                        \
     NEXT()
 
 #define DIVIDE_INTEGERS(operation, natural)                              \
@@ -140,18 +140,18 @@ static value call_primitive(value *fp, int count) {
     A = arithmetic(operation, x, y);                                     \
     NEXT()
 
-#define ENTER()                                                              \
+#define ENTER()                                                                              \
     if (LIKELY(is_closure(x) && as_closure(x)->code->arity == count && fp <= stack.limit)) { \
-        fp[0] = x;                                                           \
-        pc = as_closure(x)->code->start;                                     \
-        DISPATCH();                                                          \
-    }                                                                        \
+        fp[0] = x;                                                                           \
+        pc = as_closure(x)->code->start;                                                     \
+        DISPATCH();                                                                          \
+    }                                                                                        \
     goto call
 
-#define LEAVE()                                  \
-    pc = (const struct instruction *)fp[-1];     \
-    fp[-1] = x;                                  \
-    fp -= pc[-1].a + 1;                          \
+#define LEAVE()                              \
+    pc = (const struct instruction *)fp[-1]; \
+    fp[-1] = x;                              \
+    fp -= pc[-1].a + 1;                      \
     DISPATCH()
 
 /* Calls x with the `count` arguments in the lowest frame. */
@@ -209,7 +209,7 @@ do_DEFINE:
 do_CAPTURED:
     A = as_closure(fp[0])->captured[pc->b];
     NEXT();
-do_BOX: {
+do_BOX : {
     struct box *box;
     NEW(box, BOX);
     box->content = A;
@@ -225,7 +225,7 @@ do_UNBOX:
 do_SET_BOX:
     vlhgc_store(m, &AS(box, A)->content, B);
     NEXT();
-do_CLOSURE: {
+do_CLOSURE : {
     MAY_MOVE();
     struct closure *closure = vlhgc_new_array(m, rt.types[CLOSURE], (size_t)pc->c);
     if (UNLIKELY(!closure))
@@ -350,7 +350,7 @@ do_REMAINDER:
 do_MODULO:
     DIVIDE_INTEGERS(MODULO, x % y);
 
-do_CONS: {
+do_CONS : {
     struct pair *pair;
     NEW(pair, PAIR);
     *pair = (struct pair){B, C};

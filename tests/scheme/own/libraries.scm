@@ -1,6 +1,3 @@
-(import (scheme base) (scheme write) (scheme eval) (prefix (only (scheme char) char-upcase) c:))
-(include "../check.scm")
-
 (define-library (stock room)
   (import (scheme base))
   (export take! remaining twice)
@@ -11,7 +8,10 @@
     (define (hidden thunk) (thunk) (thunk))
     (define-syntax twice (syntax-rules () ((_ e) (hidden (lambda () e)))))))
 
-(import (rename (stock room) (take! remove!) (remaining left)))
+(import (scheme base) (scheme write) (scheme eval) (prefix (only (scheme char) char-upcase) c:)
+        (rename (stock room) (take! remove!) (remaining left)))
+(include "../check.scm")
+
 (define count 'mine)
 (define (hidden) 'mine)
 (twice (remove!))
