@@ -56,3 +56,5 @@ include examples/view/Makefile.inc
 include examples/lessons/Makefile.inc
 include tests/Makefile.inc
 include tests/heap/Makefile.inc
+include tests/report/Makefile.inc
+include tests/view/Makefile.inc

@@ -26,11 +26,14 @@ static void configure(const char *options) {
         abort();
 }
 
+/* With some garbage in between. */
 static void grow_chain(size_t chain, size_t length) {
     for (size_t i = 0; i < length; i++) {
         struct node *node = checked(vlhgc_new(m, node_type));
         node->next = chains[chain];
         chains[chain] = node;
+        if (i % 3 == 0)
+            checked(vlhgc_new(m, node_type));
     }
 }
 
@@ -64,20 +67,18 @@ static void store_old_to_young(void) {
 
 static void overflow_and_abort(void) {
     configure("card_list_limit=2");
-    grow_chain(0, 1);
-    for (size_t i = 1; i < CHAINS; i++)
+    struct node *popular = checked(vlhgc_new_bytes(m, LARGE_BYTES));
+    for (size_t i = 0; i < CHAINS; i++)
         if (chains[i])
-            vlhgc_store(m, &chains[i]->other, chains[0]);
+            vlhgc_store(m, &chains[i]->other, popular);
     vlhgc_collect(m, VLHGC_PARTIAL);
     configure("card_list_limit=auto copy_limit=2K");
-    grow_chain(1, 3 * CHAIN_LENGTH);
+    grow_chain(1, 2 * CHAIN_LENGTH);
     vlhgc_collect(m, VLHGC_PARTIAL);
     configure("copy_limit=auto");
 }
 
 static void mark_and_compact(void) {
-    void *large = checked(vlhgc_new_bytes(m, LARGE_BYTES));
-    VLHGC_ROOTS(m, &large);
     for (size_t i = 0; i < CHAINS; i += 2)
         chains[i] = NULL;
     for (int i = 0; i < 5; i++)

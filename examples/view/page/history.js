@@ -14,12 +14,25 @@ function appendAt(lists, key, item) {
   else lists.set(key, [item]);
 }
 
+/** The collector logs a pause's moves only after the list entries that follow from them.
+ * @param {Detail[]} events */
+function inTellingOrder(events) {
+  /** @type {Detail[]} */
+  const waiting = [];
+  return events.flatMap((event) => {
+    if (event.event === "cycle") return [...waiting.splice(0), event];
+    if (event.event !== "remember") return event;
+    waiting.push(event);
+    return [];
+  });
+}
+
 export class HeapHistory {
   /** @param {Log} log */
   constructor(log) {
     this.log = log;
     /** @type {Detail[]} */
-    this.events = log.events(log.data.details);
+    this.events = inTellingOrder(log.events(log.data.details));
     /** @type {Map<number, Stay[]>} by region */
     this.stays = new Map();
     /** @type {Map<number, Detail[]>} by region */

@@ -31,6 +31,8 @@ const COLOURINGS = {
 /** Cells below these sizes, in pixels, leave out their gauges and their letters. */
 const LEAST_FOR_GAUGES = 9;
 const LEAST_FOR_LETTERS = 17;
+/** Room for the outline of the selected region. */
+const MARGIN = 4;
 
 /** @param {string} colouring @param {Frame} frame */
 export function mapLegend(colouring, frame) {
@@ -70,20 +72,20 @@ export class RegionMap {
   /** Finds the largest cells with which both maps fit. @param {Drawing} drawing */
   layOut({ width, height, em }) {
     const count = this.log.data.regionCount;
-    const half = (width - 2 * em) / 2;
+    const half = (width - 2 * em) / 2 - MARGIN;
     this.top = 1.7 * em;
     this.pitch = 0;
     for (let columns = 1; columns <= Math.max(count, 8); columns++) {
       const pitch = Math.min(
         half / columns,
-        (height - this.top) / Math.ceil(count / columns),
+        (height - this.top - MARGIN) / Math.ceil(count / columns),
         6 * em,
       );
       if (pitch < this.pitch) break;
       [this.pitch, this.columns] = [pitch, columns];
     }
     if (this.pitch > 4) this.pitch = Math.floor(this.pitch);
-    this.lefts = [0, Math.round(half + 2 * em)];
+    this.lefts = [MARGIN, Math.round(MARGIN + half + 2 * em)];
   }
 
   /** @param {number} half 0 before, 1 after @param {number} region @returns {Cell} */
@@ -102,7 +104,8 @@ export class RegionMap {
       (offsetX - this.lefts[Number(offsetX >= this.lefts[1])]) / this.pitch,
     );
     const region = Math.floor((offsetY - this.top) / this.pitch) * this.columns + column;
-    const inside = column < this.columns && region >= 0 && region < this.log.data.regionCount;
+    const inside =
+      column >= 0 && column < this.columns && region >= 0 && region < this.log.data.regionCount;
     return inside ? region : undefined;
   }
 

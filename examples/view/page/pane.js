@@ -25,7 +25,9 @@ export const PANELS = new Map([
 function suggestedRegion({ cycle, before, after }) {
   const set = [...cycle.collection_set].sort((a, b) => b.survived_bytes - a.survived_bytes);
   const member = set.find((other) => other.reason !== "nursery") ?? set[0];
-  const swept = after.findIndex((region, i) => region.used < before[i].used);
+  const swept = after.findIndex(
+    (region, i) => region.used < before[i].used || region.target > before[i].target,
+  );
   return member?.region ?? (before.length ? Math.max(swept, 0) : undefined);
 }
 

@@ -22,13 +22,16 @@ export function synopsis({ cycle, before, after }) {
     cycle.kind !== "mark_increment" && `took ${counted(cycle.collection_set.length, "region")}`,
     cycle.mark.started && "started a global mark",
     copied && `copied ${size(copied)}`,
-    marked && `marked ${size(marked)}${cycle.kind === "partial" ? " in place" : ""}`,
+    marked && cycle.kind !== "mark_increment" && `marked ${size(marked)} in place`,
+    marked &&
+      cycle.kind === "mark_increment" &&
+      `brought the marked bytes to ${size(cycle.mark.marked_bytes)}`,
     cycle.mark.finished && "ended the global mark",
     cycle.mark.swept && "finished the sweep",
     cycle.compacted && "compacted",
-    `freed ${counted(freed, "region")}`,
-  ];
-  return `${cause} The collector ${listed(deeds.filter((deed) => typeof deed === "string"))}.`;
+    freed && `freed ${counted(freed, "region")}`,
+  ].filter((deed) => typeof deed === "string");
+  return `${cause} The collector ${deeds.length ? listed(deeds) : "went on with the mark"}.`;
 }
 
 /** @type {Panel} */
@@ -90,9 +93,9 @@ export function survivalPanel(log, { cycle }) {
       [log.groupName(group.group), size(held), bars, percent(group.historical_survival_rate)],
     ];
   });
-  if (!rows.length) return [tag("p.note", "This pause collected from no compact group.")];
+  if (!rows.length) return [tag("p.note", "This pause measured no compact group.")];
   return [
-    table(["Group", "Collected", "Survival", "History"], rows),
+    table(["Group", "Held", "Survival", "History"], rows),
     tag(
       "p.note",
       "A compact group is the regions of one age and allocation context. History is its " +

@@ -15,11 +15,13 @@ function stepOf(frame, pass, group) {
 /** @param {Step} step */
 function returnArithmetic(step) {
   const product = step.left * step.rate;
-  const limit = Math.floor(product) > step.budget ? "is capped at" : "rounds down to";
+  const rounding = product > step.budget ? "rounded down, " : "";
+  const limit = Math.floor(product) > step.budget ? "" : rounding;
   return (
-    `Its group has a rate of return of ${percent(step.rate)}: so much of it was garbage in ` +
-    `earlier collections. The remaining budget of ${step.left} × ${rounded(step.rate)} = ` +
-    `${rounded(product)} ${limit} ${step.budget} of the group’s ${counted(step.regions, "region")}.`
+    `Its group has a rate of return of ${percent(step.rate)}: the share of it that was garbage ` +
+    `before. The remaining budget of ${step.left} × ${rounded(step.rate)} is ` +
+    `${rounded(product)}; ${limit}that buys ${step.budget} of the group’s ` +
+    `${counted(step.regions, "region")}.`
   );
 }
 
@@ -38,9 +40,14 @@ function whyChosen(log, frame, member) {
   const { used_bytes: used, projected_live_bytes: live } = member;
   if (member.reason === "global")
     return "A global collection takes every region, without choosing.";
-  if (member.reason === "defragment")
+  if (member.reason === "defragment" && frame.before[member.region].kind === "spine")
     return (
-      `The last global mark found it sparse and made it a defragmentation target. Copying at ` +
+      `It is a large object without references. Reading its ${counted(member.cards, "card")} is ` +
+      `enough to learn whether ${size(used)} can be freed, so the collector checks it often.`
+    );
+  if (member.reason === "defragment" && frame.before[member.region].target)
+    return (
+      `Its last sweep left it sparse, and made it a defragmentation target. Moving at ` +
       `most ${size(used)} frees a whole region of ${size(log.start.region_bytes)}.`
     );
   if (member.eden)
