@@ -50,7 +50,7 @@ void vlhgc_pause_begin(vlhgc_heap *heap, vlhgc_cycle_kind kind, vlhgc_cause caus
     if (heap->options.verify && !pause->verified)
         vlhgc_verify_heap(heap);
     else if (heap->options.stress)
-        vlhgc_verify_roots_quickly(heap);
+        vlhgc_verify_quickly(heap);
     vlhgc_report_pause(heap->report, heap->stats, heap->region_count);
 
     pause->phase = VLHGC_PHASE_SELECT;

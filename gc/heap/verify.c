@@ -184,15 +184,22 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
     vlhgc_eden_unindex_all(heap);
 }
 
-static void check_root_quickly(vlhgc_visitor *visitor, word *slot) {
+static void check_slot_quickly(vlhgc_visitor *visitor, word *slot) {
     vlhgc_heap *heap = visitor->data;
     const word *target = referent(&heap->geometry, *slot);
     if (target && in_free_region(heap, target))
         report_stale(heap, visitor, slot);
 }
 
-void vlhgc_verify_roots_quickly(vlhgc_heap *heap) {
-    vlhgc_roots_visit(heap, &(vlhgc_visitor){.visit = check_root_quickly, .data = heap});
+void vlhgc_verify_quickly(vlhgc_heap *heap) {
+    vlhgc_visitor visitor = {.visit = check_slot_quickly, .data = heap};
+    vlhgc_roots_visit(heap, &visitor);
+    vlhgc_eden_index_all(heap);
+    EACH_REGION (heap, r)
+        if (heap->stats[r].eden)
+            EACH_OBJECT (heap, r, object)
+                vlhgc_object_visit(heap, object, &visitor);
+    vlhgc_eden_unindex_all(heap);
 }
 
 void vlhgc_verify_store(vlhgc_heap *heap, const word *slot, const word *target) {

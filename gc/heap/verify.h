@@ -7,8 +7,8 @@
 
 void vlhgc_verify_heap(vlhgc_heap *heap);
 
-/* Only that no root refers to a free region. */
-void vlhgc_verify_roots_quickly(vlhgc_heap *heap);
+/* Only that no root and no object in eden refers to a free region. */
+void vlhgc_verify_quickly(vlhgc_heap *heap);
 
 /* The same for a reference that the program has just stored in the heap. */
 void vlhgc_verify_store(vlhgc_heap *heap, const word *slot, const word *target);
