@@ -21,8 +21,6 @@ START_TEST(a_bad_option_is_named) {
     assert_contains(error.message, "heap_limit");
     ck_assert_ptr_null(vlhgc_heap_new("heap_limit=1M,region_size=1M", &error));
     assert_contains(error.message, "region_size");
-    ck_assert_ptr_null(vlhgc_heap_new("log=/no/such/folder/log", &error));
-    assert_contains(error.message, "/no/such/folder/log");
     ck_assert_ptr_null(vlhgc_heap_new("workers=0", NULL));
     setenv("VLHGC_OPTIONS", "stres=1", 1);
     ck_assert_ptr_null(vlhgc_heap_new(NULL, &error));

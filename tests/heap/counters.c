@@ -59,15 +59,18 @@ START_TEST(marking_in_place) {
 }
 END_TEST
 
-/* Two of these fit in a region, and leave too little for a third. */
+/* The last of these does not fit in what the others leave of a region. */
 START_TEST(discarded_space) {
-    enum { BYTES = 3 * REGION_BYTES / 8 };
+    enum { WORDS = 15, BYTES = WORDS * sizeof(void *) };
     open_quiet_heap();
-    for (int i = 0; i < 3; i++)
-        roots[i] = vlhgc_new_bytes(m, BYTES - 8);
+    for (int i = 0; i <= REGION_BYTES / BYTES; i++) {
+        void **link = vlhgc_new_slots(m, WORDS - 1, 0);
+        *link = roots[0];
+        roots[0] = link;
+    }
     vlhgc_collect(m, VLHGC_PARTIAL);
     ck_assert_uint_eq(seen.work.survivor_region_count, 2);
-    ck_assert_uint_eq(seen.work.discard_bytes, REGION_BYTES - 2 * BYTES);
+    ck_assert_uint_eq(seen.work.discard_bytes, REGION_BYTES % BYTES);
 }
 END_TEST
 
@@ -125,7 +128,7 @@ END_TEST
 
 /* ---- Things with an entry for each object: LIVE of them stay, and DEAD of them go ---- */
 
-enum entry { FINALIZER, TRACKED, INTERNED, MONITOR, LARGE, WEAK, PHANTOM, SOFT, EPHEMERON, KINDS };
+enum entry { FINALIZER, TRACKED, INTERNED, MONITOR, WEAK, PHANTOM, SOFT, EPHEMERON, LARGE, KINDS };
 
 static void do_nothing(vlhgc_mutator *mutator, void *address, void *data) {
     (void)mutator, (void)address, (void)data;
@@ -203,11 +206,16 @@ START_TEST(entries) {
                                        .gone = kind == SOFT ? 0 : DEAD,
                                        .enqueued = kind == WEAK || kind == PHANTOM ? 3 : 0});
     ck_assert_int_eq(seen.work.ephemeron_visits >= LIVE + DEAD, kind == EPHEMERON);
+}
+END_TEST
 
-    /* They are outside the next set, so it does not look at them. */
+START_TEST(entries_outside_the_set) {
+    open_quiet_heap();
+    add_entries(_i);
+    vlhgc_collect(m, VLHGC_PARTIAL);
     new_node(0);
     vlhgc_collect(m, VLHGC_PARTIAL);
-    check_counts(kind, (struct counts){0});
+    check_counts(KINDS, (struct counts){0});
 }
 END_TEST
 
@@ -236,5 +244,6 @@ void add_counter_tests(Suite *suite) {
     tcase_add_test(tests, cards);
     tcase_add_test(tests, clearing_references_from_the_set);
     tcase_add_loop_test(tests, entries, 0, 3 * KINDS);
+    tcase_add_loop_test(tests, entries_outside_the_set, 0, LARGE);
     tcase_add_test(tests, soft_references_in_a_full_heap);
 }

@@ -144,7 +144,7 @@ START_TEST(idle_time_finds_old_garbage) {
     struct node *list = new_list(8 * MIB / NODE_BYTES), *kept = NULL;
     VLHGC_ROOTS(m, &list, &kept);
     kept = new_list(1000);
-    vlhgc_collect(m, VLHGC_PARTIAL);
+    vlhgc_collect(m, VLHGC_GLOBAL);
     list = NULL;
     make_garbage(MIB);
     for (int calls = 0; vlhgc_idle(m, 2000); calls++)
@@ -162,7 +162,7 @@ START_TEST(stress_goes_through_every_kind_of_cycle) {
     open_heap("heap_limit=4M,stress=3");
     check_list(new_list(300), 300);
     vlhgc_global_stats stats = heap_stats();
-    ck_assert_uint_eq(stats.partial_count + stats.global_count, 100);
+    ck_assert_uint_eq(stats.partial_count, 100);
     ck_assert(stats.partial_count && stats.mark_increment_count && stats.global_count);
     ck_assert_uint_eq(seen.causes[VLHGC_CAUSE_STRESS], stats.gc_count);
 }

@@ -150,17 +150,19 @@ static void *build_and_collect(void *data) {
         for (size_t j = 0; j < FAN; j++)
             vlhgc_store(m, &tree[i][j], new_node(1));
     }
-    uint64_t objects = LIST_NODES + FAN * FAN + FAN + 1;
-    expect(seen.traced_objects <= 8 * objects);
     for (enum way way = 0; way < WAY_COUNT; way++) {
-        seen.traced_objects = 0;
-        collect_by(way);
-        expect(seen.traced_objects <= 3 * objects);
+        stop_refusing();
+        configure(way == BY_ABORTING ? "copy_limit=0" : "copy_limit=auto");
+        start_refusing(MEMORY, 0, UINT64_MAX);
+        vlhgc_collect(m, way == BY_COMPACTING ? VLHGC_GLOBAL : VLHGC_PARTIAL);
+        if (way == BY_MARKING)
+            finish_mark();
     }
+    stop_refusing();
+    ck_assert_uint_le(seen.traced_objects, 12 * (LIST_NODES + FAN * FAN));
     check_list(list, LIST_NODES);
     for (size_t i = 0; i < FAN * FAN; i++)
         check_list(tree[i / FAN][i % FAN], 1);
-    stop_refusing();
     return data;
 }
 

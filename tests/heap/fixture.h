@@ -62,7 +62,7 @@ extern struct seen {
     vlhgc_remembered_set_stats lists;
     vlhgc_mark_stats mark;
     uint64_t cycles, aborts, traced_objects, ephemeron_visits;
-    uint64_t reasons[VLHGC_WHOLE_HEAP + 1], causes[VLHGC_CAUSE_STRESS + 1];
+    uint64_t reasons[VLHGC_WHOLE_HEAP + 1], causes[VLHGC_CAUSE_DIRTY_CARDS + 1];
     vlhgc_cycle_fn *also; /* a test's own callback */
 } seen;
 

@@ -190,7 +190,7 @@ START_TEST(what_is_read_during_a_mark_survives) {
     vlhgc_store(m, &holder->other, NULL);
     for (int increment = 0; increment <= _i / 2; increment++)
         vlhgc_collect(m, VLHGC_MARK_INCREMENT);
-    bool marking = seen.mark.phase == VLHGC_MARKING;
+    bool marking = !heap_stats().completed_mark_count;
     ck_assert(marking || _i % 2);
     vlhgc_store(m, &holder->next, vlhgc_reference_get(m, weak));
     vlhgc_store(m, &holder->other, vlhgc_intern_find(m, table, id, &id));

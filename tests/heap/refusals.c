@@ -6,7 +6,7 @@
 
 const char *system_root;
 
-static enum request refused_kind = REQUEST_COUNT;
+static enum request refused_kind = NO_REQUEST;
 static uint64_t requests, first_refused, refused_count;
 
 void start_refusing(enum request kind, uint64_t granted, uint64_t refused) {
@@ -17,12 +17,12 @@ void start_refusing(enum request kind, uint64_t granted, uint64_t refused) {
 }
 
 bool stop_refusing(void) {
-    refused_kind = REQUEST_COUNT;
+    refused_kind = NO_REQUEST;
     return requests > first_refused;
 }
 
 static bool refuses(enum request kind) {
-    if (kind != refused_kind)
+    if (kind == NO_REQUEST || kind != refused_kind)
         return false;
     uint64_t number = __atomic_fetch_add(&requests, 1, __ATOMIC_RELAXED);
     if (number < first_refused || number - first_refused >= refused_count)
@@ -46,7 +46,7 @@ WRAP(MEMORY, NULL, void *, aligned_alloc, (size_t alignment, size_t bytes), (ali
 WRAP(MEMORY, NULL, char *, strdup, (const char *text), (text))
 WRAP(MEMORY, ENOMEM, int, pthread_getattr_np, (pthread_t thread, pthread_attr_t *attributes),
      (thread, attributes))
-WRAP(MEMORY, ENOMEM, int, pthread_setspecific, (pthread_key_t key, const void *value), (key, value))
+WRAP(value ? MEMORY : NO_REQUEST, ENOMEM, int, pthread_setspecific, (pthread_key_t key, const void *value), (key, value))
 WRAP(MEMORY, EAGAIN, int, pthread_key_create, (pthread_key_t *key, void (*destroy)(void *)),
      (key, destroy))
 WRAP(MAPPING, MAP_FAILED, void *, mmap,

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum request { MEMORY, MAPPING, THREAD, REQUEST_COUNT };
+enum request { MEMORY, MAPPING, THREAD, NO_REQUEST };
 
 /* Grants `granted` more requests of a kind, then refuses `refused` of them, then grants again.
  * Check allocates too, so use `expect` and not ck_assert until stop_refusing. */

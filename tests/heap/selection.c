@@ -69,10 +69,10 @@ static void choose_these(const vlhgc_snapshot *snapshot, vlhgc_selection *select
 START_TEST(a_faulty_answer_is_put_right) {
     open_heap("heap_limit=4M,region_size=4K,deterministic=on,verify=on,in_place=off");
     struct node *pinned = new_node(1), *old = NULL, *young = NULL;
-    char *large = NULL;
+    struct node **large = NULL;
     VLHGC_ROOTS(m, &old, &young, &large);
     vlhgc_pin(m, pinned);
-    large = vlhgc_new_bytes(m, 6 * KIB);
+    large = new_array(700);
     vlhgc_use_context(m, 1);
     old = new_list(2);
     vlhgc_collect(m, VLHGC_PARTIAL);

@@ -49,7 +49,7 @@ static void watch_commitment(const vlhgc_cycle *cycle, void *data) {
 
 START_TEST(the_heap_follows_its_live_data_and_not_its_limit) {
     enum { LIVE_BYTES = 8 * MIB, SLOTS = LIVE_BYTES / CHURN_BYTES };
-    open_heap("heap_limit=2G");
+    open_heap("%s", "");
     seen.also = watch_commitment;
     struct node **table = new_array(SLOTS);
     VLHGC_ROOTS(m, &table);

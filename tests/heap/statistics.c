@@ -100,8 +100,9 @@ START_TEST(leaves_count_with_their_spine) {
     ck_assert_uint_eq(groups[0].before_sweep.region_count, 8);
     ck_assert_uint_eq(groups[0].before_sweep.leaf_count, 6);
     ck_assert_uint_eq(groups[0].before_sweep.reclaimable_region_count, 8);
-    ck_assert_uint_eq(groups[0].after_sweep.region_count, 3);
-    ck_assert_uint_eq(groups[0].after_sweep.leaf_count, 2);
+    ck_assert_uint_eq(groups[0].before_sweep.consumed_bytes, 8 * 4 * KIB);
+    ck_assert_uint_eq(groups[0].after_sweep.consumed_bytes, 3 * 4 * KIB);
+    ck_assert_uint_eq(groups[0].after_sweep.free_bytes, 5 * 4 * KIB);
     ck_assert_uint_eq(region_holding(kept).leaves, 2);
 }
 END_TEST
@@ -166,7 +167,10 @@ static void do_a_bit_of_everything(void) {
     for (int round = 0; round < 12; round++) {
         configure(round % 4 == 1 ? "card_list_limit=4" : "card_list_limit=auto");
         churn(&table, SLOTS, 4 * MIB);
-        pinned = new_node(1);
+        pinned = vlhgc_new_bytes(m, round % 2 ? 40 * KIB : 8);
+        for (size_t i = 0; i < SLOTS; i += 100)
+            if (table[i])
+                vlhgc_store(m, &table[i]->other, pinned);
         vlhgc_pin(m, pinned);
         vlhgc_set_outside_bytes(m, pinned, KIB);
         collect_by(round % WAY_COUNT);
