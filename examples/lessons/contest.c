@@ -11,7 +11,7 @@ enum {
     BATCH_NODES = 6 * NODES_PER_REGION,
     ROOM_BYTES = 200 * NODES_PER_REGION * NODE_BYTES,
     CARD_BYTES = 128,
-    MOST_BATCHES = 9
+    LONGEST_LIFETIME = 9
 };
 
 struct score {
@@ -48,7 +48,7 @@ static void run(vlhgc_mutator *m, int lifetime) {
 static void enter(const char *name, vlhgc_policy_fn *policy) {
     struct score score = {0};
     /* Three programs, so that knowing one lifetime is not enough. */
-    for (int lifetime = 3; lifetime <= MOST_BATCHES; lifetime += 3) {
+    for (int lifetime = 3; lifetime <= LONGEST_LIFETIME; lifetime += 3) {
         vlhgc_mutator *m = lesson_begin("dynamic_selection=on return_budget=8 sample_budget=2");
         vlhgc_set_policy(vlhgc_heap_of(m), policy, NULL);
         vlhgc_on_cycle(vlhgc_heap_of(m), add_cycle, &score);

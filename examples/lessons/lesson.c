@@ -5,7 +5,7 @@
 
 static const char common_options[] =
     "deterministic=on workers=1 heap_limit=16M region_size=4K eden_size=1M nursery_age=1 "
-    "dynamic_selection=off in_place=off card_lists=all";
+    "dynamic_selection=off in_place=off card_lists=all pause_target=1s";
 
 static vlhgc_type node_type;
 

@@ -9,9 +9,7 @@ static void forget_the_barrier(vlhgc_mutator *m) {
     grow_old(m);
     struct node *young = node_new(m, 42);
     old->other = young; /* should be vlhgc_store(m, &old->other, young) */
-    collect(m, VLHGC_PARTIAL);
-    list_new(m, 200); /* uses the freed memory again */
-    puts(old->other && old->other->number == 42 ? "42 is there" : "42 is lost");
+    puts(collect(m, VLHGC_PARTIAL).work.copy_objects ? "42 survived" : "42 is lost");
 }
 
 static void forget_a_root(vlhgc_mutator *m) {
@@ -20,7 +18,7 @@ static void forget_a_root(vlhgc_mutator *m) {
     VLHGC_ROOTS(m, &second);
     second->next = first;
     node_new(m, 0);
-    puts(second->next->number == 42 ? "42 is there" : "42 is lost");
+    puts(second->next->number == 42 ? "42 survived" : "42 is lost");
 }
 
 int main(int argc, char **argv) {

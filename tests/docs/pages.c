@@ -1,7 +1,7 @@
 /* Runs the commands that the guide and the lessons quote, and checks the output that they quote.
  *
  * In a page, a ```c block that starts with a comment such as "list.c" is saved as that file. In a
- * ```console block, a line that starts with "$ " is a command, and the other lines are its output.
+ * ```console block, a line that starts with "$ " is a command, and the other lines are its stdout.
  * Commands run in a folder that has `build` and `examples`. Addresses are quoted as 0x....
  *
  * `make refresh-docs` writes today's output into the pages instead. */
@@ -23,7 +23,7 @@ static const char package[] =
     "Cflags: -I" SOURCE_DIR "/gc/include\n"
     "Libs: -L" BUILD_DIR "/.libs -Wl,-rpath," BUILD_DIR "/.libs -lvlhgc\n";
 
-static const char shell[] = "exec 2>&1; ulimit -c 0; export PKG_CONFIG_PATH=. LC_ALL=C; "
+static const char shell[] = "ulimit -c 0; export PKG_CONFIG_PATH=. LC_ALL=C; "
                             "cc() { command " COMPILER " -Wall -Wextra -Werror \"$@\"; }; "
                             "eval \"$0\"";
 
@@ -52,7 +52,7 @@ static void save_listing(const char *listing) {
 static void quote_output(const char *line, FILE *page) {
     char *command = strndup(line, strcspn(line, "\n"));
     struct test_run run = TEST_RUN(NULL, NULL, "sh", "-c", shell, command);
-    ck_assert_msg(run.status == 0, "%s: status %d\n%.2000s", command, run.status, run.out);
+    ck_assert_msg(run.status == 0, "%s: status %d\n%.2000s", command, run.status, run.err);
     for (const char *at = run.out; *at;) {
         if (starts_with(at, "0x")) {
             fputs("0x...", page);
