@@ -66,14 +66,9 @@ export async function openPage(t, path) {
   return page;
 }
 
-/** With plain spaces. @param {Page} page @param {string} selector */
-export async function textOf(page, selector) {
-  return (await page.innerText(selector)).replace(/\s+/g, " ");
-}
-
 /** @param {Page} page @param {string} selector @param {string[]} parts */
 export async function expectText(page, selector, ...parts) {
-  const text = await textOf(page, selector);
+  const text = (await page.innerText(selector)).replace(/\s+/g, " ");
   for (const part of parts) assert.ok(text.includes(part), `"${part}" is not in "${text}"`);
 }
 

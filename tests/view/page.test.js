@@ -7,7 +7,7 @@ import { fileURLToPath } from "node:url";
 import { unpack } from "../../examples/view/page/unpack.js";
 import { size } from "../../examples/view/page/words.js";
 import { expectText, folder, makePage, openPage, readCycles, readEvents } from "./browser.js";
-import { runSubject, textOf, visit } from "./browser.js";
+import { runSubject, visit } from "./browser.js";
 
 const stored = fileURLToPath(new URL("format-1.jsonl", import.meta.url));
 const fresh = runSubject("fresh.jsonl");
@@ -63,7 +63,7 @@ test("keys, buttons and the timeline step, scrub and play", async (t) => {
 test("a click or the keys select a region, and the colours change", async (t) => {
   const page = await openPage(t, makePage(stored));
   await visit(page, 8, "region=9");
-  await page.click(".map", { position: { x: 12, y: 42 } });
+  await page.click(".map", { position: { x: 16, y: 46 } });
   assert.equal(await page.inputValue(".region-number"), "0");
   await page.keyboard.press("Shift+ArrowRight");
   assert.equal(await page.inputValue(".region-number"), "1");
@@ -135,11 +135,15 @@ for (const [name, path] of Object.entries({ stored, fresh })) {
   test(`every statistic of the ${name} log is explained, and every panel opens`, async (t) => {
     const page = await openPage(t, makePage(path));
     const all = readCycles(path);
-    for (const index of all.keys())
-      for (const panel of ["Choice", "Survival", "Pause", "Objects"]) {
-        await visit(page, index, `panel=${panel}`);
-        assert.doesNotMatch(await textOf(page, "main"), /undefined|NaN|Infinity|\?/);
-      }
+    const everything = await page.evaluate((count) => {
+      const keys = Array.from({ length: count }, () => ["1", "2", "3", "5", "ArrowRight"]).flat();
+      return keys.map((key) => {
+        document.body.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+        return document.querySelector("main")?.textContent;
+      });
+    }, all.length);
+    assert.doesNotMatch(everything.join(), /undefined|NaN|Infinity|\?/);
+    await expectText(page, ".cycle", `Cycle ${all.length} `);
     await visit(page, all.length - 1, "panel=Statistics");
     for (const summary of (await page.locator("summary").all()).slice(0, 5)) await summary.click();
     await page.getByText("after_sweep.free_bytes").waitFor();

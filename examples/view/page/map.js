@@ -31,8 +31,11 @@ const COLOURINGS = {
 /** Cells below these sizes, in pixels, leave out their gauges and their letters. */
 const LEAST_FOR_GAUGES = 9;
 const LEAST_FOR_LETTERS = 17;
+/** So that a nearly empty region still shows its colour. */
+const LEAST_FILL = 0.12;
 /** Room for the outline of the selected region. */
 const MARGIN = 4;
+const MOST_ARROWS = 4;
 
 /** @param {string} colouring @param {Frame} frame */
 export function mapLegend(colouring, frame) {
@@ -45,13 +48,13 @@ export function mapLegend(colouring, frame) {
   const shades = COLOURINGS[colouring].labels.map((text, i) => key(swatch(`shade${i}`), text));
   return [
     key(swatch("eden"), "eden"),
-    tag("span.ramp", ...shades),
+    tag("span.ramp", ...shades, colouring === "cards" && key(swatch("faint"), "dropped")),
     key(tag("i.swatch.filled"), "height: used; pale: expected garbage"),
     key(tag("i.swatch.listed"), "card list"),
-    regions.some((r) => r.list !== "accurate") && key(tag("b.sign", "×"), "no card list"),
+    regions.some((r) => r.list === "overflowed") && key(tag("b.sign", "×"), "overflowed"),
     regions.some((r) => r.kind === "spine") && key(tag("b.sign", "━"), "large object"),
     regions.some((r) => r.pinned) && key(tag("b.sign", "●"), "pinned"),
-    regions.some((r) => r.target) && key(tag("b.sign", "▼"), "to defragment"),
+    regions.some((r) => r.target) && key(tag("i.swatch.target"), "to defragment"),
     ...[...REASONS]
       .filter(([reason]) => reasons.has(reason))
       .map(([reason, { letter, name }]) => key(tag(`b.badge.${reason}`, letter), name)),
@@ -144,12 +147,13 @@ export class RegionMap {
     if (region.kind !== "free") {
       const { bounds, of } = COLOURINGS[colouring];
       const measure = of(this.log, region);
-      const shade = `shade${bounds.filter((bound) => measure >= bound).length}`;
+      const dropped = colouring === "cards" && region.list !== "accurate";
+      const shade = dropped ? "faint" : `shade${bounds.filter((bound) => measure >= bound).length}`;
       const capacity = region.kind === "spine" ? region.used : this.log.start.region_bytes;
       /** @param {number} bytes */
       const fillTo = (bytes) => {
-        const level =
-          side < LEAST_FOR_GAUGES ? side : Math.ceil(side * Math.min(bytes / capacity, 1));
+        const share = Math.min(Math.max(bytes / capacity, LEAST_FILL), 1);
+        const level = side < LEAST_FOR_GAUGES ? side : Math.ceil(side * share);
         pen.fillRect(x, y + side - level, side, level);
       };
       pen.fillStyle = colour(region.eden ? "eden" : shade);
@@ -187,8 +191,11 @@ export class RegionMap {
     if (region.kind !== "small") {
       const from = region.kind === "spine" ? x + side / 2 : x;
       const to = regions[index + 1]?.kind === "leaf" ? x + this.pitch : x + side * 0.8;
+      const thickness = Math.max(side * 0.08, 2);
+      pen.fillStyle = colour("card");
+      pen.fillRect(from, y + side * 0.46 - 1, to - from, thickness + 2);
       pen.fillStyle = colour("ink");
-      pen.fillRect(from, y + side * 0.46, to - from, Math.max(side * 0.08, 2));
+      pen.fillRect(from, y + side * 0.46, to - from, thickness);
     }
     if (region.cards) {
       const full = Math.log2(1 + this.log.start.region_bytes / this.log.start.card_bytes) + 2;
@@ -199,12 +206,17 @@ export class RegionMap {
       pen.fillStyle = colour("list");
       pen.fillRect(x + side - width, y + side - level, width, level);
     }
-    const signs = [region.pinned && "●", region.target && "▼", region.list !== "accurate" && "×"];
-    if (!signs.some(Boolean)) return;
-    pen.font = font(Math.max(side / 2.8, 10), 700);
+    if (region.target) {
+      const corner = new Path2D(`M${x} ${y + side}v${-side * 0.45}l${side * 0.45} ${side * 0.45}z`);
+      pen.fillStyle = colour("target");
+      pen.fill(corner);
+    }
+    const signs = [region.pinned && "●", region.list === "overflowed" && "×"].filter(Boolean);
+    if (!signs.length) return;
+    pen.font = font(Math.max(side / 2.6, 11), 700);
     pen.textAlign = "center";
     const level = side < LEAST_FOR_LETTERS ? 0.5 : 0.74;
-    this.drawText(drawing, signs.filter(Boolean).join(""), x + side / 2, y + side * level);
+    this.drawText(drawing, signs.join(""), x + side / 2, y + side * level);
   }
 
   /** @param {Drawing} drawing @param {Cell} cell @param {string} reason */
@@ -229,7 +241,7 @@ export class RegionMap {
     for (const { x, y, side } of [this.cell(0, selected), this.cell(1, selected)])
       outline.roundRect(x - 3, y - 3, side + 6, side + 6, 4);
     const from = this.cell(0, selected);
-    for (const [region] of destinationsOf(frame, selected).slice(0, 8))
+    for (const [region] of destinationsOf(frame, selected).slice(0, MOST_ARROWS))
       outline.addPath(arrowPath(from, this.cell(1, region)));
     pen.lineJoin = pen.lineCap = "round";
     for (const [name, width] of /** @type {const} */ ([

@@ -28,7 +28,8 @@ function suggestedRegion({ cycle, before, after }) {
   const swept = after.findIndex(
     (region, i) => region.used < before[i].used || region.target > before[i].target,
   );
-  return member?.region ?? (before.length ? Math.max(swept, 0) : undefined);
+  const used = before.findIndex((region) => region.kind !== "free");
+  return member?.region ?? [swept, used].find((index) => index >= 0);
 }
 
 /** @param {Log} log @param {Region} region */

@@ -87,7 +87,7 @@ export function drawTimeline(canvas, log, scales) {
     heap.bar(column, most((c) => c.used_bytes) / scales.heap, "faint");
     old.bar(column, most(oldRegionsChosen) / mostOld, "chosen");
     const marking = column.cycles.filter(
-      (c) => c.kind === "mark_increment" || c.phase === "marking",
+      (c) => c.kind === "mark_increment" || c.phase === "marking" || c.phase === "sweeping",
     );
     const progress = mostOf(marking, (c) => Math.max(c.marked_bytes / c.expected_bytes || 0, 0.15));
     mark.bar(column, progress, "mark_increment");

@@ -78,7 +78,8 @@ function whyChosen(log, frame, member) {
 
 /** @param {Frame} frame @param {Choice} choice @param {Region} region */
 function whyNoReturn(frame, choice, region) {
-  if (!choice.return_budget) return "This cycle had a budget of 0 for regions with garbage.";
+  if (!choice.return_budget)
+    return "The return budget, for regions with garbage, was 0 in this cycle.";
   if (choice.policy === "projected_survival") {
     const garbage = `About ${size(Math.max(region.used - region.projected, 0))} of it`;
     return choice.return_budget_left
@@ -89,7 +90,7 @@ function whyNoReturn(frame, choice, region) {
   const step = stepOf(frame, "rate_of_return", region.group);
   if (step) return returnArithmetic(step);
   return choice.return_budget_left
-    ? "Its group has a rate of return of 0%: no collection has found garbage in it."
+    ? "Its group has a rate of return of 0%: its history shows no garbage."
     : `The return budget of ${choice.return_budget} went to groups that ranked higher.`;
 }
 

@@ -39,10 +39,13 @@ export function rounded(number) {
   return figure(number >= 100 ? Math.round(number) : Number(Number(number).toPrecision(3)));
 }
 
-/** @param {number} bytes */
+/** What would round to 1,024 takes the next unit. @param {number} bytes */
 export function size(bytes) {
   const units = ["B", "KiB", "MiB", "GiB", "TiB"];
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10) || 0, units.length - 1);
+  const power = Math.min(
+    Math.floor(Math.log2(Math.max(bytes * 1.0005, 1)) / 10) || 0,
+    units.length - 1,
+  );
   return `${rounded(bytes / 1024 ** power)}\u00a0${units[power]}`;
 }
 
