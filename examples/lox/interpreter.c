@@ -205,7 +205,7 @@ TRUTHY:
 EQUAL:
     RESULT_IS(values_equal(LEFT, RIGHT) == ip->small);
 EQUAL_K:
-    RESULT_IS(values_equal(ip->constant, LEFT) == ip->small);
+    RESULT_IS(values_same(ip->constant, LEFT) == ip->small);
 LESS:
     COMPARE(<, RIGHT, RESULT_IS);
 LESS_K:
@@ -219,7 +219,7 @@ IF_TRUTHY:
 IF_EQUAL:
     JUMP_IF(values_equal(LEFT, RIGHT) == ip->small);
 IF_EQUAL_K:
-    JUMP_IF(values_equal(ip->constant, LEFT) == ip->small);
+    JUMP_IF(values_same(ip->constant, LEFT) == ip->small);
 IF_LESS:
     COMPARE(<, RIGHT, JUMP_IF);
 IF_LESS_K:

@@ -11,12 +11,20 @@
 
 struct string {
     uint32_t length;
-    symbol symbol; /* 0 unless the source text has it */
+    symbol symbol; /* 0 if it was made at run time */
     char chars[];  /* with a NUL after them */
 };
 
 vlhgc_equal_fn string_equals;
 value string_concatenate(struct vm *vm, const value *left, const value *right);
+
+static inline bool values_equal(value a, value b) {
+    if (a == b || !has_tag(a, TAG_STRING) || !has_tag(b, TAG_STRING))
+        return values_same(a, b);
+    const struct string *x = unbox(a), *y = unbox(b);
+    return !(x->symbol && y->symbol) && x->length == y->length &&
+           memcmp(x->chars, y->chars, x->length) == 0;
+}
 
 /* `chars` must lie outside the heap. A symbol's string is never collected. */
 symbol symbol_for(struct vm *vm, const char *chars, size_t length);

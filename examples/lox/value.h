@@ -63,8 +63,8 @@ static inline void *unbox(value v) {
     return (void *)(uintptr_t)(v << 16 >> 16);
 }
 
-/* Strings are interned, so only numbers need more than their bits compared. */
-static inline bool values_equal(value a, value b) {
+/* Equality, unless both are strings. */
+static inline bool values_same(value a, value b) {
     return is_number(a) ? as_number(a) == as_number(b) : a == b;
 }
 

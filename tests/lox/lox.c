@@ -193,8 +193,8 @@ END_TEST
 
 /* ---- Limits ---- */
 
-/* The source is `start`, `opening` many times, `middle`, `closing` as often, and `end`. A '#' in
- * `opening` stands for the number of the repeat. */
+/* The source is `start`, `opening` many times, `middle`, `closing` as often, and `end`. A '#'
+ * stands for the number of the repeat. */
 static const struct limit {
     const char *start, *opening, *middle, *closing, *end;
     int most;
@@ -209,8 +209,19 @@ static const struct limit {
     {"print 1 or f(", "nil, ", "nil);", "", "", 254, "Can't have more than 255 arguments."},
     {"{", "var v#;", "print 1; }", "", "", 255, "Too many local variables in function."},
     {"fun f() {", "#;", "}", "", "print 1;", 256, "Too many constants in one chunk."},
+    {"fun f(a, b, c) { fun g() {", "var v#;", "fun h() { a; b; c;", "v#;", "}}} print 1;", 253,
+     "Too many closure variables in function."},
+    {"print 1 or ",
+     "f(a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,a,", "a", ")",
+     ";", 1638, "Can't have more than 65535 values in use at once."},
     {"while (nil) {", "nil;", "}", "", "print 1;", 32497, "Loop body too large."},
 };
+
+static void repeat(FILE *text, const char *piece, int count) {
+    for (int i = 0; i < count; i++)
+        for (const char *c = piece; *c; c++)
+            *c == '#' ? fprintf(text, "%d", i) : fputc(*c, text);
+}
 
 static struct test_run run_repeated(const struct limit *limit, int count) {
     char *source;
@@ -218,12 +229,9 @@ static struct test_run run_repeated(const struct limit *limit, int count) {
     FILE *text = open_memstream(&source, &length);
     ck_assert(text);
     fputs(limit->start, text);
-    for (int i = 0; i < count; i++)
-        for (const char *c = limit->opening; *c; c++)
-            *c == '#' ? fprintf(text, "%d", i) : fputc(*c, text);
+    repeat(text, limit->opening, count);
     fputs(limit->middle, text);
-    for (int i = 0; i < count; i++)
-        fputs(limit->closing, text);
+    repeat(text, limit->closing, count);
     fputs(limit->end, text);
     fclose(text);
     struct test_run run = run_text(NULL, source);
@@ -304,6 +312,23 @@ START_TEST(the_repl_goes_on_after_a_full_heap) {
 }
 END_TEST
 
+static long field_of(const char *status, const char *name) {
+    assert_contains(status, name);
+    return strtol(strstr(status, name) + strlen(name), NULL, 10);
+}
+
+/* The REPL is looked at while it waits for a second line. */
+START_TEST(one_line_takes_no_thread_and_little_memory) {
+    const char *lox = LOX, *script = "cd \"$1\" && mkfifo in out || exit; \"$0\" <in >out & "
+                                     "exec 3>in 4<out; echo 'print \"a\" + \"b\";' >&3; "
+                                     "read -r answer <&4 && cat /proc/$!/status";
+    struct test_run run = TEST_RUN(NULL, NULL, "sh", "-c", script, lox, test_folder());
+    ck_assert_int_eq(field_of(run.out, "Threads:"), 1);
+    ck_assert_int_lt(field_of(run.out, "RssAnon:"), 2048);
+    test_run_free(&run);
+}
+END_TEST
+
 Suite *test_suite(void) {
     if (glob(SOURCE_DIR "/tests/lox/programs/*.lox", 0, NULL, &programs))
         abort();
@@ -313,6 +338,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, program_under_stress, 0, (int)programs.gl_pathc);
 
     tests = test_case(suite, "samples");
+    tcase_set_tags(tests, "long");
     tcase_add_loop_test(tests, sample, 0, TEST_COUNT(samples));
 
     tests = test_case(suite, "errors");
@@ -333,5 +359,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, command_line);
     tcase_add_test(tests, the_repl_goes_on_after_errors);
     tcase_add_test(tests, the_repl_goes_on_after_a_full_heap);
+
+    tests = test_case(suite, "footprint");
+    tcase_set_tags(tests, "long"); /* a sanitizer has memory and threads of its own */
+    tcase_add_test(tests, one_line_takes_no_thread_and_little_memory);
     return suite;
 }
