@@ -41,13 +41,12 @@ static bool same_file(const char *a, const char *b) {
 
 /* `vlhgc-view a.log -o b.log` is an easy slip, and a run may be hard to repeat. */
 static bool holds_log(const char *path) {
-    static const char start[] = "{\"event\":\"start\"";
-    char text[sizeof start] = "";
+    char text[32] = "";
     struct stat status;
     FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "r") : NULL;
     if (!file)
         return false;
-    bool found = fgets(text, sizeof text, file) && strcmp(text, start) == 0;
+    bool found = fgets(text, sizeof text, file) && strstr(text, "{\"event\":\"start\"");
     fclose(file);
     return found;
 }

@@ -132,7 +132,7 @@ START_TEST(files_that_cannot_be_used_are_named) {
 
 START_TEST(a_log_is_never_overwritten) {
     test_write("log", START);
-    test_write("other", START CYCLE);
+    test_write("other", "\xEF\xBB\xBF" START CYCLE);
     run = TEST_RUN(NULL, NULL, program, "log", "-o", _i ? "other" : "./log");
     ck_assert_int_eq(run.status, 1);
     assert_contains(run.err, "the page would overwrite a log");

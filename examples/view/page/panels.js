@@ -144,7 +144,7 @@ export function mishaps({ cycle, before, after }) {
 
 /** @type {Panel} */
 export function pausePanel(log, frame) {
-  const { phases_us: phases, copy_forward: work, mark, pause_ms: pause } = frame.cycle;
+  const { phases_us: phases, copy_forward: work, mark } = frame.cycle;
   const meanings = new Map([
     ["select", "Choose the set"],
     ["cards", "Gather cards"],
@@ -164,10 +164,7 @@ export function pausePanel(log, frame) {
     ]);
   return [
     ...mishaps(frame).map(([title, text]) => tag("p.mishap", tag("b", `${title}. `), text)),
-    table(
-      ["Phase", `${duration(pause)}; the target is ${duration(log.start.pause_target_ms)}`],
-      rows,
-    ),
+    table(["Phase", `Time (target: ${duration(log.start.pause_target_ms)})`], rows),
     tag(
       "p.note",
       `${counted(work.workers, "worker")}, ${counted(work.root_slots, "root slot")}, ` +

@@ -5,7 +5,7 @@ import { duration, size } from "./words.js";
 
 /** @import { Drawing } from "./dom.js" */
 /** @import { Log } from "./log.js" */
-/** @typedef {{x: number, width: number, cycles: Overview[]}} Column */
+/** @typedef {{x: number, width: number, spaced: boolean, cycles: Overview[]}} Column */
 /** @typedef {{pause: number, heap: number}} Scales */
 
 /** @param {Overview} cycle */
@@ -35,6 +35,7 @@ function columnsOf(log, width) {
   return Array.from({ length: count }, (_, i) => ({
     x: left(i),
     width: left(i + 1) - left(i),
+    spaced: width / count >= 7,
     cycles: log.overview.slice(first(i), first(i + 1)),
   }));
 }
@@ -51,9 +52,9 @@ class Lane {
   }
 
   /** @param {Column} column @param {number} share @param {string} colour */
-  bar({ x, width }, share, colour) {
+  bar({ x, width, spaced }, share, colour) {
     const height = Math.ceil(Math.min(share, 1) * this.height);
-    const gap = width > 5 ? Math.ceil(width / 12) : 0;
+    const gap = spaced ? Math.ceil(width / 12) : 0;
     this.drawing.pen.fillStyle = this.drawing.colour(colour);
     this.drawing.pen.fillRect(x + gap / 2, this.floor - height, width - gap, height);
   }
