@@ -19,7 +19,7 @@ struct body {
 void bind_macro(struct syntax *binding, struct scope *scope, struct scope *rules_scope) {
     check_form(binding, 2, 2);
     check_rules(binding->cdr->car, rules_scope);
-    struct binding *macro = bind(binding->car, scope, MACRO);
+    struct binding *macro = add_binding(binding->car, scope, MACRO);
     macro->rules = binding->cdr->car;
     macro->scope = rules_scope;
     if (!scope->parent)
@@ -39,7 +39,7 @@ static void scan_definition(struct step *step, struct scope *scope) {
         bind_variable(target, scope);
         step->defined = resolve(target, scope);
     } else {
-        step->defined = bind(target, scope, GLOBAL);
+        step->defined = add_binding(target, scope, GLOBAL);
         step->defined->name->redefined |= step->defined->builtin != NULL;
     }
 }

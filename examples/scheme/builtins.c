@@ -9,19 +9,19 @@ extern const unsigned char builtin_source[];
 
 static void bind_primitives(const struct primitive *primitive) {
     for (; primitive->name; primitive++)
-        rt.statics[bind(named(primitive->name), &builtin_scope, GLOBAL)->slot] =
+        rt.statics[add_binding(named(primitive->name), &builtin_scope, GLOBAL)->slot] =
             (value)primitive << 8 | TAG_PRIMITIVE;
 }
 
 static void bind_definitions(const char *opening, int kind) {
     for (const char *at = (const char *)builtin_source; (at = strstr(at, opening)); at++) {
         const char *name = at + strlen(opening);
-        bind(name_of(name, strcspn(name, " )\n")), &builtin_scope, kind)->source = at;
+        add_binding(name_of(name, strcspn(name, " )\n")), &builtin_scope, kind)->source = at;
     }
 }
 
 static void bind_record_type(const char *variable, const char *name) {
-    int slot = bind(named(variable), &builtin_scope, GLOBAL)->slot;
+    int slot = add_binding(named(variable), &builtin_scope, GLOBAL)->slot;
     rt.statics[slot] = intern(name, strlen(name));
     struct record *type = allocate(RECORD, 1);
     type->type = FALSE;
@@ -37,7 +37,7 @@ void builtins_open(void) {
     for (size_t i = 0; i < COUNT(tables); i++)
         bind_primitives(tables[i]);
     for (size_t slot = 0; slot < COUNT(variables); slot++)
-        bind(named(variables[slot]), &builtin_scope, GLOBAL)->slot = (int)slot;
+        add_binding(named(variables[slot]), &builtin_scope, GLOBAL)->slot = (int)slot;
     bind_special_forms();
     bind_inlined();
     bind_definitions("\n(define (", GLOBAL);

@@ -4,9 +4,10 @@
 
 #include <string.h>
 
-/* After so many steps, pairs and vectors that are compared are put in one class, and taken to be
- * equal when they meet again. That is slower, but it ends. */
-enum { QUICK_STEPS = 4000000, MAX_RECURSION = 200 };
+/* Quick stretches alternate with careful ones. A careful step puts two pairs or vectors in one
+ * class, and takes them to be equal if they already are. A careful stretch ends only after so many
+ * new unions in a row, and those run out, so the comparison ends. */
+enum { QUICK_STEPS = 1000, CAREFUL_STEPS = 20, MAX_RECURSION = 200 };
 
 struct comparison {
     value a, b;
@@ -14,7 +15,7 @@ struct comparison {
 
 static struct buffer postponed;
 static struct table classes;
-static size_t steps;
+static int64_t quick_steps_left, careful_steps;
 
 static value class_of(value v) {
     value root = v;
@@ -33,6 +34,11 @@ static bool met_before(value a, value b) {
     b = class_of(b);
     if (a != b)
         *table_at(&classes, a) = b;
+    careful_steps = a == b ? 0 : careful_steps + 1;
+    if (careful_steps == CAREFUL_STEPS) {
+        careful_steps = 0;
+        quick_steps_left = QUICK_STEPS;
+    }
     return a == b;
 }
 
@@ -52,7 +58,8 @@ static bool compare(value a, value b, int depth) {
             buffer_add(&postponed, &(struct comparison){a, b}, sizeof(struct comparison));
             return true;
         }
-        if ((steps += vectors ? 1 + AS(vector, a)->length : 1) > QUICK_STEPS && met_before(a, b))
+        quick_steps_left -= vectors ? 1 + (int64_t)AS(vector, a)->length : 1;
+        if (quick_steps_left < 0 && met_before(a, b))
             return true;
         if (vectors) {
             bool same = AS(vector, a)->length == AS(vector, b)->length;
@@ -71,7 +78,9 @@ bool is_equal(value a, value b) {
         return a == b;
     if (classes.count)
         table_clear(&classes);
-    postponed.length = steps = 0;
+    postponed.length = 0;
+    careful_steps = 0;
+    quick_steps_left = QUICK_STEPS;
     struct comparison next = {a, b};
     while (compare(next.a, next.b, 0))
         if (!postponed.length || !buffer_pop(&postponed, &next, sizeof next))

@@ -30,7 +30,7 @@ struct node *constant(struct syntax *datum) {
 }
 
 struct variable *bind_variable(struct syntax *identifier, struct scope *scope) {
-    struct binding *binding = bind(identifier, scope, LOCAL);
+    struct binding *binding = add_binding(identifier, scope, LOCAL);
     binding->variable = scratch(sizeof(struct variable));
     binding->variable->name = identifier->name->text;
     return binding->variable;
@@ -313,10 +313,10 @@ void bind_special_forms(void) {
         "else", "=>", "...", "_", "unquote", "unquote-splicing", "syntax-rules"};
     for (size_t i = 0; i < COUNT(forms); i++) {
         struct binding *binding =
-            bind(named(forms[i].name), &builtin_scope, forms[i].expand ? SPECIAL : MACRO);
+            add_binding(named(forms[i].name), &builtin_scope, forms[i].expand ? SPECIAL : MACRO);
         binding->expand = forms[i].expand;
         binding->rewrite = forms[i].rewrite;
     }
     for (size_t i = 0; i < COUNT(markers); i++)
-        bind(named(markers[i]), &builtin_scope, GLOBAL);
+        add_binding(named(markers[i]), &builtin_scope, GLOBAL);
 }

@@ -62,14 +62,15 @@ static const struct inlined cxr = {"cxr", 1, OP_CAR, 0};
 
 void bind_inlined(void) {
     for (size_t i = 0; i < COUNT(instructions); i++)
-        bind(named(instructions[i].name), &builtin_scope, GLOBAL)->inlined = &instructions[i];
+        add_binding(named(instructions[i].name), &builtin_scope, GLOBAL)->inlined =
+            &instructions[i];
     for (unsigned path = 2; path < 32; path++) {
         char name[8] = "c";
         size_t length = 1;
         for (unsigned rest = path; rest > 1; rest >>= 1)
             name[length++] = rest & 1 ? 'd' : 'a';
         name[length++] = 'r';
-        bind(name_of(name, length), &builtin_scope, GLOBAL)->inlined = &cxr;
+        add_binding(name_of(name, length), &builtin_scope, GLOBAL)->inlined = &cxr;
     }
 }
 

@@ -15,8 +15,8 @@ static bool is_among(const struct syntax *word, const char *const *words, size_t
 
 static bool is_standard(const struct syntax *name) {
     static const char *const standard[] = {
-        "base", "case-lambda", "char", "cxr",  "eval", "file",  "inexact",        "lazy",
-        "load", "r5rs",        "read", "repl", "time", "write", "process-context"};
+        "base", "complex", "case-lambda", "char", "cxr",  "eval", "file",  "inexact",
+        "lazy", "load",    "r5rs",        "read", "repl", "time", "write", "process-context"};
     return length_of(name) == 2 && is_word(name->car, "scheme") &&
            is_among(name->cdr->car, standard, COUNT(standard));
 }

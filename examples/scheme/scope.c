@@ -55,7 +55,7 @@ static struct binding *bind_in_module(struct syntax *identifier, struct scope *m
     return binding;
 }
 
-struct binding *bind(struct syntax *identifier, struct scope *scope, int kind) {
+struct binding *add_binding(struct syntax *identifier, struct scope *scope, int kind) {
     if (!is_identifier(identifier))
         syntax_error("not an identifier:", identifier);
     if (!scope->parent)

@@ -62,8 +62,10 @@ struct syntax *reversed(struct syntax *list, struct syntax *tail);
 #define LIST(...) syntax_list((struct syntax *[]){__VA_ARGS__, NULL})
 struct syntax *syntax_list(struct syntax *const *items);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `rest` is declared */
 #define EACH(rest, list) \
     for (struct syntax *rest = (list); (rest)->kind == S_PAIR; (rest) = (rest)->cdr)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* -1 unless it is a proper list. */
 int length_of(const struct syntax *list);
@@ -122,7 +124,7 @@ bool same_meaning(struct syntax *a, struct scope *scope_a, struct syntax *b, str
 bool is_keyword(struct syntax *syntax, struct scope *scope, const char *word);
 
 struct scope *inner_scope(struct scope *parent);
-struct binding *bind(struct syntax *identifier, struct scope *scope, int kind);
+struct binding *add_binding(struct syntax *identifier, struct scope *scope, int kind);
 void bind_again(struct syntax *identifier, struct scope *module, struct binding *binding);
 
 /* An identifier for a built-in word, which no binding of the program can capture. */

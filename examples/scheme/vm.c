@@ -167,7 +167,7 @@ static __attribute__((noinline)) void execute(value x, int count) {
 call:
     fp[0] = x;
     stack.top = fp + count + 1;
-    if (x == UNBOUND) /* only the two calls of a global come with this */
+    if (x == UNBOUND && pc) /* only the two calls of a global come with this */
         fp[0] = load_global(pc->c);
     if (!is_closure(fp[0])) {
         x = call_primitive(fp, count);

@@ -49,3 +49,22 @@
           ((positive? low) (simplest low high))
           ((negative? high) (- (simplest (- high) (- low))))
           (else (if (exact? low) 0 0.0)))))
+
+;; (scheme complex), as far as real numbers go.
+(define (real-part x)
+  (* x 1))
+
+(define (imag-part x)
+  (if (number? x) 0 (error "imag-part: expected a number, but got" x)))
+
+(define (magnitude x)
+  (abs x))
+
+(define (angle x)
+  (if (negative? x) (acos -1) 0))
+
+(define (make-rectangular real imaginary)
+  (if (zero? imaginary) real (error "there are no complex numbers:" real imaginary)))
+
+(define (make-polar length turn)
+  (make-rectangular length (* length turn)))

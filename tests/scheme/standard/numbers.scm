@@ -1,4 +1,4 @@
-(import (scheme base) (scheme write) (scheme inexact))
+(import (scheme base) (scheme write) (scheme inexact) (scheme complex))
 (include "../check.scm")
 
 (define (all . results) results)
@@ -29,3 +29,5 @@
        => (-5 1000 7.0 0.5 5.0 +inf.0 2 #f #f #f #f #f))
 (check-raises (apply / '(1 0)))
 (check-raises (apply + '(1 a)))
+(check (all (real-part 2.5) (imag-part 2) (magnitude -3) (angle -1) (make-rectangular 4 0) (make-polar 5 0))
+       => (2.5 0 3 3.141592653589793 4 5))
