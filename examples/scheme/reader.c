@@ -213,7 +213,7 @@ static value read_bytevector(struct reader *r) {
 }
 
 static value add_label(struct reader *r, size_t index) {
-    if (!index || index == AS(vector, r->labelled)->length) {
+    if (!r->labelled || index == AS(vector, r->labelled)->length) {
         value grown = make_sequence(VECTOR, 2 * index + 4);
         if (index)
             memcpy(AS(vector, grown)->items, AS(vector, r->labelled)->items, index * sizeof(value));

@@ -19,6 +19,7 @@
 (check (written write (parse "#0=(a #1=#(b #1#) . #0#)")) => "#0=(a #1=#(b #1#) . #0#)")
 (check (let ((x (list 1))) (list (written write (list x x)) (written write-shared (list x x))))
        => ("((1) (1))" "(#0=(1) #0#)"))
+(check (parse "(#0=a #1=b #0=c #0# #1#)") => (a b c c b))
 (check (equal? '#0=(a b . #0#) '#1=(a b a b . #1#)) => #t)
 (check (equal? '#2=(a b . #2#) '#3=(a b a . #3#)) => #f)
 (check (written write (list (string->symbol "a b") (string->symbol "1") '|| #u8(1 2) #\null "\x1;"))
