@@ -162,12 +162,6 @@ void json_members(const char *object, const char *const *names, const char **val
     }
 }
 
-const char *json_member(const char *object, const char *name) {
-    const char *value;
-    json_members(object, (const char *[]){name, NULL}, &value);
-    return value;
-}
-
 bool json_is_string(const char *value, const char *text) {
     if (!value || *value++ != '"')
         return false;

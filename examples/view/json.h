@@ -24,7 +24,6 @@ const char *json_next(const char *item);
 
 /* Looks up each of `names`, which ends with NULL, in one pass. */
 void json_members(const char *object, const char *const *names, const char **values);
-const char *json_member(const char *object, const char *name);
 
 bool json_is_string(const char *value, const char *text);
 bool json_is_number(const char *value);

@@ -19,7 +19,7 @@ function returnArithmetic(step) {
   const limit = Math.floor(product) > step.budget ? "" : rounding;
   return (
     `Its group has a rate of return of ${percent(step.rate)}: the share of it that was garbage ` +
-    `before. The remaining budget of ${step.left} × ${rounded(step.rate)} is ` +
+    `before. The remaining budget of ${step.left}\u00a0×\u00a0${rounded(step.rate)} is ` +
     `${rounded(product)}; ${limit}that buys ${step.budget} of the group’s ` +
     `${counted(step.regions, "region")}.`
   );
@@ -188,9 +188,9 @@ function outcomeOf(frame, member) {
     return `${found} ${survived ? "Compaction slid the survivors together." : ""} ${freed}`;
   if (frame.before[member.region].kind === "spine")
     return `${found} A large object is marked in place, and never copied.`;
-  return member.pinned
-    ? `${found} It holds a pinned object, so its survivors were marked in place and it was swept.`
-    : `${found} Its survivors were not copied: they were marked in place, and it was swept.`;
+  const dense = frame.cycle.compacted ? "Too little of it was garbage" : "Copying promised little";
+  const cause = member.pinned ? "It holds a pinned object" : dense;
+  return `${found} ${cause}, so its survivors were marked in place and it was swept.`;
 }
 
 /** What happened to a region outside the set. @param {Log} log @param {Frame} frame
