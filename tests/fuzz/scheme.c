@@ -32,7 +32,7 @@ static void check_round_trip(value datum) {
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     static jmp_buf on_error;
     vlhgc_error error;
-    if (!rt.heap && !heap_open("heap_limit=64M,workers=1", &error))
+    if (!rt.heap && (!heap_open("heap_limit=64M,workers=1", &error) || atexit(heap_close)))
         abort();
     struct stream stream = stream_of(data, size);
     vlhgc_root_mark roots = vlhgc_mark_roots(rt.m);

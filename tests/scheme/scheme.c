@@ -242,8 +242,7 @@ static const char *const frugal[] = {
     REPEAT(300000, "(string->symbol (number->string i))"),
     REPEAT(200000, "(write i (open-output-string))"),
     "(let spin ((n 500000)) (if (> n 0) (call/cc (lambda (k) (apply spin (list (- n 1)))))))",
-    "(define (chain n) (if (= n 0) (delay 0) (delay-force (chain (- n 1))))) (force (chain "
-    "300000))",
+    "(force (let chain ((n 300000)) (if (= n 0) (delay 0) (delay-force (chain (- n 1))))))",
 };
 
 START_TEST(garbage_is_let_go) {
