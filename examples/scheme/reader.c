@@ -348,7 +348,7 @@ static value read_after(struct reader *r, int first) {
 static value read_item(struct reader *r) {
     value item = COMMENT;
     if (r->depth++ > MAX_DATUM_NESTING)
-        refuse(r, "data is nested more than 10000 deep", "");
+        refuse(r, "data is nested more than 5000 deep", "");
     while (item == COMMENT) {
         int first = next(r);
         if (r->depth == 1)

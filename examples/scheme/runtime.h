@@ -11,7 +11,7 @@
 
 /* The limits that docs/scheme.md states. */
 enum {
-    MAX_DATUM_NESTING = 10000,
+    MAX_DATUM_NESTING = 5000,
     MAX_CODE_NESTING = 4000,
     MAX_TOKEN_BYTES = 16 << 20,
     MAX_COMPILER_BYTES = 512 << 20,

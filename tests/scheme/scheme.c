@@ -125,7 +125,7 @@ static char *nested(const char *before, int count, const char *open, const char 
 
 START_TEST(nesting_has_limits) {
     char *texts[] = {
-        nested("(write (length (read (open-input-string \"", 10000, "(", "", ")", "\"))))"),
+        nested("(write (length (read (open-input-string \"", 5000, "(", "", ")", "\"))))"),
         nested("(write ", 3990, "(- ", "1", ")", ")"),
         nested("(write ", 1990, "(let ((a 1)) ", "a", ")", ")"),
         nested("", 1000000, "(", "", "", ""),
@@ -134,7 +134,7 @@ START_TEST(nesting_has_limits) {
     };
     for (int i = 0; i < 3; i++)
         assert_prints(NULL, texts[i], "1");
-    assert_fails(texts[3], "data is nested more than 10000 deep");
+    assert_fails(texts[3], "data is nested more than 5000 deep");
     assert_fails(texts[4], "code is nested more than 4000 deep");
     assert_fails(texts[5], "more than 65000 variables");
     for (int i = 0; i < TEST_COUNT(texts); i++)
