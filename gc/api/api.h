@@ -56,6 +56,9 @@ void *vlhgc_table_new(vlhgc_heap *heap, size_t bytes);
 /* Frees a mutator, whose thread may be gone. The caller holds the lock. */
 void vlhgc_mutator_free(struct mutator *mutator);
 
+/* Lets the calling thread's open VLHGC_ROOTS blocks end after its mutator, if any, is freed. */
+void vlhgc_mutator_disown_frames(vlhgc_heap *heap);
+
 /* The destructor of the heap's thread-specific key. */
 void vlhgc_mutator_exits(void *mutator);
 

@@ -84,6 +84,7 @@ void vlhgc_heap_free(vlhgc_heap *heap) {
     if (heap->collector)
         vlhgc_mark_suspend(heap);
     vlhgc_pool_destroy(&heap->pool);
+    vlhgc_mutator_disown_frames(heap);
     pthread_key_delete(heap->mutator_key);
     vlhgc_report_close(heap->report);
     vlhgc_notes_destroy(heap);

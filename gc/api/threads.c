@@ -63,6 +63,13 @@ void vlhgc_mutator_free(struct mutator *mutator) {
     free(mutator);
 }
 
+void vlhgc_mutator_disown_frames(vlhgc_heap *heap) {
+    const struct mutator *own = pthread_getspecific(heap->mutator_key);
+    for (struct vlhgc_frame_ *frame = own ? own->fast.frames_ : NULL; frame;
+         frame = frame->previous)
+        frame->newest = &frame->previous;
+}
+
 void vlhgc_mutator_exits(void *mutator) {
     LOCKED_HEAP(held, ((struct mutator *)mutator)->heap);
     vlhgc_mutator_free(mutator);
@@ -71,6 +78,7 @@ void vlhgc_mutator_exits(void *mutator) {
 void vlhgc_detach(vlhgc_mutator *m) {
     if (--mutator_of(m)->attachments)
         return;
+    vlhgc_mutator_disown_frames(heap_of(m));
     pthread_setspecific(heap_of(m)->mutator_key, NULL);
     vlhgc_mutator_exits(mutator_of(m));
 }

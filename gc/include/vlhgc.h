@@ -202,7 +202,8 @@ VLHGC_API void vlhgc_touch(vlhgc_mutator *m, void *object);
     VLHGC_FRAME_(m, __COUNTER__, #__VA_ARGS__ " at " __FILE__ ":" VLHGC_TEXT_(__LINE__), \
                  __VA_ARGS__)
 
-/* longjmp skips the ends of blocks. Take a mark before setjmp, and unwind to it after the jump. */
+/* longjmp skips the ends of blocks. Take a mark before setjmp, and unwind to it after the jump,
+ * even if the heap is only to be freed. */
 typedef struct vlhgc_root_mark {
     struct vlhgc_frame_ *frame_;
 } vlhgc_root_mark;

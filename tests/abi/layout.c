@@ -24,7 +24,7 @@ START_TEST(fields_stay_where_they_are) {
     assert_field(struct vlhgc_mutator, stop_, 73, 1);
 
     assert_field(struct vlhgc_frame_, previous, 0, 8);
-    assert_field(struct vlhgc_frame_, mutator, 8, 8);
+    assert_field(struct vlhgc_frame_, newest, 8, 8);
     assert_field(struct vlhgc_frame_, slots, 16, 8);
     assert_field(struct vlhgc_frame_, count, 24, 8);
     assert_field(struct vlhgc_frame_, name, 32, 8);

@@ -68,6 +68,20 @@ START_TEST(longjmp_leaves_only_the_outer_roots) {
 }
 END_TEST
 
+/* AddressSanitizer is the judge of this one. */
+START_TEST(a_block_of_roots_may_outlast_its_mutator) {
+    open_heap("heap_limit=1M");
+    struct node *first = new_node(1), *second = NULL;
+    VLHGC_ROOTS(m, &first);
+    vlhgc_detach(m);
+    m = vlhgc_attach(heap);
+    VLHGC_ROOTS(m, &second);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    ck_assert_uint_eq(seen.work.root_slots, 1);
+    close_heap();
+}
+END_TEST
+
 /* ---- Coroutines ---- */
 
 enum { COROUTINES = 1000, STACK_BYTES = 128 * KIB, GUARD_BYTES = 64 * KIB };
@@ -223,6 +237,7 @@ void add_root_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_pinned_object_stays_and_its_slots_follow, 0, WAY_COUNT);
     tcase_add_test(tests, one_unpin_too_many_is_refused);
     tcase_add_test(tests, longjmp_leaves_only_the_outer_roots);
+    tcase_add_test(tests, a_block_of_roots_may_outlast_its_mutator);
     tcase_add_loop_test(tests, coroutine_stacks_hold_objects, 0, 2);
     tcase_add_loop_test(tests, conservative_roots_hold_objects, 0, WAY_COUNT);
     tcase_add_test(tests, any_word_may_lie_on_a_conservative_stack);

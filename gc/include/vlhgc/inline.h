@@ -55,7 +55,7 @@ static inline size_t vlhgc_header_payload_(uint64_t typed_header) {
 /* One VLHGC_ROOTS on the C stack. */
 struct vlhgc_frame_ {
     struct vlhgc_frame_ *previous;
-    struct vlhgc_mutator *mutator;
+    struct vlhgc_frame_ **newest; /* gets `previous` at the end of the block */
     void *const *slots;
     size_t count;
     const char *name;
@@ -123,7 +123,7 @@ static inline void vlhgc_store_(struct vlhgc_mutator *m, void *slot, uintptr_t v
 static inline void vlhgc_push_frame_(struct vlhgc_mutator *m, struct vlhgc_frame_ *frame,
                                      void *const *slots, size_t count, const char *name) {
     frame->previous = m->frames_;
-    frame->mutator = m;
+    frame->newest = &m->frames_;
     frame->slots = slots;
     frame->count = count;
     frame->name = name;
@@ -132,7 +132,7 @@ static inline void vlhgc_push_frame_(struct vlhgc_mutator *m, struct vlhgc_frame
 #pragma GCC diagnostic pop
 
 static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
-    frame->mutator->frames_ = frame->previous;
+    *frame->newest = frame->previous;
 }
 
 #define VLHGC_FRAME_(m, n, name, ...) VLHGC_NUMBERED_FRAME_(m, n, name, __VA_ARGS__)
