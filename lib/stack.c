@@ -41,7 +41,7 @@ READS_ANY_STACK bool vlhgc_stack_capture(struct c_stack *stack) {
     return captured;
 }
 
-READS_ANY_STACK static uintptr_t peek(const uintptr_t *address) {
+READS_ANY_STACK static uintptr_t peek(const volatile uintptr_t *address) {
     return *address;
 }
 
