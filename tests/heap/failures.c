@@ -25,14 +25,15 @@ static void run_the_model(void) {
     model_run(&plan);
 }
 
+/* The runs come in pairs: a short one for each kind of request, and then a long one. */
 START_TEST(the_model_survives_each_refusal) {
-    enum request kind = _i / 2;
+    enum request kind = _i / 2 % THREAD;
     plan = (struct plan){.seed = test_seed(),
                          .region_bytes = 4 * KIB,
                          .regions = 32,
                          .live_percent = 30,
                          .threads = 1,
-                         .steps = kind == MEMORY ? 3000 : 600,
+                         .steps = _i < 2 * THREAD ? 600 : 3000,
                          .conservative = kind == MEMORY && test_seed() % 4 == 0,
                          .asks_globals = true,
                          .memory_fails = true};
@@ -223,6 +224,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_log_that_cannot_be_written_warns_once);
 
     tests = long_case(suite, "limits");
+    tcase_add_loop_test(tests, the_model_survives_each_refusal, 2 * THREAD, 2 * THREAD + 2);
     tcase_add_test(tests, a_long_list_and_a_wide_tree_need_no_stack_and_no_malloc);
     tcase_add_loop_test(tests, allocation_fails_before_a_cgroup_is_full, 0, 2);
     return suite;

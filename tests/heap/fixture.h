@@ -96,6 +96,7 @@ size_t thread_count(void);
 
 /* A sanitizer's own memory and threads would be counted with the heap's. */
 bool is_sanitized(void);
+bool is_thread_sanitized(void);
 
 /* ---- The cases of test-heap ---- */
 

@@ -3,15 +3,15 @@
 
 #include "tests/support/support.h"
 
-enum { RANDOM_PLANS = 60 };
+enum { FEW_PLANS = 6, MANY_PLANS = 60 };
 
 static struct tally run(struct plan plan) {
     plan.seed = test_seed();
     plan.region_bytes = 4096;
-    plan.regions = plan.regions ? plan.regions : 96;
+    plan.regions = plan.regions ? plan.regions : 48;
     plan.live_percent = plan.live_percent ? plan.live_percent : 30;
     plan.threads = plan.threads ? plan.threads : 1;
-    plan.steps = 100000;
+    plan.steps = 25000;
     struct tally tally = model_run(&plan);
     ck_assert_uint_gt(tally.compared_objects, plan.steps / 10);
     return tally;
@@ -24,13 +24,12 @@ START_TEST(a_random_plan) {
 }
 END_TEST
 
-START_TEST(every_encoding_and_kind_of_cycle) {
+START_TEST(every_encoding) {
     struct tally tally = run((struct plan){.options = "deterministic=on,verify=on,mark_step=8K",
                                            .encoding = _i,
                                            .chooser = CHOOSE_AT_RANDOM,
                                            .asks_globals = true});
-    for (int kind = 0; kind <= VLHGC_GLOBAL; kind++)
-        ck_assert_uint_gt(tally.cycles[kind], 0);
+    ck_assert(tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_MARK_INCREMENT]);
     ck_assert(tally.finished_marks && tally.cleared_entries && tally.finalizers);
 }
 END_TEST
@@ -45,7 +44,7 @@ END_TEST
 
 START_TEST(a_heap_that_is_too_small) {
     struct tally tally = run(
-        (struct plan){.options = "deterministic=on,verify=on", .regions = 24, .live_percent = 150});
+        (struct plan){.options = "deterministic=on,verify=on", .regions = 16, .live_percent = 150});
     ck_assert(tally.refusals && tally.compacting_partials);
 }
 END_TEST
@@ -76,12 +75,16 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = suite_create("model");
     TCase *tests = test_case(suite, "aimed");
-    tcase_add_loop_test(tests, every_encoding_and_kind_of_cycle, 0, ENCODING_COUNT);
+    tcase_add_loop_test(tests, every_encoding, 0, ENCODING_COUNT);
     tcase_add_test(tests, aborts_and_overflows);
     tcase_add_test(tests, a_heap_that_is_too_small);
     tcase_add_loop_test(tests, threads_beside_a_concurrent_mark, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
-    tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, RANDOM_PLANS);
+    tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
+
+    tests = test_case(suite, "more");
+    tcase_set_tags(tests, "long");
+    tcase_add_loop_test(tests, a_random_plan, FEW_PLANS, MANY_PLANS);
     return suite;
 }

@@ -19,14 +19,18 @@ VLHGC_API const char *__asan_default_options(void) {
     return "detect_stack_use_after_return=1";
 }
 
-/* A forked child starts collector threads of its own. */
+/* By default it sleeps for a second at the end of each test. */
 VLHGC_API const char *__tsan_default_options(void) {
-    return "die_after_fork=0:atexit_sleep_ms=0";
+    return "atexit_sleep_ms=0";
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 bool is_sanitized(void) {
     return __asan_init || __tsan_init;
+}
+
+bool is_thread_sanitized(void) {
+    return __tsan_init;
 }
 
 pthread_t start_thread(void *(*run)(void *), void *data) {

@@ -173,6 +173,9 @@ static void do_a_bit_of_everything(void) {
                 vlhgc_store(m, &table[i]->other, pinned);
         vlhgc_pin(m, pinned);
         vlhgc_set_outside_bytes(m, pinned, KIB);
+        vlhgc_use_context(m, 1);
+        churn(&table, SLOTS, KIB);
+        vlhgc_use_context(m, 0);
         collect_by(round % WAY_COUNT);
         vlhgc_unpin(m, pinned);
     }

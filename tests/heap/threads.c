@@ -229,12 +229,12 @@ static void go_on_after_fork(void **tree) {
     vlhgc_verify(m);
 }
 
-static size_t count_in_log(const char *name, pid_t process, const char *part) {
+static size_t logged_cycles(pid_t process) {
     char path[PATH_MAX];
-    snprintf(path, sizeof path, "%s/%s-%d", test_folder(), name, (int)process);
+    snprintf(path, sizeof path, "%s/log-%d", test_folder(), (int)process);
     char *log = test_read(path);
     size_t count = 0;
-    for (const char *at = log; (at = strstr(at, part)); at++)
+    for (const char *at = log; (at = strstr(at, "\"pause_ms\"")); at++)
         count++;
     free(log);
     return count;
@@ -250,6 +250,8 @@ START_TEST(parent_and_child_go_on_after_fork) {
     pthread_t thread = _i ? start_and_meet(allocate_until_done, NULL) : pthread_self();
     vlhgc_fork_prepare(m);
     pid_t child = fork();
+    if (child == 0 && is_thread_sanitized()) /* which cannot start threads in such a child */
+        _exit(EXIT_SUCCESS);
     if (child == 0) {
         vlhgc_fork_child(m);
         go_on_after_fork(&tree);
@@ -264,8 +266,8 @@ START_TEST(parent_and_child_go_on_after_fork) {
     ck_assert(waitpid(child, &status, 0) == child);
     ck_assert_int_eq(status, 0);
     close_heap();
-    ck_assert_uint_eq(count_in_log("log", getpid(), "\"pause_ms\""), seen.cycles);
-    ck_assert_uint_ge(count_in_log("log", child, "\"pause_ms\""), 2 * WAY_COUNT);
+    ck_assert_uint_eq(logged_cycles(getpid()), seen.cycles);
+    ck_assert(is_thread_sanitized() || logged_cycles(child) >= 2 * WAY_COUNT);
 }
 END_TEST
 

@@ -7,12 +7,12 @@
 void step_collect(struct actor *actor) {
     size_t dice = below(actor, 16);
     release_model(actor);
-    if (dice == 0 && actor->model->plan->asks_globals)
+    if (dice < 2 && actor->model->plan->asks_globals)
         vlhgc_collect(actor->m, VLHGC_GLOBAL);
-    else if (dice == 1)
+    else if (dice == 2)
         vlhgc_idle(actor->m, below(actor, 300));
     else
-        vlhgc_collect(actor->m, dice < 8 ? VLHGC_MARK_INCREMENT : VLHGC_PARTIAL);
+        vlhgc_collect(actor->m, dice < 10 ? VLHGC_MARK_INCREMENT : VLHGC_PARTIAL);
     acquire_model(actor);
 }
 

@@ -49,6 +49,8 @@ struct plan plan_from_seed(uint64_t seed) {
     plan.asks_globals = random_below(&random, 2);
     plan.reconfigures = random_below(&random, 3) == 0;
     add_options(&plan, &random);
+    if (strstr(plan.options, "stress"))
+        plan.steps /= 4;
     return plan;
 }
 
