@@ -69,6 +69,7 @@ static struct loop loop_begin(struct compiler *c) {
 
 static void loop_body(struct compiler *c, struct loop loop) {
     size_t body = label(c);
+    aim(c, loop.increment - 1, body);
     statement(c);
     if (c->token_count - loop.first_token > MAX_LOOP_TOKENS)
         report(c, &c->last, "Loop body too large.");
