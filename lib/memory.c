@@ -9,6 +9,8 @@
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 __attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t bytes);
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t bytes);
+__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t bytes);
+__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t bytes);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
 struct range {
@@ -66,4 +68,9 @@ void vlhgc_memory_advise_huge(void *start, size_t bytes, bool huge) {
 void vlhgc_memory_poison(void *start, size_t bytes, bool poisoned) {
     if (__asan_poison_memory_region)
         (poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(start, bytes);
+}
+
+void vlhgc_memory_holds_pointers(void *start, size_t bytes, bool holds) {
+    if (__lsan_register_root_region)
+        (holds ? __lsan_register_root_region : __lsan_unregister_root_region)(start, bytes);
 }

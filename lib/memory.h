@@ -23,4 +23,7 @@ void vlhgc_memory_advise_huge(void *start, size_t bytes, bool huge);
 /* Tells AddressSanitizer, if the program has it, whether a range may be used. */
 void vlhgc_memory_poison(void *start, size_t bytes, bool poisoned);
 
+/* Tells LeakSanitizer, if the program has it, whether a mapped range points to malloc's memory. */
+void vlhgc_memory_holds_pointers(void *start, size_t bytes, bool holds);
+
 #endif

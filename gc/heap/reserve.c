@@ -120,6 +120,13 @@ static void advise_pages(vlhgc_heap *heap) {
                                  excess(heap->options.heap_limit, HUGE_PAGE_BYTES), true);
 }
 
+/* Or a program that exits with its heap alive would be told of leaks. */
+static void show_to_leak_checker(vlhgc_heap *heap, bool shown) {
+    size_t regions = heap->geometry.bytes / heap->region_bytes;
+    vlhgc_memory_holds_pointers(heap->regions, regions * sizeof *heap->regions, shown);
+    vlhgc_memory_holds_pointers(heap->types, MAX_TYPES * sizeof *heap->types, shown);
+}
+
 bool vlhgc_space_reserve(vlhgc_heap *heap, vlhgc_error *error) {
     uint64_t limit_bytes = heap->options.heap_limit, region_size = heap->options.region_size;
     heap->limit_is_default = limit_bytes == OPTION_AUTO;
@@ -155,10 +162,12 @@ bool vlhgc_space_reserve(vlhgc_heap *heap, vlhgc_error *error) {
     heap->geometry.value_start = (uintptr_t)heap->geometry.start;
     heap->geometry.reference_tags = 1;
     advise_pages(heap);
+    show_to_leak_checker(heap, true);
     return true;
 }
 
 void vlhgc_space_unreserve(vlhgc_heap *heap) {
+    show_to_leak_checker(heap, false);
     vlhgc_memory_poison(heap->geometry.start, heap->region_count * heap->region_bytes, false);
     vlhgc_memory_unmap(heap->mapping, heap->mapping_bytes);
 }

@@ -147,6 +147,9 @@ static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
 #define VLHGC_FIRST_(first, ...) first
 #define VLHGC_NAME_(first, ...) #first
 
+/* An array of references must be named element by element. */
+#define VLHGC_FIELD_MUST_BE_ONE_WORD_(T, f) sizeof(char[sizeof(((T *)0)->f) == 8 ? 1 : -1])
+
 /* VLHGC_OFFSETS_(T, a, b) is ", offsetof(T, a), offsetof(T, b)". */
 #define VLHGC_OFFSETS_(...)                                                               \
     VLHGC_PICK_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0) \
@@ -154,22 +157,22 @@ static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
 #define VLHGC_PICK_(T, a, b, c, d, e, f, g, h, i, j, k, l, m, n, o, p, count, ...) \
     VLHGC_OFFSETS_##count##_
 #define VLHGC_OFFSETS_0_(T)
-#define VLHGC_OFFSETS_1_(T, f) , offsetof(T, f)
-#define VLHGC_OFFSETS_2_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_1_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_3_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_2_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_4_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_3_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_5_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_4_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_6_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_5_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_7_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_6_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_8_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_7_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_9_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_8_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_10_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_9_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_11_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_10_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_12_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_11_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_13_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_12_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_14_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_13_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_15_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_14_(T, __VA_ARGS__)
-#define VLHGC_OFFSETS_16_(T, f, ...) , offsetof(T, f) VLHGC_OFFSETS_15_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_1_(T, f) , offsetof(T, f) + 0 * VLHGC_FIELD_MUST_BE_ONE_WORD_(T, f)
+#define VLHGC_OFFSETS_2_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_1_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_3_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_2_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_4_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_3_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_5_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_4_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_6_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_5_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_7_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_6_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_8_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_7_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_9_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_8_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_10_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_9_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_11_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_10_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_12_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_11_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_13_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_12_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_14_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_13_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_15_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_14_(T, __VA_ARGS__)
+#define VLHGC_OFFSETS_16_(T, f, ...) VLHGC_OFFSETS_1_(T, f) VLHGC_OFFSETS_15_(T, __VA_ARGS__)
 
 #ifdef __cplusplus
 }
