@@ -28,8 +28,9 @@ const COLOURINGS = {
   },
 };
 
-/** Cells below these sizes, in pixels, leave out their gauges and their letters. */
-const LEAST_FOR_GAUGES = 9;
+/** Cells below these sizes, in pixels, leave out their fill level, signs and letters. */
+const LEAST_FOR_LEVEL = 4;
+const LEAST_FOR_SIGNS = 9;
 const LEAST_FOR_LETTERS = 17;
 /** So that a nearly empty region still shows its colour. */
 const LEAST_FILL = 0.12;
@@ -153,7 +154,7 @@ export class RegionMap {
       /** @param {number} bytes */
       const fillTo = (bytes) => {
         const share = Math.min(Math.max(bytes / capacity, LEAST_FILL), 1);
-        const level = side < LEAST_FOR_GAUGES ? side : Math.ceil(side * share);
+        const level = side < LEAST_FOR_LEVEL ? side : Math.ceil(side * share);
         pen.fillRect(x, y + side - level, side, level);
       };
       pen.fillStyle = colour(region.eden ? "eden" : shade);
@@ -161,7 +162,7 @@ export class RegionMap {
       fillTo(region.used);
       pen.globalAlpha = 1;
       fillTo(region.eden ? region.used : Math.min(region.projected, region.used));
-      if (side >= LEAST_FOR_GAUGES) this.drawSigns(drawing, cell, regions, index);
+      if (side >= LEAST_FOR_SIGNS) this.drawSigns(drawing, cell, regions, index);
     }
     if (side < 2.2 * drawing.em) return;
     pen.font = drawing.font(Math.min(side / 3.4, drawing.em), 600);
