@@ -54,7 +54,9 @@ void vlhgc_memory_discard(void *start, size_t bytes) {
 }
 
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
-    struct range pages = whole_pages(start, bytes);
+    /* A range that is smaller than a page may lie in one that a larger range has closed. */
+    size_t margin = accessible ? (size_t)sysconf(_SC_PAGESIZE) - 1 : 0;
+    struct range pages = whole_pages((char *)((uintptr_t)start - margin), bytes + 2 * margin);
     return !pages.bytes ||
            mprotect(pages.start, pages.bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
 }

@@ -104,6 +104,7 @@ void vlhgc_heap_free(vlhgc_heap *heap) {
 
 /* Threads read the fixed options without the lock, so only what has changed is written. */
 bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
+    NO_CANCELLATION();
     LOCKED_HEAP(held, heap);
     struct options changed;
     memcpy(&changed, &heap->options, sizeof changed);

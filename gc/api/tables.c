@@ -139,10 +139,17 @@ void vlhgc_untrack(vlhgc_mutator *m, void *object) {
         vlhgc_note_remove(heap, vlhgc_note_find(heap, address, NOTE_TRACKED, NULL));
 }
 
-void vlhgc_each_tracked(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data) {
-    LOCKED_HEAP(heap, heap_of(m));
+static void visit_tracked(vlhgc_heap *heap, vlhgc_object_fn *visit, void *data) {
     EACH_REGION (heap, r)
         EACH_NOTE (&heap->regions[r], note)
             if (note->kind == NOTE_TRACKED && !visit(note->object, data))
                 return;
+}
+
+void vlhgc_each_tracked(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data) {
+    NO_CANCELLATION();
+    LOCKED_HEAP(heap, heap_of(m));
+    heap->note_walks++;
+    visit_tracked(heap, visit, data);
+    heap->note_walks--;
 }

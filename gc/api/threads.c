@@ -162,6 +162,7 @@ void vlhgc_stack_switch(vlhgc_mutator *m, vlhgc_stack *to) {
 /* ---- Fork: the world stays stopped, and the lock held, across it ---- */
 
 void vlhgc_fork_prepare(vlhgc_mutator *m) {
+    NO_CANCELLATION();
     vlhgc_heap *heap = vlhgc_world_enter(mutator_of(m));
     vlhgc_world_stop(mutator_of(m));
     vlhgc_report_flush(heap->report);

@@ -135,6 +135,7 @@ ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report,
     vlhgc_heap *heap = heap_of(m);
     if (!object_in(heap, object))
         return 0;
+    NO_CANCELLATION();
     struct search search = {.heap = heap,
                             .goal = stop_world_holding(m, plain_address(object)),
                             .from = NO_STEP,

@@ -144,6 +144,7 @@ struct vlhgc_heap {
     struct link tables;
     struct vlhgc_queue *due; /* finalizers and releases */
     uint64_t hashes_made, outside_bytes;
+    unsigned note_walks;     /* their callbacks may add notes, so no table may be rehashed */
     unsigned soft_age_limit; /* younger soft references hold their objects */
 
     /* roots.h */

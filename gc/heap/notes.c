@@ -59,7 +59,7 @@ static void shrink_if_empty(struct region *region) {
 
 static void file(vlhgc_heap *heap, struct note *note) {
     struct region *region = home_of(heap, note->object);
-    if (region->note_count > 2 * max_of(region->bucket_count, 2))
+    if (region->note_count > 2 * max_of(region->bucket_count, 2) && !heap->note_walks)
         grow(region);
     push(bucket_for(region, note->object), note);
     count(heap, note, 1);

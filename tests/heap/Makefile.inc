@@ -38,6 +38,7 @@ test_heap_SOURCES = \
 	tests/heap/inspection.c \
 	tests/heap/mistakes.c \
 	tests/heap/references.c \
+	tests/heap/regressions.c \
 	tests/heap/roots.c \
 	tests/heap/selection.c \
 	tests/heap/sizing.c \

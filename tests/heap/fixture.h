@@ -106,6 +106,7 @@ void add_cycle_tests(Suite *suite);
 void add_inspection_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);
 void add_reference_tests(Suite *suite);
+void add_regression_tests(Suite *suite);
 void add_root_tests(Suite *suite);
 void add_selection_tests(Suite *suite);
 void add_sizing_tests(Suite *suite);

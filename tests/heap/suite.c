@@ -15,5 +15,6 @@ Suite *test_suite(void) {
     add_counter_tests(suite);
     add_statistics_tests(suite);
     add_inspection_tests(suite);
+    add_regression_tests(suite);
     return suite;
 }

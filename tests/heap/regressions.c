@@ -1,0 +1,74 @@
+/* Rare situations that each need a guard of their own. */
+#include "tests/heap/fixture.h"
+
+#include <unistd.h>
+
+#include "lib/memory.h"
+
+static void reach_a_cancellation_point(const vlhgc_cycle *cycle, void *data) {
+    (void)cycle;
+    (void)data;
+    pthread_testcancel();
+}
+
+static void *collect_while_cancelled(void *came_back) {
+    m = vlhgc_attach(heap);
+    pthread_cancel(pthread_self());
+    make_garbage(4 * MIB);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    *(bool *)came_back = true;
+    pthread_testcancel();
+    return NULL;
+}
+
+START_TEST(a_thread_is_not_cancelled_in_a_pause) {
+    open_heap("heap_limit=2M");
+    seen.also = reach_a_cancellation_point;
+    struct node *list = new_list(10);
+    VLHGC_ROOTS(m, &list);
+    bool came_back = false;
+    void *result;
+    vlhgc_blocking_begin(m);
+    ck_assert_int_eq(pthread_join(start_thread(collect_while_cancelled, &came_back), &result), 0);
+    ck_assert(came_back && result == PTHREAD_CANCELED);
+    vlhgc_blocking_end(m);
+    collect_every_way();
+    check_list(list, 10);
+}
+END_TEST
+
+static bool count_and_pin(void *address, void *visits) {
+    ((unsigned *)visits)[((struct node *)address)->id]++;
+    return vlhgc_pin(m, address) && vlhgc_set_outside_bytes(m, address, 1);
+}
+
+START_TEST(tracked_objects_may_be_pinned_as_they_are_visited) {
+    enum { COUNT = 1500 };
+    static unsigned visits[COUNT];
+    open_heap("heap_limit=64M");
+    for (uint64_t id = 0; id < COUNT; id++)
+        expect(vlhgc_track(m, new_node(id)));
+    vlhgc_each_tracked(m, count_and_pin, visits);
+    for (size_t id = 0; id < COUNT; id++)
+        expect(visits[id] == 1);
+}
+END_TEST
+
+/* As under `stress` with 64K pages, where a large object's regions come back one by one. */
+START_TEST(a_part_of_a_protected_page_can_be_used_again) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *start = vlhgc_memory_map(HUGE_PAGE_BYTES), *part = start + page + page / 4;
+    ck_assert(vlhgc_memory_protect(start, 4 * page, false));
+    ck_assert(vlhgc_memory_protect(part, page / 4, true));
+    memset(part, 1, page / 4);
+    ck_assert_int_eq(*(volatile char *)part, 1);
+    vlhgc_memory_unmap(start, HUGE_PAGE_BYTES);
+}
+END_TEST
+
+void add_regression_tests(Suite *suite) {
+    TCase *tests = heap_case(suite, "regressions");
+    tcase_add_test(tests, a_thread_is_not_cancelled_in_a_pause);
+    tcase_add_test(tests, tracked_objects_may_be_pinned_as_they_are_visited);
+    tcase_add_test(tests, a_part_of_a_protected_page_can_be_used_again);
+}
