@@ -59,7 +59,7 @@ struct sizing {
 struct pacing {
     uint64_t started_at_bytes, ended_at_bytes; /* by allocation */
     uint64_t allowance_bytes;                  /* of allocation, within which it should end */
-    uint64_t old_bytes_at_end, outside_bytes_at_end;
+    uint64_t old_bytes_at_end, outside_bytes_at_start, outside_bytes_at_end;
     double ns_per_byte;
     uint64_t spent_ns, concurrent_ns, tracing_ns;
     uint64_t counted_objects, counted_bytes; /* in earlier cycles' statistics */

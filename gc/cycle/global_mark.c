@@ -82,6 +82,7 @@ static void start(vlhgc_heap *heap) {
                            .expected_bytes = heap->collector->pause.cycle.used_before_bytes,
                            .defragment_target_count = heap->mark.defragment_target_count};
     pacing->started_at_bytes = heap->allocated_bytes;
+    pacing->outside_bytes_at_start = heap->outside_bytes;
     pacing->spent_ns = pacing->concurrent_ns = pacing->tracing_ns = pacing->counted_bytes =
         pacing->counted_objects = 0;
     pacing->caught_up = false;
@@ -143,6 +144,7 @@ static void measure_and_free(vlhgc_heap *heap) {
 
 static void finish(vlhgc_heap *heap) {
     struct pacing *pacing = &heap->collector->pacing;
+    uint64_t new_outside_bytes = excess(heap->outside_bytes, pacing->outside_bytes_at_start);
     vlhgc_pause_phase(heap, VLHGC_PHASE_REFERENCES);
     vlhgc_mark_finish(heap);
     vlhgc_pause_phase(heap, VLHGC_PHASE_SWEEP);
@@ -157,6 +159,8 @@ static void finish(vlhgc_heap *heap) {
     pacing->sweep_end = heap->region_count;
     pacing->caught_up = pacing->may_finish = false;
     vlhgc_sizing_after_mark(heap);
+    /* What came during the mark was not judged. Counted as alive, it would delay each next one. */
+    pacing->outside_bytes_at_end = excess(heap->outside_bytes, new_outside_bytes);
     vlhgc_defragment_pick_targets(heap);
     vlhgc_sizing_apply(heap);
 }

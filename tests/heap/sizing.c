@@ -58,10 +58,13 @@ START_TEST(the_heap_follows_its_live_data_and_not_its_limit) {
 }
 END_TEST
 
+/* In the second run, every mark is too slow to end by itself. */
 START_TEST(outside_memory_stays_bounded) {
     enum { OBJECTS = 10000 };
     static struct node *lingering[30];
-    open_heap("heap_limit=64M,nursery_age=0");
+    open_heap("heap_limit=64M,nursery_age=0,%s", _i ? "deterministic=on,mark_step=1" : "");
+    struct node *ballast = new_list(10000);
+    VLHGC_ROOTS(m, &ballast);
     vlhgc_root_slots(heap, "lingering", lingering, TEST_COUNT(lingering));
     for (size_t i = 0; i < OBJECTS; i++) {
         struct node *owner = new_node(i);
@@ -112,7 +115,7 @@ END_TEST
 void add_sizing_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "sizing");
     tcase_add_loop_test(tests, one_worker_starts_no_thread, 0, 2);
-    tcase_add_test(tests, outside_memory_stays_bounded);
+    tcase_add_loop_test(tests, outside_memory_stays_bounded, 0, 2);
 
     tests = heap_case(suite, "process limits");
     tcase_set_tags(tests, "native");
