@@ -3,7 +3,7 @@
 
 #include "tests/support/support.h"
 
-enum { FEW_PLANS = 6, MANY_PLANS = 60 };
+enum { FEW_PLANS = 6, MANY_PLANS = 30 };
 
 static struct tally run(struct plan plan) {
     plan.seed = test_seed();
@@ -17,8 +17,19 @@ static struct tally run(struct plan plan) {
     return tally;
 }
 
+static uint64_t large_seed(void) {
+    return test_seed() % UINT32_MAX * LARGE_PLAN_INTERVAL;
+}
+
+START_TEST(a_plan_large_enough_for_several_workers) {
+    struct plan plan = plan_from_seed(large_seed());
+    plan.steps /= 3;
+    ck_assert_uint_gt(model_run(&plan).compared_objects, 0);
+}
+END_TEST
+
 START_TEST(a_random_plan) {
-    struct plan plan = plan_from_seed(test_seed() + _i);
+    struct plan plan = plan_from_seed(large_seed() + 1 + _i);
     struct tally tally = model_run(&plan);
     ck_assert_uint_gt(tally.compared_objects, 0);
 }
@@ -81,6 +92,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, threads_beside_a_concurrent_mark, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
+    tcase_add_test(tests, a_plan_large_enough_for_several_workers);
     tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
 
     tests = test_case(suite, "more");

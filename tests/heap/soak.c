@@ -26,7 +26,7 @@ static const char usage[] =
     "$VLHGC_OPTIONS applies on top of each plan.\n";
 
 struct totals {
-    uint64_t seeds, cycles[VLHGC_GLOBAL + 1], aborts, marks, objects;
+    uint64_t seeds, cycles[VLHGC_GLOBAL + 1], shared, aborts, marks, objects;
 };
 
 static void run_seed(uint64_t seed, struct totals *totals) {
@@ -35,6 +35,7 @@ static void run_seed(uint64_t seed, struct totals *totals) {
     totals->seeds++;
     for (int kind = 0; kind <= VLHGC_GLOBAL; kind++)
         totals->cycles[kind] += tally.cycles[kind];
+    totals->shared += tally.shared_cycles;
     totals->aborts += tally.aborts;
     totals->marks += tally.finished_marks;
     totals->objects += tally.compared_objects;
@@ -44,11 +45,11 @@ static void print_totals(const struct totals *totals) {
     const uint64_t *cycles = totals->cycles;
     printf("%" PRIu64 " seeds, %" PRIu64 " cycles (%" PRIu64 " partial, %" PRIu64
            " of them aborted; %" PRIu64 " increments of %" PRIu64 " marks; %" PRIu64
-           " global), %" PRIu64 " objects compared\n",
+           " global; %" PRIu64 " with several workers), %" PRIu64 " objects compared\n",
            totals->seeds,
            cycles[VLHGC_PARTIAL] + cycles[VLHGC_MARK_INCREMENT] + cycles[VLHGC_GLOBAL],
            cycles[VLHGC_PARTIAL], totals->aborts, cycles[VLHGC_MARK_INCREMENT], totals->marks,
-           cycles[VLHGC_GLOBAL], totals->objects);
+           cycles[VLHGC_GLOBAL], totals->shared, totals->objects);
     fflush(stdout);
 }
 

@@ -3,7 +3,7 @@
 
 void choose_at_random(const vlhgc_snapshot *snapshot, vlhgc_selection *selection, void *data) {
     uint64_t *random = &((struct model *)data)->policy_random;
-    size_t odds = (size_t)1 << random_below(random, 6);
+    size_t odds = (size_t)1 << random_below(random, 2) * random_below(random, 6);
     for (size_t region = 0; region < snapshot->region_count; region++)
         if (vlhgc_eligible(snapshot, region) &&
             (snapshot->regions[region].eden || random_below(random, odds) == 0))

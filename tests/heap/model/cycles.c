@@ -188,6 +188,7 @@ static void add_to_digest(struct tally *tally, uint64_t number) {
 static void count_cycle(struct model *model, const vlhgc_cycle *cycle) {
     struct tally *tally = &model->tally;
     tally->cycles[cycle->kind]++;
+    tally->shared_cycles += cycle->copy_forward->workers > 1;
     tally->aborts += cycle->copy_forward->aborted;
     tally->compacting_partials += cycle->kind == VLHGC_PARTIAL && cycle->compacted;
     tally->finished_marks += cycle->mark->finished;

@@ -11,6 +11,9 @@
 
 enum { MODEL_MAX_THREADS = 4 };
 
+/* The multiples of this seed have large plans. */
+enum { LARGE_PLAN_INTERVAL = 31 };
+
 enum encoding {
     PLAIN_ADDRESSES,
     ODD_TAGS,      /* a plain address is a number */
@@ -44,7 +47,7 @@ struct plan {
 /* What a run came across, so that a test can tell that it reached the paths it is meant for. */
 struct tally {
     uint64_t cycles[VLHGC_GLOBAL + 1], reasons[VLHGC_WHOLE_HEAP + 1];
-    uint64_t aborts, compacting_partials, finished_marks, overflows, policy_faults;
+    uint64_t shared_cycles, aborts, compacting_partials, finished_marks, overflows, policy_faults;
     uint64_t compared_objects, refusals, cleared_entries, finalizers;
     uint64_t digest;   /* of what each cycle chose and found */
     vlhgc_error error; /* why there was no heap, if there was none */

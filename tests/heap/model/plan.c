@@ -35,6 +35,19 @@ static void add_options(struct plan *plan, uint64_t *random) {
     ONE_IN(12, "stress=13", "stress=200");
 }
 
+/* Workers help only with a collection of many thousands of objects. */
+static void enlarge(struct plan *plan, uint64_t *random) {
+    plan->regions = ((size_t)6 + random_below(random, 10)) * 1024 * 1024 / plan->region_bytes;
+    plan->steps = 300000;
+    plan->live_percent = 100;
+    plan->chooser = CHOOSE_AT_RANDOM;
+    ONE_IN(1, "workers=2", "workers=4");
+    ONE_IN(4, "verify=on");
+    ONE_IN(2, "in_place=off", "copy_limit=1M");
+    ONE_IN(2, "mark_step=16K");
+    ONE_IN(1, "card_lists=all");
+}
+
 struct plan plan_from_seed(uint64_t seed) {
     uint64_t random = scramble(seed);
     struct plan plan = {.seed = seed};
@@ -48,6 +61,10 @@ struct plan plan_from_seed(uint64_t seed) {
     plan.conservative = random_below(&random, 8) == 0;
     plan.asks_globals = random_below(&random, 2);
     plan.reconfigures = random_below(&random, 3) == 0;
+    if (seed % LARGE_PLAN_INTERVAL == 0) {
+        enlarge(&plan, &random);
+        return plan;
+    }
     add_options(&plan, &random);
     if (strstr(plan.options, "stress"))
         plan.steps /= 4;
