@@ -63,6 +63,7 @@ static void reach_value(struct search *search, size_t step) {
 static void scan(struct search *search, size_t step) {
     const struct geometry *g = &search->heap->geometry;
     word *object = search->steps[step].object;
+    ASSERT(object);
     for (size_t waiter = *waiters_for(search, object); waiter;
          waiter = search->steps[waiter - 1].next_waiting)
         if (referent(g, search->steps[waiter - 1].object[KEY]) == object)

@@ -195,6 +195,7 @@ START_TEST(a_full_heap_stays_usable) {
         ck_assert_uint_lt(seen.cycles - cycles, 200);
         ck_assert_int_eq(seen.cycle.kind, VLHGC_GLOBAL);
         ck_assert_int_eq(seen.cycle.cause, VLHGC_CAUSE_HEAP_FULL);
+        ck_assert(list);
         ck_assert_uint_ge(list->id * NODE_BYTES, 512 * KIB * 9 / 10);
         check_list(list, list->id);
         list = NULL;
