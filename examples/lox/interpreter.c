@@ -105,7 +105,7 @@ static inline struct cell *cell_of(const struct frame *frame, size_t index) {
 
 void lox_interpret(struct vm *vm, struct function *script) {
     static const void *const labels[] = {
-#define X(name) &&name,
+#define X(name) &&name, // NOLINT(bugprone-macro-parentheses)
         EACH_OPCODE(X)
 #undef X
     };
