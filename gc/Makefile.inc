@@ -15,6 +15,7 @@ libvlhgc_la_SOURCES += \
 	gc/cycle/collection_set.c \
 	gc/cycle/collector.h \
 	gc/cycle/defragment.c \
+	gc/cycle/gaps.c \
 	gc/cycle/global.c \
 	gc/cycle/global_mark.c \
 	gc/cycle/partial.c \

@@ -54,7 +54,7 @@ void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {
         return NULL;
     if (is_large(heap, bytes))
         zero_large(heap, start, bytes);
-    else
+    else if (mutator->region != NO_REGION) /* or else it lies in a gap */
         take_from_region(mutator, bytes);
     word *object = (word *)start + 1;
     object[-1] = header;

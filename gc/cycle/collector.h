@@ -76,6 +76,7 @@ struct collector {
     struct pacing pacing;
     uint64_t outside_bytes_at_collection;
     uint64_t stress_steps;
+    size_t gap_regions[MAX_CONTEXTS]; /* those below this index may have chunks for mutators */
 };
 
 enum { NS_PER_CARD = 30, NS_PER_ROOT = 2 };
@@ -138,6 +139,14 @@ void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room
 
 /* Decides the future of a region that stayed in use through a partial collection. */
 void vlhgc_defragment_review(vlhgc_heap *heap, size_t region);
+
+/* ---- gaps.c ---- */
+
+/* After a global collection in a full heap: lets mutators have the chunks, if many. */
+void vlhgc_gaps_open(vlhgc_heap *heap);
+
+/* Zeroed room in an old region, if no region is free; or NULL. Needs only the lock. */
+char *vlhgc_gaps_allocate(struct mutator *mutator, size_t bytes);
 
 /* ---- global_mark.c ---- */
 

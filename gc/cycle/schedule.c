@@ -130,7 +130,8 @@ static char *try_allocation(struct mutator *mutator, size_t bytes, bool may_grow
     if (bytes <= (size_t)(mutator->region_end - mutator->fast.top_))
         return mutator->fast.top_;
     vlhgc_eden_leave(mutator);
-    return vlhgc_eden_enter(mutator, bytes, may_grow) ? mutator->fast.top_ : NULL;
+    return vlhgc_eden_enter(mutator, bytes, may_grow) ? mutator->fast.top_
+                                                      : vlhgc_gaps_allocate(mutator, bytes);
 }
 
 /* Ever longer pauses, until the object fits. */
@@ -147,6 +148,7 @@ static char *allocate_in_full_heap(struct mutator *mutator, size_t bytes) {
     }
     for (int attempt = 0; !start && attempt < 2; attempt++) {
         vlhgc_global_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
+        vlhgc_gaps_open(heap);
         start = try_allocation(mutator, bytes, true);
     }
     return start;

@@ -66,9 +66,34 @@ START_TEST(a_part_of_a_protected_page_can_be_used_again) {
 }
 END_TEST
 
+START_TEST(scattered_pins_do_not_fill_the_heap) {
+    enum { REGIONS = 32, PINS = 2 * REGIONS };
+    struct node *pinned[PINS], *list = NULL;
+    open_heap("heap_limit=512K,region_size=16K,verify=on,conservative=%d", _i);
+    VLHGC_ROOTS(m, &list);
+    for (uint64_t i = 0; i < PINS; i++) {
+        expect(vlhgc_pin(m, pinned[i] = new_node(i)));
+        struct node *node = new_node(i + 1);
+        node->next = list;
+        list = node;
+        vlhgc_store(m, &pinned[i]->other, new_list(3));
+        make_garbage(32 * KIB);
+        if (i % 8 == 0)
+            collect_by((enum way)(i / 8 % WAY_COUNT));
+    }
+    for (uint64_t i = 0; i < PINS; i++) {
+        check_list(pinned[i]->other, 3);
+        expect(pinned[i]->id == i && vlhgc_unpin(m, pinned[i]));
+    }
+    collect_every_way();
+    check_list(list, PINS);
+}
+END_TEST
+
 void add_regression_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "regressions");
     tcase_add_test(tests, a_thread_is_not_cancelled_in_a_pause);
     tcase_add_test(tests, tracked_objects_may_be_pinned_as_they_are_visited);
     tcase_add_test(tests, a_part_of_a_protected_page_can_be_used_again);
+    tcase_add_loop_test(tests, scattered_pins_do_not_fill_the_heap, 0, 2);
 }
