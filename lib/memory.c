@@ -53,6 +53,12 @@ void vlhgc_memory_discard(void *start, size_t bytes) {
     memset(pages.start + pages.bytes, 0, bytes - before - pages.bytes);
 }
 
+void vlhgc_memory_release(void *start, size_t bytes) {
+    struct range pages = whole_pages(start, bytes);
+    if (pages.bytes)
+        madvise(pages.start, pages.bytes, MADV_DONTNEED);
+}
+
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
     /* A range that is smaller than a page may lie in one that a larger range has closed. */
     size_t margin = accessible ? (size_t)sysconf(_SC_PAGESIZE) - 1 : 0;

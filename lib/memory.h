@@ -14,6 +14,10 @@ void vlhgc_memory_unmap(void *start, size_t bytes);
 /* Zeroes a range, and gives its whole pages back to the system. */
 void vlhgc_memory_discard(void *start, size_t bytes);
 
+/* Gives the whole pages of a range back, if the system takes them. Their content is then unknown.
+ */
+void vlhgc_memory_release(void *start, size_t bytes);
+
 /* Makes any access to the whole pages of a range fault, or allows it again in all the range. */
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible);
 

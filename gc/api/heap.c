@@ -115,7 +115,8 @@ bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) 
         if (((char *)&heap->options)[i] != ((char *)&changed)[i])
             ((char *)&heap->options)[i] = ((char *)&changed)[i];
     vlhgc_sizing_apply(heap);
-    vlhgc_mark_resume(heap);
+    if (!heap->stopping)
+        vlhgc_mark_resume(heap);
     return true;
 }
 

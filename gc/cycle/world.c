@@ -58,6 +58,8 @@ vlhgc_heap *vlhgc_world_enter(struct mutator *mutator) {
     pthread_mutex_lock(&mutator->heap->lock);
     if (!mutator->running)
         vlhgc_fault("a mutator was used inside a blocking section");
+    if (mutator->heap->stopping == mutator)
+        vlhgc_fault("a callback that runs in a pause called a function that Moves");
     if (mutator->heap->stopping)
         park(mutator);
     return mutator->heap;
@@ -92,7 +94,7 @@ bool vlhgc_world_try_stop(struct mutator *self) {
         park(self);
         return false;
     }
-    heap->stopping = true;
+    heap->stopping = self;
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         store_byte(&mutator->fast.stop_, true);
     store_byte(&heap->collector->pacing.interrupt, true);
@@ -114,7 +116,8 @@ void vlhgc_world_stop(struct mutator *mutator) {
 
 /* Those that wait count as running at once, so that the next pause cannot starve them. */
 void vlhgc_world_resume(vlhgc_heap *heap) {
-    heap->stopping = heap->collector->pause.verified = heap->collector->pacing.may_finish = false;
+    heap->stopping = NULL;
+    heap->collector->pause.verified = heap->collector->pacing.may_finish = false;
     EACH_LINKED (struct mutator, mutator, &heap->mutators) {
         store_byte(&mutator->fast.stop_, false);
         if (!mutator->running && !mutator->blocking_depth)

@@ -71,13 +71,15 @@ struct region {
 
     struct note **notes, *only_bucket; /* a hash table; one without an array has one bucket */
     size_t note_count, bucket_count;
+    size_t weak_count;            /* references and ephemerons, and finalizers not yet due */
     size_t held_count, pin_count; /* notes that keep their object alive, and the pins among them */
 
     uint16_t swept_group; /* its group when the global mark ended */
     bool blank;           /* its memory read as zero when it was taken */
     bool unswept;         /* the global mark has ended, and its chunks are not yet found */
     bool stale_marks;     /* its part of `marked` awaits clearing */
-    bool predates_mark;   /* the global mark may have objects of it on its stack */
+    bool predates_mark;   /* the global mark decides what is alive in it */
+    bool may_be_grey;     /* objects of it may be on the mark stack */
     bool claimed;         /* one lane of one worker is copying into it */
     uint8_t aborted;      /* a survivor could not be copied out */
     uint8_t reason;       /* why it is `collected`: a vlhgc_reason */
@@ -156,7 +158,7 @@ struct vlhgc_heap {
     pthread_mutex_t lock;
     pthread_cond_t stopped, resumed;
     size_t running_mutators;
-    bool stopping;
+    const struct mutator *stopping; /* the one that is stopping the world, or NULL */
     pthread_key_t mutator_key;
     struct pool pool;
 

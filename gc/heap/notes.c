@@ -43,6 +43,8 @@ static void count(vlhgc_heap *heap, const struct note *note, size_t change) {
     region->note_count += change;
     if (note->kind <= LAST_HOLDING_NOTE)
         region->held_count += change;
+    else if (note->kind <= LAST_WEAK_NOTE)
+        region->weak_count += change;
     if (note->kind == NOTE_PIN) {
         region->pin_count += change;
         heap->stats[r].pinned = region->pin_count > 0;
@@ -105,8 +107,9 @@ void vlhgc_note_remove(vlhgc_heap *heap, struct note *note) {
 
 void vlhgc_note_enqueue(vlhgc_heap *heap, struct note *note, enum note_kind kind,
                         vlhgc_queue *queue) {
+    count(heap, note, (size_t)-1);
     note->kind = kind;
-    home_of(heap, note->object)->held_count++;
+    count(heap, note, 1);
     queue_append(queue, note);
 }
 

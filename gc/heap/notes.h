@@ -17,6 +17,7 @@ enum note_kind {
     NOTE_REFERENCE, /* with the queue `owner`, or none */
     NOTE_EPHEMERON,
     NOTE_FINALIZER,
+    LAST_WEAK_NOTE = NOTE_FINALIZER,
     NOTE_HASH,
     NOTE_OUTSIDE,  /* owns `number` bytes */
     NOTE_INTERNED, /* in the table `owner`, under the hash `number` */

@@ -103,7 +103,8 @@ void vlhgc_space_release(vlhgc_heap *heap, size_t region) {
     vlhgc_card_list_empty(heap, region);
     vlhgc_space_set_flags(heap, region, 0);
     forget_chunks(&heap->regions[region]);
-    heap->regions[region].unswept = heap->regions[region].predates_mark = false;
+    heap->regions[region].unswept = heap->regions[region].predates_mark =
+        heap->regions[region].may_be_grey = false;
     heap->regions[region].marked_bytes = 0;
     for (size_t r = region; r < region + count; r++) {
         heap->stats[r] = (vlhgc_region_stats){.kind = VLHGC_REGION_FREE};

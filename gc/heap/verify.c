@@ -169,6 +169,16 @@ static void check_region(vlhgc_heap *heap, size_t r) {
     ASSERT(note_count == region->note_count && stats->pinned == (region->pin_count > 0));
 }
 
+static void check_frames(const vlhgc_heap *heap, const struct vlhgc_frame_ *frame) {
+    for (; frame; frame = frame->previous)
+        for (size_t i = 0; i < frame->count; i++)
+            if (!frame->slots[i] ||
+                offset_of(&heap->geometry, frame->slots[i]) < heap->geometry.bytes)
+                vlhgc_fault("the root '%s' is no variable. VLHGC_ROOTS takes addresses: an & is "
+                            "probably missing.",
+                            frame->name);
+}
+
 void vlhgc_verify_heap(vlhgc_heap *heap) {
     struct checking checking = {.heap = heap};
     vlhgc_visitor visitor = {.visit = check_slot, .data = &checking};
@@ -176,6 +186,8 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
     EACH_REGION (heap, r)
         check_region(heap, r);
     index_lists(&checking);
+    EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
+        check_frames(heap, stack->frames);
     vlhgc_roots_visit(heap, &visitor);
     EACH_REGION (heap, r)
         EACH_OBJECT (heap, r, object)

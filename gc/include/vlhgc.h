@@ -51,7 +51,8 @@ VLHGC_API bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_erro
  * already attached gets the same mutator again. */
 VLHGC_API vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap);
 
-/* Undoes one vlhgc_attach. A thread that exits is detached for it. */
+/* Undoes one vlhgc_attach. A thread that exits is detached for it, perhaps before its own
+ * thread-specific destructors run. */
 VLHGC_API void vlhgc_detach(vlhgc_mutator *m);
 
 VLHGC_API vlhgc_heap *vlhgc_heap_of(const vlhgc_mutator *m);
@@ -120,7 +121,8 @@ VLHGC_API void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_
 
 /* Visits each slot of an irregular object once. The slots may lie in memory that the object owns
  * outside the heap. It runs only in pauses, on any thread, and perhaps on several at once. It must
- * accept a zeroed object, follow no reference, and call nothing here but the two above. */
+ * accept a zeroed object, follow no reference, and call nothing here but the two above. It may run
+ * on a dead or finalized object, so a finalizer that frees the slots must also forget them. */
 typedef void vlhgc_trace_fn(void *object, vlhgc_visitor *visitor);
 
 /* A type whose slots `trace` finds. `element_bytes` is 0 for a type without a tail. */
@@ -230,7 +232,7 @@ VLHGC_API vlhgc_root *vlhgc_root_stack(vlhgc_heap *heap, const char *name, void 
                                        const void *top);
 
 /* The slots that `visit` shows, in each pause. It is bound by the rules of vlhgc_trace_fn, and may
- * run more than once in a pause. */
+ * run more than once in a pause. It may clear slots that it does not show. */
 typedef void vlhgc_roots_fn(void *data, vlhgc_visitor *visitor);
 VLHGC_API vlhgc_root *vlhgc_root_callback(vlhgc_heap *heap, const char *name, vlhgc_roots_fn *visit,
                                           void *data);

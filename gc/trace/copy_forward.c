@@ -50,7 +50,9 @@ NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
     /* Another worker has already shaded the copy, so the mark will count its bytes a second time.
      */
     vlhgc_worker_lock(w);
-    w->heap->regions[region_of(&w->g, copy)].marked_bytes -= object_bytes(copy);
+    struct region *region = &w->heap->regions[region_of(&w->g, copy)];
+    region->marked_bytes -= object_bytes(copy);
+    region->may_be_grey = true;
     vlhgc_worker_unlock(w);
 }
 

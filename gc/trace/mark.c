@@ -151,7 +151,7 @@ void vlhgc_mark_start(vlhgc_heap *heap) {
     heap->marker = (struct marker){0};
     EACH_REGION (heap, r) {
         heap->regions[r].marked_bytes = 0;
-        heap->regions[r].predates_mark = true;
+        heap->regions[r].predates_mark = heap->regions[r].may_be_grey = true;
     }
     vlhgc_roots_visit(heap, &(vlhgc_visitor){.visit = visit_strongly, .data = heap});
     vlhgc_mark_held(heap);
@@ -188,8 +188,8 @@ void vlhgc_mark_forget_set(vlhgc_heap *heap) {
         struct region *region = &heap->regions[member->region];
         if (!member->eden)
             vlhgc_bitmap_clear(heap, heap->marked, member->region);
-        on_stack |= region->predates_mark;
-        region->predates_mark = false;
+        on_stack |= region->may_be_grey;
+        region->predates_mark = region->may_be_grey = false;
         region->marked_bytes = 0;
     }
     if (!on_stack)
@@ -220,9 +220,12 @@ static void drain_all(vlhgc_heap *heap) {
 void vlhgc_mark_finish(vlhgc_heap *heap) {
     static const struct liveness liveness = {find_marked, keep_marked, drain_all};
     heap->set.count = 0;
-    EACH_REGION (heap, r)
-        if (heap->regions[r].note_count)
+    EACH_REGION (heap, r) {
+        const struct region *region = &heap->regions[r];
+        bool any_dead = region->marked_bytes != heap->stats[r].used_bytes;
+        if (region->weak_count || (region->note_count && any_dead))
             heap->set.members[heap->set.count++].region = (uint32_t)r;
+    }
     vlhgc_references_process(heap, &liveness);
     heap->set.count = 0;
     if (logs_objects(heap))
@@ -242,7 +245,7 @@ void vlhgc_mark_cancel(vlhgc_heap *heap) {
 }
 
 void vlhgc_mark_discard_stacks(vlhgc_heap *heap) {
-    size_t words = heap->stack_capacity / KEPT_STACK_WORDS * KEPT_STACK_WORDS - KEPT_STACK_WORDS;
-    vlhgc_memory_discard(heap->work_stack + KEPT_STACK_WORDS, words * sizeof(word));
-    vlhgc_memory_discard(heap->mark_stack + KEPT_STACK_WORDS, words * sizeof(word));
+    size_t bytes = (heap->stack_capacity - KEPT_STACK_WORDS) * sizeof(word);
+    vlhgc_memory_release(heap->work_stack + KEPT_STACK_WORDS, bytes);
+    vlhgc_memory_release(heap->mark_stack + KEPT_STACK_WORDS, bytes);
 }

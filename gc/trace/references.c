@@ -71,6 +71,8 @@ static size_t gather(struct waiting *waiting) {
     vlhgc_heap *heap = waiting->heap;
     size_t ephemerons = 0;
     EACH_IN_SET (heap, member) {
+        if (!heap->regions[member->region].weak_count)
+            continue;
         EACH_NOTE (&heap->regions[member->region], note) {
             if (note->kind == NOTE_EPHEMERON) {
                 link_into(&waiting->ready, note);

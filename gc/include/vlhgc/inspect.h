@@ -2,7 +2,7 @@
  *
  * The functions that take a mutator stop the other threads while they work, and so they Move.
  * They collect nothing: run a global collection first to leave out dead objects. Their callbacks
- * may read objects, but must not allocate, store or change a root. */
+ * may read objects, but must not store, change a root, or call anything that Moves. */
 #ifndef VLHGC_INSPECT_H
 #define VLHGC_INSPECT_H
 

@@ -1,7 +1,8 @@
 /* Threads, coroutines and fork.
  *
  * A collection waits until every attached thread has stopped in a call that Moves, or is inside a
- * blocking section. No signal is used. */
+ * blocking section. No signal is used. A thread that is attached to several heaps which other
+ * threads also use must be in a blocking section of all but the one that it is calling. */
 #ifndef VLHGC_THREADS_H
 #define VLHGC_THREADS_H
 

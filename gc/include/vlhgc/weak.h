@@ -4,7 +4,8 @@
  * reference, an ephemeron and a weak map are heap objects: they are returned as plain addresses,
  * and must be encoded and rooted like any other. Queues and tables are not; they last until they
  * are freed, alone or with the heap. A partial collection judges only the entries in its own set,
- * so something dead may be noticed late, but a global collection notices all of it. */
+ * so something dead may be noticed late, but a global collection notices all of it. An object
+ * outside the heap cannot be interned, tracked or given side data: the call fails. */
 #ifndef VLHGC_WEAK_H
 #define VLHGC_WEAK_H
 
