@@ -18,10 +18,10 @@
 #define COMPILER "cc"
 #endif
 
-static const char package[] =
-    "Name: vlhgc\nDescription: as built\nVersion: 0\n"
-    "Cflags: -I" SOURCE_DIR "/gc/include\n"
-    "Libs: -L" BUILD_DIR "/.libs -Wl,-rpath," BUILD_DIR "/.libs -lvlhgc\n";
+static const char package[] = "Name: vlhgc\nDescription: as built\nVersion: 0\n"
+                              "Cflags: -I" SOURCE_DIR "/gc/include\n"
+                              "Libs: -L" BUILD_DIR "/.libs -Wl,-rpath," BUILD_DIR
+                              "/.libs -lvlhgc -latomic_ops -lm -pthread\n";
 
 static const char shell[] = "ulimit -c 0; export PKG_CONFIG_PATH=. LC_ALL=C; "
                             "cc() { command " COMPILER " -Wall -Wextra -Werror \"$@\"; }; "
