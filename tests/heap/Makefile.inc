@@ -63,3 +63,5 @@ test_failures_LDFLAGS = $(AM_LDFLAGS) \
 	-Wl,--wrap=pthread_getattr_np,--wrap=pthread_setspecific,--wrap=pthread_key_create \
 	-Wl,--wrap=mmap,--wrap=madvise,--wrap=mprotect,--wrap=pthread_create \
 	-Wl,--wrap=vlhgc_system_memory_bytes
+
+EXTRA_DIST += tests/aarch64 tests/coverage tests/plant-faults tests/planted-faults.txt

@@ -114,6 +114,54 @@ static void unpin_too_often(void) {
     vlhgc_unpin(m, node);
 }
 
+static void overwrite_an_old_header(void) {
+    open_heap("heap_limit=8M");
+    struct node *list = new_list(2);
+    VLHGC_ROOTS(m, &list);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    memset(list->next + 1, 0x7e, 8);
+    vlhgc_verify(m);
+}
+
+static struct node *outside_slot;
+
+static void trace_outside_slot(void *object, vlhgc_visitor *visitor) {
+    (void)object;
+    vlhgc_visit(visitor, &outside_slot);
+}
+
+static void forget_to_touch(void) {
+    open_heap("heap_limit=8M,verify=on");
+    void *owner = vlhgc_new(m, vlhgc_type_traced(heap, "the owner", 8, 0, trace_outside_slot));
+    VLHGC_ROOTS(m, &owner);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    outside_slot = new_node(1);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static void pin_a_stale_object(void) {
+    open_heap("heap_limit=8M,stress=1");
+    vlhgc_pin(m, stale_node());
+}
+
+static void collect_while_blocking(void) {
+    open_heap("heap_limit=8M");
+    vlhgc_blocking_begin(m);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static void end_blocking_too_often(void) {
+    open_heap("heap_limit=8M");
+    vlhgc_blocking_end(m);
+}
+
+static void announce_a_switch_and_stay(void) {
+    static char memory[KIB];
+    open_heap("heap_limit=8M,conservative=on");
+    vlhgc_stack_switch(m, vlhgc_stack_new(heap, memory, sizeof memory));
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
 static const struct {
     void (*scenario)(void);
     const char *words[4];
@@ -127,6 +175,12 @@ static const struct {
     {point_into_an_object, {"struct holder", "40"}},
     {write_past_an_object, {"header"}},
     {unpin_too_often, {"unpin", "struct node"}},
+    {overwrite_an_old_header, {"header", "struct node"}},
+    {forget_to_touch, {"vlhgc_touch", "the owner", "struct node"}},
+    {pin_a_stale_object, {"stale"}},
+    {collect_while_blocking, {"inside a blocking section"}},
+    {end_blocking_too_often, {"outside a blocking section"}},
+    {announce_a_switch_and_stay, {"vlhgc_stack_switch"}},
 };
 
 START_TEST(a_fault_is_named) {
