@@ -187,7 +187,8 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
         check_region(heap, r);
     index_lists(&checking);
     EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
-        check_frames(heap, stack->frames);
+        if (offset_of(&heap->geometry, stack->memory.lowest) >= heap->geometry.bytes)
+            check_frames(heap, stack->frames);
     vlhgc_roots_visit(heap, &visitor);
     EACH_REGION (heap, r)
         EACH_OBJECT (heap, r, object)

@@ -162,6 +162,25 @@ static void announce_a_switch_and_stay(void) {
     vlhgc_collect(m, VLHGC_PARTIAL);
 }
 
+static void root_without_an_ampersand(void) {
+    open_heap("heap_limit=8M,verify=on");
+    struct node *forgetful = new_node(1);
+    VLHGC_ROOTS(m, forgetful);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static bool collect_now(void *address, void *data) {
+    (void)address, (void)data;
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    return true;
+}
+
+static void collect_in_a_walk(void) {
+    open_heap("heap_limit=8M");
+    new_node(1);
+    vlhgc_walk(m, collect_now, NULL);
+}
+
 static const struct {
     void (*scenario)(void);
     const char *words[4];
@@ -181,6 +200,8 @@ static const struct {
     {collect_while_blocking, {"inside a blocking section"}},
     {end_blocking_too_often, {"outside a blocking section"}},
     {announce_a_switch_and_stay, {"vlhgc_stack_switch"}},
+    {root_without_an_ampersand, {"forgetful", "&"}},
+    {collect_in_a_walk, {"callback", "Moves"}},
 };
 
 START_TEST(a_fault_is_named) {
