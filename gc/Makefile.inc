@@ -32,6 +32,8 @@ libvlhgc_la_SOURCES += \
 	gc/heap/eden.c \
 	gc/heap/eden.h \
 	gc/heap/fault.c \
+	gc/heap/frontier.c \
+	gc/heap/frontier.h \
 	gc/heap/heap.h \
 	gc/heap/notes.c \
 	gc/heap/notes.h \

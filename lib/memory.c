@@ -59,6 +59,11 @@ void vlhgc_memory_release(void *start, size_t bytes) {
         madvise(pages.start, pages.bytes, MADV_DONTNEED);
 }
 
+void vlhgc_memory_populate(void *start, size_t bytes) {
+    enum { POPULATE_WRITE = 23 }; /* since Linux 5.14; older C libraries lack its name */
+    madvise(start, bytes, POPULATE_WRITE);
+}
+
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
     /* A range that is smaller than a page may lie in one that a larger range has closed. */
     size_t margin = accessible ? (size_t)sysconf(_SC_PAGESIZE) - 1 : 0;

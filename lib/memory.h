@@ -18,6 +18,9 @@ void vlhgc_memory_discard(void *start, size_t bytes);
  */
 void vlhgc_memory_release(void *start, size_t bytes);
 
+/* Has the system provide the pages of a range now, if it can. Their content stays. */
+void vlhgc_memory_populate(void *start, size_t bytes);
+
 /* Makes any access to the whole pages of a range fault, or allows it again in all the range. */
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible);
 

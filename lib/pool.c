@@ -80,6 +80,10 @@ bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned hel
     return pool->thread_count > 0;
 }
 
+bool vlhgc_pool_is_busy(const struct pool *pool) {
+    return load_word(&pool->running) > 0;
+}
+
 unsigned vlhgc_pool_withdraw(struct pool *pool) {
     for (unsigned round = 0; round < BUSY_ROUNDS && load_word(&pool->running); round++)
         vlhgc_pool_spin(round);

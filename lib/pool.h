@@ -36,6 +36,9 @@ bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned hel
 /* Withdraws the offer, waits for the helpers that took it, and counts them. */
 unsigned vlhgc_pool_withdraw(struct pool *pool);
 
+/* Whether a helper is at work just now. */
+bool vlhgc_pool_is_busy(const struct pool *pool);
+
 /* One round of a wait that is expected to be short. */
 void vlhgc_pool_spin(unsigned round);
 

@@ -1,7 +1,7 @@
 /* The slow path of allocation.
  *
- * A mutator zeroes its region in pieces that fit the first-level cache, just before it uses them,
- * and takes the heap's lock only for the next region. */
+ * A mutator zeroes its region in small pieces just before it uses them, while later pieces are on
+ * their way to the cache. It takes the heap's lock only for the next region. */
 #include <string.h>
 
 #include "gc/api/api.h"
@@ -9,7 +9,7 @@
 #include "gc/heap/eden.h"
 #include "gc/report/report.h"
 
-#define PIECE_BYTES (16 * KIB)
+enum { PIECE_BYTES = 1024, PREFETCH_BYTES = 2048 };
 
 static char *find_room(struct mutator *mutator, size_t bytes) {
     ENTERED_HEAP(heap, mutator);
@@ -24,16 +24,18 @@ static void zero_large(const vlhgc_heap *heap, char *start, size_t bytes) {
             memset(start + done, 0, min_of(bytes - done, heap->region_bytes));
 }
 
-/* The piece is too short for a large object, so the inline path cannot make one. */
+/* A piece is too short for a large object, so the inline path cannot make one. */
 static void take_from_region(struct mutator *mutator, size_t bytes) {
     const vlhgc_heap *heap = mutator->heap;
     vlhgc_mutator *m = &mutator->fast;
     m->top_ += bytes;
-    size_t piece = is_watched(heap) ? 0 : min_of(PIECE_BYTES, heap->region_bytes / 2);
+    size_t piece = is_watched(heap) ? 0 : PIECE_BYTES;
     char *limit = m->top_ + min_of(piece, (size_t)(mutator->region_end - m->top_));
     if (limit > m->limit_ && !heap->regions[mutator->region].blank)
         memset(m->limit_, 0, (size_t)(limit - m->limit_));
     m->limit_ = limit;
+    for (size_t ahead = 0; ahead < piece; ahead += CACHE_LINE_BYTES)
+        __builtin_prefetch(limit + PREFETCH_BYTES + ahead, 1);
 }
 
 void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {

@@ -7,6 +7,7 @@
 #include "gc/api/api.h"
 #include "gc/cycle/collector.h"
 #include "gc/heap/eden.h"
+#include "gc/heap/frontier.h"
 #include "gc/heap/space.h"
 #include "gc/report/report.h"
 #include "lib/system.h"
@@ -72,6 +73,7 @@ vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
     list_init(&heap->mutators);
     vlhgc_world_init(heap);
     vlhgc_pool_init(&heap->pool);
+    vlhgc_pool_init(&heap->frontier_pool);
     if (set_up(heap, options, error))
         return heap;
     vlhgc_heap_free(heap);
@@ -84,6 +86,8 @@ void vlhgc_heap_free(vlhgc_heap *heap) {
     if (heap->collector)
         vlhgc_mark_suspend(heap);
     vlhgc_pool_destroy(&heap->pool);
+    vlhgc_frontier_retreat(heap);
+    vlhgc_pool_destroy(&heap->frontier_pool);
     vlhgc_mutator_disown_frames(heap);
     pthread_key_delete(heap->mutator_key);
     vlhgc_report_close(heap->report);

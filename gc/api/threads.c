@@ -177,6 +177,7 @@ void vlhgc_fork_child(vlhgc_mutator *m) {
     vlhgc_heap *heap = heap_of(m);
     vlhgc_world_init(heap);
     vlhgc_pool_init(&heap->pool);
+    vlhgc_pool_init(&heap->frontier_pool);
     LOCKED_HEAP(held, heap);
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         if (mutator != mutator_of(m))

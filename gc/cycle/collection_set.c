@@ -101,10 +101,12 @@ static bool may_stay_in_place(const vlhgc_heap *heap) {
            heap->options.copy_limit == OPTION_AUTO;
 }
 
-/* Free chunks are filled only by copying, so eden is copied while there are many. */
+/* Only copying packs rewired objects and fills free chunks, so eden is copied while there are
+ * many of either. */
 static bool eden_stays_in_place(const vlhgc_heap *heap) {
     const struct sizing *sizing = &heap->collector->sizing;
-    return may_stay_in_place(heap) && sizing->eden_survival >= DENSE_SURVIVAL &&
+    return may_stay_in_place(heap) && !heap->collector->choosing.rewired_header &&
+           sizing->eden_survival >= DENSE_SURVIVAL &&
            sizing->chunk_bytes <
                max_of(heap->eden_regions * heap->region_bytes / 2, sizing->old_bytes / 8);
 }
@@ -130,6 +132,7 @@ void vlhgc_collection_set_choose(vlhgc_heap *heap, struct trace_plan *plan, bool
     plan->compacting = heap->options.copy_limit == OPTION_AUTO &&
                        (drain_all || room_bytes <= copy_bytes - copy_bytes / 4);
     plan->nursery_age = next_nursery_age(heap);
+    plan->packed_header = choosing->rewired_header;
     bool probing = heap->collector->pause.global.partial_count % PROBE_INTERVAL == 0;
     plan->promoted_card_limit = probing || choosing->old_garbage_is_easy
                                     ? vlhgc_card_list_full_limit(heap)
@@ -175,7 +178,16 @@ static void settle_credit(vlhgc_heap *heap, struct credit *credit, bool samples)
     heap->collector->choosing.old_garbage_is_easy = survival < 0.25;
 }
 
+static word rewired_header(const vlhgc_heap *heap) {
+    enum { LEAST_LEAD = 256, SURVIVORS_PER_VOTE = 64, MOST_BYTES = 128 };
+    uint64_t survivors = heap->work.copy_objects + heap->work.scan_objects;
+    bool significant = heap->rewired.lead >= LEAST_LEAD + survivors / SURVIVORS_PER_VOTE;
+    return significant && header_bytes(heap->rewired.leader) <= MOST_BYTES ? heap->rewired.leader
+                                                                           : 0;
+}
+
 void vlhgc_collection_set_learn(vlhgc_heap *heap) {
+    heap->collector->choosing.rewired_header = rewired_header(heap);
     settle_credit(heap, &heap->collector->choosing.samples, true);
     settle_credit(heap, &heap->collector->choosing.returns, false);
 }

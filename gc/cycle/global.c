@@ -2,6 +2,7 @@
  * free region, and rebuilds every list on its way. */
 #include "gc/cycle/collector.h"
 #include "gc/heap/card_list.h"
+#include "gc/heap/frontier.h"
 #include "gc/heap/space.h"
 #include "gc/trace/mark.h"
 
@@ -41,6 +42,7 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
         vlhgc_space_trim(heap, heap->regions_in_use + KEPT_SPARE_BYTES / heap->region_bytes);
         vlhgc_mark_cancel(heap);
         vlhgc_mark_discard_stacks(heap);
+        vlhgc_frontier_retreat(heap);
     }
     vlhgc_pause_end(heap);
 }

@@ -8,10 +8,13 @@
 #include "gc/cycle/collector.h"
 #include "gc/cycle/world.h"
 #include "gc/heap/eden.h"
+#include "gc/heap/frontier.h"
 #include "gc/heap/space.h"
 #include "lib/clock.h"
 
 #define LEAST_OUTSIDE_BYTES (16 * MIB)
+#define LEAST_PREPARED_BYTES (6 * MIB)
+#define MOST_PREPARED_BYTES (32 * MIB)
 enum { STRESS_PERIOD = 8, QUIET_MARK_FACTOR = 64 };
 
 /* ---- The global mark ---- */
@@ -171,12 +174,27 @@ static bool early_cause(const struct mutator *mutator, vlhgc_cause *cause) {
     return true;
 }
 
+/* The rest of eden and its survivors may need more regions than are spare. A small heap starts no
+ * thread for that. */
+static void prepare_memory(vlhgc_heap *heap) {
+    const struct collector *collector = heap->collector;
+    const struct sizing *sizing = &collector->sizing;
+    size_t regions = heap->regions_in_use - heap->eden_regions +
+                     scaled(sizing->eden_regions, 1 + sizing->eden_survival);
+    uint64_t bytes = excess(regions, heap->regions_committed) * heap->region_bytes;
+    if (bytes && vlhgc_mark_is_concurrent(heap) && heap->regions_committed == heap->region_count &&
+        heap->region_count * heap->region_bytes >= LEAST_PREPARED_BYTES)
+        vlhgc_frontier_prepare(heap, min_of(bytes + LEAST_PREPARED_BYTES, MOST_PREPARED_BYTES),
+                               collector->pause.global.capacity_bytes);
+}
+
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
     size_t regions = divide_up(bytes, heap->region_bytes);
     if (regions > heap->region_limit)
         return NULL;
     vlhgc_eden_account(mutator);
+    prepare_memory(heap);
     if (increment_is_due(heap) && vlhgc_world_try_stop(mutator)) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, step_bytes(heap, mark_debt(heap)),
                              vlhgc_sizing_target_ns(heap) / 2);

@@ -80,6 +80,7 @@ struct region {
     bool stale_marks;     /* its part of `marked` awaits clearing */
     bool predates_mark;   /* the global mark decides what is alive in it */
     bool may_be_grey;     /* objects of it may be on the mark stack */
+    bool packed;          /* it takes survivors of the rewired kind */
     bool claimed;         /* one lane of one worker is copying into it */
     uint8_t aborted;      /* a survivor could not be copied out */
     uint8_t reason;       /* why it is `collected`: a vlhgc_reason */
@@ -89,6 +90,12 @@ struct region {
 struct collection_set {
     vlhgc_collected *members;
     size_t count;
+};
+
+/* The running state of a majority vote. */
+struct vote {
+    word leader;
+    size_t lead;
 };
 
 struct marker {
@@ -119,6 +126,10 @@ struct vlhgc_heap {
     uint64_t *live, *marked;
     word *work_stack, *mark_stack; /* each has room for every object, so tracing cannot fail */
     size_t stack_capacity;
+
+    /* frontier.h */
+    struct pool frontier_pool;
+    uint64_t frontier_wanted, frontier_ready; /* offsets; the helper has the second to itself */
 
     /* eden.h */
     size_t eden_regions;
@@ -169,6 +180,7 @@ struct vlhgc_heap {
     size_t transfer_count, transfer_capacity;
     struct tally *tallies; /* by worker and region */
     vlhgc_copy_forward_stats work;
+    struct vote rewired; /* on the headers of objects outside the set that referred into it */
     vlhgc_group_stats groups[MAX_GROUPS];
     size_t group_count; /* in the contexts used so far */
     vlhgc_mark_stats mark;

@@ -14,7 +14,9 @@
 #include "gc/trace/worker.h"
 
 enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
-enum { CARD_BATCH = 16, SLOT_BATCH = 32 };
+/* Objects that refer to each other were often allocated together, so the neighbours of one that is
+ * copied are prefetched. */
+enum { NEARBY_BYTES = 192, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
 
 ALWAYS_INLINE void push(struct worker *w, word item) {
     if (UNLIKELY(w->depth == LOCAL_ITEMS))
@@ -105,15 +107,18 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, size_t region) {
         return settled_address(object, header);
     size_t bytes = header_bytes(header);
     unsigned group = w->stats[region].group;
-    struct lane *lane = &w->narrow[group];
+    struct lane *lane = &w->lanes[group][header == w->packed_header ? PACKED_LANE : MAIN_LANE];
     if (UNLIKELY((uintptr_t)lane->top + bytes > (uintptr_t)lane->limit) &&
-        !(lane = vlhgc_lane_with_room(w, group, bytes)))
+        !(lane = vlhgc_lane_with_room(w, group, header)))
         return abort_copy(w, object, header);
     word *copy = (word *)lane->top + 1;
     word found = swap_header(w, object, header, (word)copy | FORWARDED);
     if (UNLIKELY(found != header))
         return settled_address(object, found);
     lane->top += bytes;
+    __builtin_prefetch((char *)object - NEARBY_BYTES, 1);
+    __builtin_prefetch((char *)object + NEARBY_BYTES, 1);
+    __builtin_prefetch((char *)copy + NEARBY_BYTES, 1);
     copy[-1] = header;
     copy_fields(copy, object, bytes - WORD_BYTES);
     if (UNLIKELY(w->watched))
@@ -217,22 +222,25 @@ static void finish_batch(struct worker *w) {
     w->slots.count = 0;
 }
 
-ALWAYS_INLINE void batch_slot(struct worker *w, word *slot, bool shading) {
+/* Tells whether the slot refers into the set. An object's children are often allocated just before
+ * it, so the lines around it are fetched too. */
+ALWAYS_INLINE bool batch_slot(struct worker *w, word *slot, bool shading) {
     word *object = referent(&w->g, load_word(slot));
     if (!object)
-        return;
+        return false;
     unsigned flags = flags_at(&w->g, object);
     if (flags & IN_SET) {
-        __builtin_prefetch(object - 1, 1);
-        __builtin_prefetch(object + 7, 1);
+        for (int line = -2; line <= 1; line++)
+            __builtin_prefetch((char *)(object - 1) + line * CACHE_LINE_BYTES, 1);
         w->slots.items[w->slots.count++] = (word)slot;
         if (w->slots.count == SLOT_BATCH)
             finish_batch(w);
-        return;
+        return true;
     }
     if (shading && flags & OLD)
         shade(w, object);
     remember(w, slot, offset_of(&w->g, object));
+    return false;
 }
 
 void vlhgc_worker_scan_piece(struct worker *w, word piece) {
@@ -246,7 +254,7 @@ void vlhgc_worker_scan_piece(struct worker *w, word piece) {
  * for the global mark. */
 ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     word header = object[-1], *high = low + CARD_WORDS;
-    bool shading = w->marking && bit_test(w->heap->marked, bit_of(&w->g, object));
+    bool shading = w->marking && bit_test(w->heap->marked, bit_of(&w->g, object)), found = false;
     if (UNLIKELY(is_irregular(w->types, header))) {
         shading = false;
         if (type_of(w->heap, object)->trace && object != w->last_traced) {
@@ -257,28 +265,43 @@ ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     struct slots slots = slots_of(w->types, object, header);
     for (size_t i = 0; i < slots.listed_count; i++)
         if (object + slots.listed[i] >= low && object + slots.listed[i] < high)
-            batch_slot(w, object + slots.listed[i], shading);
+            found |= batch_slot(w, object + slots.listed[i], shading);
     word *end = slots.run_end < high ? slots.run_end : high;
     for (word *slot = slots.run < low ? low : slots.run; slot < end; slot++)
-        batch_slot(w, slot, shading);
+        found |= batch_slot(w, slot, shading);
+    if (found)
+        cast_votes(&w->rewired, header, 1);
+}
+
+/* The line before a card often holds the header of its first object. */
+ALWAYS_INLINE void prefetch_next_card(const struct worker *w, struct card_cursor *cursor,
+                                      bool small_objects) {
+    uint32_t card;
+    if (!next_card(w->heap, cursor, &card))
+        return;
+    const char *start = (const char *)card_start(&w->g, card);
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + CACHE_LINE_BYTES);
+    if (!small_objects)
+        return;
+    __builtin_prefetch(start - CACHE_LINE_BYTES);
+    __builtin_prefetch(&w->live[(size_t)card * CARD_WORDS / 64]);
+    if (w->marking)
+        __builtin_prefetch(&w->heap->marked[(size_t)card * CARD_WORDS / 64]);
 }
 
 void vlhgc_worker_scan_cards(struct worker *w, size_t region) {
     vlhgc_heap *heap = w->heap;
-    struct card_cursor cursor = cards_of_region(heap, region);
-    for (size_t count = CARD_BATCH; count == CARD_BATCH; w->work.cards_scanned += count) {
-        word *starts[CARD_BATCH];
-        uint32_t card;
-        for (count = 0; count < CARD_BATCH && next_card(heap, &cursor, &card); count++) {
-            starts[count] = card_start(&w->g, card);
-            __builtin_prefetch(&w->live[(size_t)card * CARD_WORDS / 64]);
-            __builtin_prefetch(starts[count]);
-            __builtin_prefetch(starts[count] + CARD_WORDS / 2);
-        }
-        for (size_t i = 0; i < count; i++)
-            for (word *object = first_on_card(heap, starts[i]); object;
-                 object = next_on_card(heap, starts[i], object))
-                scan_on_card(w, object, starts[i]);
+    bool small_objects = w->stats[region].kind == VLHGC_REGION_SMALL;
+    struct card_cursor cursor = cards_of_region(heap, region), ahead = cursor;
+    for (size_t i = 0; i < PREFETCHED_CARDS; i++)
+        prefetch_next_card(w, &ahead, small_objects);
+    for (uint32_t card; next_card(heap, &cursor, &card); w->work.cards_scanned++) {
+        prefetch_next_card(w, &ahead, small_objects);
+        word *start = card_start(&w->g, card);
+        for (word *object = first_on_card(heap, start); object;
+             object = small_objects ? next_on_card(heap, start, object) : NULL)
+            scan_on_card(w, object, start);
     }
     finish_batch(w);
     vlhgc_worker_drain(w);
@@ -306,6 +329,7 @@ void vlhgc_trace_roots(vlhgc_heap *heap, const struct trace_plan *plan) {
     struct worker *w = tracer->workers;
     tracer->plan = *plan;
     tracer->depth = plan->ambiguous_count;
+    heap->rewired = (struct vote){0};
     tracer->active = 1;
     tracer->hungry = tracer->next_card_region = tracer->tendings = tracer->helpers = 0;
     vlhgc_lanes_begin(heap);

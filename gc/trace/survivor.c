@@ -5,6 +5,8 @@
  * not each hold a part-filled region. With no free region left, any chunk of the context will do.
  *
  * A lane claims a whole region, and so is the only writer of its chunks and of its `live` bits. */
+#include <string.h>
+
 #include "gc/heap/card_list.h"
 #include "gc/heap/space.h"
 #include "gc/policy/survival.h"
@@ -15,8 +17,7 @@ void vlhgc_lanes_begin(vlhgc_heap *heap) {
     struct tracer *tracer = heap->tracer;
     tracer->copy_allowance = heap->options.copy_limit;
     EACH_IN_SET (heap, member) {
-        tracer->searches[member->group][0] = tracer->searches[member->group][1] =
-            (struct search){0};
+        memset(tracer->searches[member->group], 0, sizeof *tracer->searches);
         tracer->allocation_ages[member->group] = 0;
     }
     EACH_IN_SET (heap, member) {
@@ -49,7 +50,7 @@ static void open_chunk(struct lane *lane, char *start, size_t bytes) {
     lane->limit = lane->end = start + bytes;
 }
 
-/* A narrow lane discards the chunks that it passes. A wide one leaves them for others. */
+/* A lane discards the chunks that it passes, unless its object is wide. */
 static bool next_chunk(struct worker *w, struct lane *lane, size_t bytes) {
     while (lane->cursor) {
         close_chunk(w, lane, bytes > WIDE_BYTES);
@@ -92,44 +93,57 @@ static bool has_chunk(vlhgc_heap *heap, size_t r, size_t bytes) {
     return region->chunk_bytes >= bytes && region->largest_chunk_bytes >= bytes;
 }
 
-/* Goes on from `*next` to a region whose group lies in [youngest, oldest]. */
-static size_t find_chunks(vlhgc_heap *heap, uint32_t *next, unsigned youngest, unsigned oldest,
-                          bool choosy, size_t bytes) {
-    for (; *next < heap->region_count; ++*next) {
-        const vlhgc_region_stats *stats = &heap->stats[*next];
-        if (stats->kind == VLHGC_REGION_SMALL && !stats->collected && stats->group >= youngest &&
-            stats->group <= oldest && !(choosy && stats->defragment_target) &&
-            !heap->regions[*next].claimed && has_chunk(heap, *next, bytes))
+/* What a lane looks for. */
+struct wish {
+    unsigned group;
+    enum lane_kind kind;
+    size_t bytes;
+};
+
+/* A `choosy` lane takes only regions of its own kind, and of its own age or older. */
+static bool suits(const vlhgc_heap *heap, size_t r, const struct wish *wish, bool choosy) {
+    const vlhgc_region_stats *stats = &heap->stats[r];
+    unsigned youngest = wish->group - (choosy ? 0 : age_of(heap, wish->group));
+    if (stats->kind != VLHGC_REGION_SMALL || stats->collected || stats->group < youngest ||
+        stats->group > oldest_group_beside(heap, wish->group) || heap->regions[r].claimed)
+        return false;
+    bool other_kind =
+        heap->tracer->plan.packed_header && heap->regions[r].packed != (wish->kind == PACKED_LANE);
+    return !choosy || !(stats->defragment_target || other_kind);
+}
+
+static size_t find_chunks(vlhgc_heap *heap, const struct wish *wish, bool choosy) {
+    struct search *search = &heap->tracer->searches[wish->group][wish->kind];
+    for (uint32_t *next = choosy ? &search->fitting : &search->any; *next < heap->region_count;
+         ++*next)
+        if (suits(heap, *next, wish, choosy) && has_chunk(heap, *next, wish->bytes))
             return *next;
-    }
     return NO_REGION;
 }
 
-static size_t take_fresh(vlhgc_heap *heap, unsigned group, bool promoted) {
-    size_t r = vlhgc_space_take_small(heap, group, false);
+static size_t take_fresh(vlhgc_heap *heap, const struct wish *wish, bool promoted) {
+    size_t r = vlhgc_space_take_small(heap, wish->group, false);
     if (r == NO_REGION)
         return NO_REGION;
     vlhgc_space_set_flags(heap, r, TRACKED);
     vlhgc_sweep_after(heap, r, region_start(heap, r));
+    heap->regions[r].packed = wish->kind == PACKED_LANE;
     heap->regions[r].card_limit =
         promoted ? heap->tracer->plan.promoted_card_limit : vlhgc_card_list_full_limit(heap);
     heap->work.survivor_region_count++;
     return r;
 }
 
-static bool next_region(struct worker *w, struct lane *lane, unsigned group, size_t bytes) {
+static bool next_region(struct worker *w, struct lane *lane, const struct wish *wish) {
     vlhgc_heap *heap = w->heap;
-    struct search *search = &heap->tracer->searches[group][bytes > WIDE_BYTES];
-    unsigned age = age_of(heap, group), oldest = oldest_group_beside(heap, group);
-    bool promoted = age >= heap->tracer->plan.nursery_age;
+    bool promoted = age_of(heap, wish->group) >= heap->tracer->plan.nursery_age;
     vlhgc_worker_lock(w);
-    leave_region(w, lane, group);
-    size_t r =
-        promoted ? find_chunks(heap, &search->fitting, group, oldest, true, bytes) : NO_REGION;
+    leave_region(w, lane, wish->group);
+    size_t r = promoted ? find_chunks(heap, wish, true) : NO_REGION;
     if (r == NO_REGION)
-        r = take_fresh(heap, group, promoted);
+        r = take_fresh(heap, wish, promoted);
     if (r == NO_REGION)
-        r = find_chunks(heap, &search->any, group - age, oldest, false, bytes);
+        r = find_chunks(heap, wish, false);
     if (r != NO_REGION) {
         heap->regions[r].claimed = true;
         *lane = (struct lane){.cursor = &heap->regions[r].chunks, .region = r};
@@ -147,28 +161,35 @@ static bool within_copy_limit(struct worker *w, size_t bytes) {
     return allowed;
 }
 
-struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, size_t bytes) {
+static size_t room_in(const struct lane *lane) {
+    return (size_t)(lane->end - lane->top);
+}
+
+struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, word header) {
+    struct wish wish = {group, header == w->packed_header ? PACKED_LANE : MAIN_LANE,
+                        header_bytes(header)};
+    struct lane *lanes = w->lanes[group];
     bool rationed = w->heap->options.copy_limit != OPTION_AUTO;
-    if (rationed && !within_copy_limit(w, bytes))
+    if (rationed && !within_copy_limit(w, wish.bytes))
         return NULL;
-    struct lane *lane = &w->narrow[group];
-    if (bytes > WIDE_BYTES && (size_t)(lane->end - lane->top) < bytes) {
-        lane = &w->wide[group];
-    } else if (!lane->cursor) { /* a few survivors need not take two regions */
-        *lane = w->wide[group];
-        w->wide[group] = (struct lane){0};
+    if (wish.bytes > WIDE_BYTES && room_in(&lanes[wish.kind]) < wish.bytes) {
+        wish.kind = WIDE_LANE;
+    } else if (wish.kind == MAIN_LANE &&
+               !lanes[MAIN_LANE].cursor) { /* a few survivors need not take two regions */
+        lanes[MAIN_LANE] = lanes[WIDE_LANE];
+        lanes[WIDE_LANE] = (struct lane){0};
     }
-    while ((size_t)(lane->end - lane->top) < bytes && !next_chunk(w, lane, bytes))
-        if (!next_region(w, lane, group, bytes))
+    struct lane *lane = &lanes[wish.kind];
+    while (room_in(lane) < wish.bytes && !next_chunk(w, lane, wish.bytes))
+        if (!next_region(w, lane, &wish))
             return NULL;
     if (rationed)
-        lane->limit = lane->top + bytes;
+        lane->limit = lane->top + wish.bytes;
     return lane;
 }
 
 void vlhgc_lanes_end(struct worker *w) {
-    EACH_IN_SET (w->heap, member) {
-        leave_region(w, &w->narrow[member->group], member->group);
-        leave_region(w, &w->wide[member->group], member->group);
-    }
+    EACH_IN_SET (w->heap, member)
+        for (unsigned kind = 0; kind < LANE_KINDS; kind++)
+            leave_region(w, &w->lanes[member->group][kind], member->group);
 }

@@ -12,6 +12,7 @@ struct trace_plan {
     size_t ambiguous_count;       /* objects at the bottom of the work stack */
     unsigned nursery_age;         /* survivors of a lower age stay in the nursery */
     uint64_t promoted_card_limit; /* for new regions that take the others */
+    word packed_header;           /* survivors with this header are kept together; or 0 */
     bool compacting;              /* everything may move afterwards, so nothing is remembered */
 };
 

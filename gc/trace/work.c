@@ -48,6 +48,8 @@ void vlhgc_worker_begin(vlhgc_heap *heap, unsigned index) {
     w->watched = w->marking = is_marking(heap);
     w->tracked = heap->tracer->plan.compacting ? 0 : TRACKED;
     w->until_tending = OBJECTS_PER_TENDING;
+    w->packed_header = heap->tracer->plan.packed_header;
+    w->rewired = (struct vote){0};
     w->last_remembered = 0;
     w->last_traced = NULL;
     w->work = (vlhgc_copy_forward_stats){0};
@@ -206,6 +208,7 @@ static void end_worker(struct worker *w) {
     heap->work.root_slots += w->work.root_slots;
     heap->work.cards_scanned += w->work.cards_scanned;
     heap->work.workers++;
+    cast_votes(&heap->rewired, w->rewired.leader, w->rewired.lead);
 }
 
 void vlhgc_trace_rest(vlhgc_heap *heap) {

@@ -10,6 +10,11 @@
 
 enum { LOCAL_ITEMS = 4096, BUFFERED_ITEMS = 256, WIDE_BYTES = 256 };
 
+/* A worker has three lanes for each group. Objects of the kind that the program keeps rewiring are
+ * packed apart from the rest, where they take fewer cache lines, pages and cards. A wide object
+ * that does not fit its lane takes the third, so that small chunks are not thrown away for it. */
+enum lane_kind { MAIN_LANE, PACKED_LANE, WIDE_LANE, LANE_KINDS };
+
 /* Where one worker copies the survivors of one group: a chunk of a region that it has claimed. */
 struct lane {
     char *top, *limit;
@@ -37,6 +42,8 @@ struct worker {
     unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
     size_t depth;     /* of `stack` */
     size_t until_tending;
+    word packed_header;
+    struct vote rewired;
     word last_remembered;
     const word *last_traced;
     vlhgc_copy_forward_stats work;
@@ -44,9 +51,7 @@ struct worker {
     struct buffer grey;       /* for the global mark */
     struct buffer slots;      /* whose referents are being prefetched */
     word stack[LOCAL_ITEMS];
-    /* By group. A wide object that does not fit its narrow lane takes the second, so that small
-     * chunks are not thrown away for its sake. */
-    struct lane narrow[MAX_GROUPS], wide[MAX_GROUPS];
+    struct lane lanes[MAX_GROUPS][LANE_KINDS];
 } __attribute__((aligned(128)));
 
 /* Where the search for a region with free chunks goes on. */
@@ -67,9 +72,19 @@ struct tracer {
     uint64_t depth;          /* of the heap's work stack; also polled */
     uint64_t active, hungry; /* workers with and without work; also polled */
     uint64_t copy_allowance;
-    struct search searches[MAX_GROUPS][2];
+    struct search searches[MAX_GROUPS][LANE_KINDS];
     uint64_t allocation_ages[MAX_GROUPS]; /* of each group's part of the set */
 };
+
+/* Boyer and Moore's count: a header that has most of the votes ends up as the leader. */
+static inline void cast_votes(struct vote *vote, word header, size_t count) {
+    if (header == vote->leader)
+        vote->lead += count;
+    else if (vote->lead >= count)
+        vote->lead -= count;
+    else
+        *vote = (struct vote){header, count - vote->lead};
+}
 
 /* ---- work.c ---- */
 
@@ -104,8 +119,8 @@ void vlhgc_worker_scan_cards(struct worker *w, size_t region);
 
 void vlhgc_lanes_begin(vlhgc_heap *heap);
 
-/* A lane of the group with room for so many bytes; NULL if there is no space left. */
-struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, size_t bytes);
+/* A lane of the group with room for an object; NULL if there is no space left. */
+struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, word header);
 
 /* Gives back what is left of a worker's lanes, and accounts for what they took. */
 void vlhgc_lanes_end(struct worker *w);
