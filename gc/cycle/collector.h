@@ -174,8 +174,8 @@ void vlhgc_sizing_after_partial(vlhgc_heap *heap);
 /* After the end of a mark or a global collection, when all that is left is alive. */
 void vlhgc_sizing_after_mark(vlhgc_heap *heap);
 
-/* What old data may still grow by within a heap of this size, and leave eden enough. */
-uint64_t vlhgc_sizing_tenure_room(const vlhgc_heap *heap, uint64_t heap_bytes);
+/* What old data may still grow by if it overruns the capacity a little, and cramps eden. */
+uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap);
 
 /* The pause target, which the checks of `verify` relax. */
 uint64_t vlhgc_sizing_target_ns(const vlhgc_heap *heap);

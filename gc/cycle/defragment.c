@@ -8,7 +8,13 @@
 #include "gc/heap/card_list.h"
 #include "gc/heap/space.h"
 
-enum { DENSITY_STEPS = 64, YOUNG_SPINE_AGE = 4, OLD_SPINE_INTERVAL = 8, MOST_SPINES = 64 };
+enum {
+    DENSITY_STEPS = 64,
+    RETRY_INTERVAL = 8,
+    YOUNG_SPINE_AGE = 4,
+    OLD_SPINE_INTERVAL = 8,
+    MOST_SPINES = 64
+};
 
 static bool has_references(const vlhgc_heap *heap, size_t spine) {
     return has_slots(heap->types, *(const word *)region_start(heap, spine));
@@ -49,6 +55,10 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
         *place -= placed;
         bool long_list = placed || stats->list_state == VLHGC_LIST_OVERFLOWED ||
                          stats->used_bytes < heap->region_bytes / 4;
+        bool retry = (heap->collector->pause.global.completed_mark_count + r) % RETRY_INTERVAL == 0;
+        if (heap->regions[r].hard_to_rebuild && !long_list && !retry)
+            continue;
+        heap->regions[r].hard_to_rebuild = stats->kind == VLHGC_REGION_SMALL;
         heap->regions[r].card_limit =
             long_list ? vlhgc_card_list_full_limit(heap) : vlhgc_card_list_cheap_limit(heap);
         stats->list_state = VLHGC_LIST_REBUILDING;

@@ -112,6 +112,7 @@ static void measure_region(vlhgc_heap *heap, size_t r) {
     vlhgc_survival_measured(stats, region->marked_bytes);
     if (stats->list_state == VLHGC_LIST_REBUILDING) {
         stats->list_state = VLHGC_LIST_ACCURATE;
+        region->hard_to_rebuild = false;
         heap->list_work.lists_rebuilt++;
     }
 }

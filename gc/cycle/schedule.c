@@ -36,8 +36,7 @@ static bool mark_is_due(const vlhgc_heap *heap) {
     const vlhgc_global_stats *global = &collector->pause.global;
     uint64_t grown = excess(sizing->old_bytes, collector->pacing.old_bytes_at_end);
     uint64_t allocated = heap->allocated_bytes - collector->pacing.ended_at_bytes;
-    uint64_t lead = scaled(scaled(allocation_in_a_mark(collector), 1.25) + 2 * global->eden_bytes,
-                           sizing->growth);
+    uint64_t lead = scaled(allocation_in_a_mark(collector) + global->eden_bytes, sizing->growth);
     if (heap->outside_bytes > outside_bytes_for_mark(heap))
         return true;
     if (global->free_tenure_bytes <= lead && grown > global->free_tenure_bytes / 8)
@@ -48,14 +47,12 @@ static bool mark_is_due(const vlhgc_heap *heap) {
     return sizing->old_bytes > 16 * MIB && allocated / QUIET_MARK_FACTOR > sizing->old_bytes;
 }
 
-/* The capacity is soft, so the mark may overrun it a little before it holds the program back. */
 static void start_mark(vlhgc_heap *heap, vlhgc_cause cause, uint64_t bytes, uint64_t ns) {
     struct collector *collector = heap->collector;
     const vlhgc_global_stats *global = &collector->pause.global;
-    uint64_t overrun =
-        min_of(global->capacity_bytes + global->capacity_bytes / 4, heap->options.heap_limit);
+
     uint64_t until_full =
-        scaled(vlhgc_sizing_tenure_room(heap, overrun), 1 / (collector->sizing.growth + 0.001));
+        scaled(vlhgc_sizing_utmost_room(heap), 1 / (collector->sizing.growth + 0.001));
     uint64_t at_leisure =
         (vlhgc_mark_is_concurrent(heap) ? 4 : 2) * allocation_in_a_mark(collector);
     collector->pacing.allowance_bytes = clamp(until_full, global->eden_bytes, at_leisure);
@@ -70,13 +67,15 @@ static uint64_t bytes_marked_in(const vlhgc_heap *heap, uint64_t ns) {
     return scaled(ns, 1 / heap->collector->pacing.ns_per_byte);
 }
 
+/* With a helper at work the debt comes late, in the hope that it need never be paid. */
 static uint64_t mark_debt(const vlhgc_heap *heap) {
     const struct pacing *pacing = &heap->collector->pacing;
     if (!is_marking(heap) || load_byte(&pacing->caught_up))
         return 0;
     double elapsed =
         ratio(heap->allocated_bytes - pacing->started_at_bytes, pacing->allowance_bytes);
-    return excess(scaled(heap->mark.expected_bytes, elapsed), load_word(&heap->marker.bytes));
+    double due = vlhgc_mark_is_concurrent(heap) ? elapsed * elapsed : elapsed;
+    return excess(scaled(heap->mark.expected_bytes, due), load_word(&heap->marker.bytes));
 }
 
 static bool increment_is_due(const vlhgc_heap *heap) {

@@ -3,6 +3,8 @@
  * The capacity is a multiple of the live data. It is soft: it decides when a mark is due, and only
  * the limit makes an allocation fail. Eden grows while collecting takes a noticeable share of the
  * time, as long as its pause fits the target, and shrinks toward the caches when it does not. */
+#include <math.h>
+
 #include "gc/cycle/collector.h"
 #include "gc/heap/card_list.h"
 #include "gc/heap/space.h"
@@ -37,8 +39,7 @@ static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
 
 /* Each byte of eden needs room for its survivors, with as much again for a surprise. */
 static double reserve_factor(const struct sizing *sizing) {
-    return 1.03 + 2 * (sizing->eden_survival > sizing->usual_survival ? sizing->eden_survival
-                                                                      : sizing->usual_survival);
+    return 1.03 + fmin(1, 2 * fmax(sizing->eden_survival, sizing->usual_survival));
 }
 
 /* What old data should leave to eden and its reserve. */
@@ -48,8 +49,10 @@ static uint64_t young_floor_bytes(const vlhgc_heap *heap) {
     return min_of(scaled(sizing->wanted_eden_bytes, reserve_factor(sizing)), headroom / 3);
 }
 
-uint64_t vlhgc_sizing_tenure_room(const vlhgc_heap *heap, uint64_t heap_bytes) {
-    return excess(heap_bytes, heap->collector->sizing.old_bytes + young_floor_bytes(heap));
+uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap) {
+    uint64_t capacity = heap->collector->pause.global.capacity_bytes;
+    return excess(min_of(capacity + capacity / 4, heap->options.heap_limit),
+                  heap->collector->sizing.old_bytes + young_floor_bytes(heap) / 2);
 }
 
 static void measure(vlhgc_heap *heap) {
@@ -102,7 +105,8 @@ void vlhgc_sizing_apply(vlhgc_heap *heap) {
     global->eden_bytes = regions * heap->region_bytes;
     global->reserved_size_bytes = min_of(scaled(global->eden_bytes, reserve_factor(sizing)),
                                          max_of(free_bytes, global->eden_bytes));
-    global->free_tenure_bytes = vlhgc_sizing_tenure_room(heap, global->capacity_bytes);
+    global->free_tenure_bytes =
+        excess(global->capacity_bytes, sizing->old_bytes + young_floor_bytes(heap));
     heap->buffer_budget = card_buffers_for(
         heap, max_of(global->capacity_bytes / heap->region_bytes, heap->regions_in_use));
     double free_share = 1 - ratio(sizing->live_bytes, heap->options.heap_limit);

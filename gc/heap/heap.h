@@ -80,6 +80,7 @@ struct region {
     bool stale_marks;     /* its part of `marked` awaits clearing */
     bool predates_mark;   /* the global mark decides what is alive in it */
     bool may_be_grey;     /* objects of it may be on the mark stack */
+    bool hard_to_rebuild; /* the last mark that tried to rebuild its list gave up */
     bool packed;          /* it takes survivors of the rewired kind */
     bool claimed;         /* one lane of one worker is copying into it */
     uint8_t aborted;      /* a survivor could not be copied out */
