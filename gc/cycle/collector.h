@@ -48,10 +48,11 @@ struct sizing {
     double ns_per_eden_byte, ns_per_survivor_byte;
     double growth; /* of old data, for each byte allocated */
 
-    uint64_t live_bytes;    /* when the last mark ended */
-    uint64_t old_bytes;     /* used or dark, outside eden */
-    uint64_t nursery_bytes; /* of those, in the first age after eden */
-    uint64_t chunk_bytes;   /* free in old regions that are to be filled again */
+    uint64_t live_bytes;      /* when the last mark ended */
+    uint64_t peak_live_bytes; /* fades, so that the heap does not shrink in every trough */
+    uint64_t old_bytes;       /* used or dark, outside eden */
+    uint64_t nursery_bytes;   /* of those, in the first age after eden */
+    uint64_t chunk_bytes;     /* free in old regions that are to be filled again */
     uint64_t wanted_eden_bytes;
     size_t eden_regions;
     bool short_of_regions; /* eden is cramped by regions that are only partly full */
@@ -171,8 +172,9 @@ void vlhgc_sizing_apply(vlhgc_heap *heap);
 
 void vlhgc_sizing_after_partial(vlhgc_heap *heap);
 
-/* After the end of a mark or a global collection, when all that is left is alive. */
-void vlhgc_sizing_after_mark(vlhgc_heap *heap);
+/* After the end of a mark or a global collection, when all that is left is alive, except perhaps
+ * what arrived during the mark. */
+void vlhgc_sizing_after_mark(vlhgc_heap *heap, uint64_t unjudged_bytes);
 
 /* What old data may still grow by if it overruns the capacity a little, and cramps eden. */
 uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap);

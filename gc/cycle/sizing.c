@@ -13,6 +13,7 @@
 #define FIRST_EDEN_BYTES (4 * MIB)
 #define LEAST_EDEN_BYTES MIB
 #define MOST_TRIMMED_BYTES (16 * MIB) /* in one pause */
+#define PEAK_HALF_LIFE 8              /* in capacities allocated */
 #define GROW_ABOVE_SHARE 0.03
 #define SHRINK_BELOW_SHARE 0.007
 #define YOUNG_SHARE_OF_PAUSE 0.6
@@ -31,7 +32,7 @@ uint64_t vlhgc_sizing_target_ns(const vlhgc_heap *heap) {
 /* A program that names a limit has offered that memory. */
 static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
     uint64_t bytes =
-        heap->limit_is_default ? scaled(live_bytes, 2.25) + 24 * MIB : 4 * live_bytes + 32 * MIB;
+        heap->limit_is_default ? scaled(live_bytes, 2.25) + 20 * MIB : 4 * live_bytes + 32 * MIB;
     if (heap->options.eden_size != OPTION_AUTO)
         bytes = max_of(bytes, 2 * (live_bytes + heap->options.eden_size));
     return min_of(max_of(bytes, 16 * heap->region_bytes), heap->options.heap_limit);
@@ -51,7 +52,7 @@ static uint64_t young_floor_bytes(const vlhgc_heap *heap) {
 
 uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap) {
     uint64_t capacity = heap->collector->pause.global.capacity_bytes;
-    return excess(min_of(capacity + capacity / 4, heap->options.heap_limit),
+    return excess(min_of(capacity + capacity / 8, heap->options.heap_limit),
                   heap->collector->sizing.old_bytes + young_floor_bytes(heap) / 2);
 }
 
@@ -92,7 +93,8 @@ void vlhgc_sizing_apply(vlhgc_heap *heap) {
     struct sizing *sizing = &heap->collector->sizing;
     vlhgc_global_stats *global = &heap->collector->pause.global;
     measure(heap);
-    global->capacity_bytes = capacity_for(heap, sizing->live_bytes);
+    global->capacity_bytes =
+        capacity_for(heap, max_of(sizing->live_bytes, sizing->peak_live_bytes));
     uint64_t held_bytes = (heap->regions_in_use - heap->eden_regions) * heap->region_bytes;
     uint64_t free_bytes = excess(global->capacity_bytes, held_bytes);
     sizing->short_of_regions = free_bytes < young_floor_bytes(heap);
@@ -210,6 +212,9 @@ void vlhgc_sizing_after_partial(vlhgc_heap *heap) {
         learn_costs(heap, pause_ns, eden_bytes);
         resize_eden(heap);
     }
+    sizing->peak_live_bytes =
+        scaled(sizing->peak_live_bytes,
+               exp2(-ratio(eden_bytes, PEAK_HALF_LIFE * pause->global.capacity_bytes)));
     vlhgc_sizing_apply(heap);
     if (typical)
         blend(&sizing->growth, ratio(excess(sizing->old_bytes, old_bytes), eden_bytes), weight);
@@ -224,11 +229,16 @@ void vlhgc_sizing_after_partial(vlhgc_heap *heap) {
     note_collection(heap);
 }
 
-void vlhgc_sizing_after_mark(vlhgc_heap *heap) {
+void vlhgc_sizing_after_mark(vlhgc_heap *heap, uint64_t unjudged_bytes) {
     struct sizing *sizing = &heap->collector->sizing;
     struct pacing *pacing = &heap->collector->pacing;
     measure(heap);
-    sizing->live_bytes = pacing->old_bytes_at_end = sizing->old_bytes;
+    vlhgc_cause cause = heap->collector->pause.cycle.cause;
+    pacing->old_bytes_at_end = sizing->old_bytes;
+    sizing->live_bytes = excess(sizing->old_bytes, unjudged_bytes);
+    if (sizing->live_bytes > sizing->peak_live_bytes || cause == VLHGC_CAUSE_REQUESTED ||
+        cause == VLHGC_CAUSE_IDLE)
+        sizing->peak_live_bytes = sizing->live_bytes;
     pacing->outside_bytes_at_end = heap->collector->outside_bytes_at_collection =
         heap->outside_bytes;
     pacing->ended_at_bytes = heap->allocated_bytes;

@@ -14,10 +14,10 @@ static size_t reserved_regions(const vlhgc_heap *heap) {
     return heap->geometry.bytes >> heap->geometry.region_shift;
 }
 
-static size_t find_run(const vlhgc_heap *heap, size_t from, size_t end, size_t count) {
+static size_t find_run(const uint64_t *bits, bool wanted, size_t from, size_t end, size_t count) {
     while (from < end) {
-        from = bits_find(heap->in_use, from, end, false);
-        size_t stop = bits_find(heap->in_use, from, min_of(from + count, end), true);
+        from = bits_find(bits, from, end, wanted);
+        size_t stop = bits_find(bits, from, min_of(from + count, end), !wanted);
         if (stop - from == count)
             return from;
         from = stop;
@@ -30,12 +30,13 @@ static size_t find_free(vlhgc_heap *heap, size_t count) {
     size_t found = NO_REGION;
     if (heap->options.stress) {
         size_t window = 2 * heap->regions_in_use + count + QUARANTINE_REGIONS;
-        found = find_run(heap, heap->stress_cursor, min_of(window, reserved_regions(heap)), count);
-    } else if (count == 1 && heap->regions_committed > heap->regions_in_use) {
-        found = bits_find(heap->spare, 0, heap->region_count, true);
+        found = find_run(heap->in_use, false, heap->stress_cursor,
+                         min_of(window, reserved_regions(heap)), count);
+    } else if (heap->regions_committed >= heap->regions_in_use + count) {
+        found = find_run(heap->spare, true, 0, heap->region_count, count);
     }
     if (found == NO_REGION)
-        found = find_run(heap, 0, reserved_regions(heap), count);
+        found = find_run(heap->in_use, false, 0, reserved_regions(heap), count);
     heap->stress_cursor = found + count;
     return found;
 }
