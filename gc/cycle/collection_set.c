@@ -8,14 +8,18 @@
 enum { MAX_BACK_OFF = 6, PROBE_INTERVAL = 16 };
 
 /* The reference's shares of the nursery round to nothing in a small heap. So they are saved up,
- * to as many regions as a quarter of the pause could copy. */
+ * to as many regions as a quarter of the pause could collect. A running mark will find the old
+ * garbage anyway. */
 static vlhgc_budget budget_for(const vlhgc_heap *heap, struct credit *credit, uint64_t fixed,
                                double share) {
     const struct sizing *sizing = &heap->collector->sizing;
     if (fixed != OPTION_AUTO)
         return (vlhgc_budget){fixed, share};
-    double most = 2 + (double)vlhgc_sizing_target_ns(heap) / 4 /
-                          (sizing->ns_per_survivor_byte * (double)heap->region_bytes);
+    if (is_marking(heap) && !heap->options.stress)
+        return (vlhgc_budget){0, 0};
+    double region_ns = sizing->ns_per_survivor_byte *
+                       (double)(heap->region_bytes + sizing->most_cards * BYTES_PER_CARD);
+    double most = 2 + (double)vlhgc_sizing_target_ns(heap) / 4 / region_ns;
     double nursery_regions =
         (double)heap->eden_regions + ratio(sizing->nursery_bytes, heap->region_bytes);
     credit->regions += share * nursery_regions / (1 << credit->back_off);
@@ -142,8 +146,8 @@ void vlhgc_collection_set_choose(vlhgc_heap *heap, struct trace_plan *plan, bool
 
     ask_policy(heap, !plan->compacting);
     accept_choices(heap);
-    uint64_t slack_ns =
-        excess(target_ns - target_ns / 4, scaled(eden_bytes, sizing->ns_per_eden_byte));
+    uint64_t slack_ns = excess(target_ns - target_ns / 4,
+                               scaled(eden_bytes, sizing->ns_per_eden_byte[is_marking(heap)]));
     vlhgc_defragment_choose(heap, drain_all ? UNLIMITED : max_of(slack_ns, target_ns / 4),
                             plan->compacting ? UNLIMITED
                                              : excess(room_bytes, copy_bytes + copy_bytes / 2));

@@ -45,7 +45,9 @@ struct sizing {
     double allocation_rate;                       /* bytes in a nanosecond, pauses included */
     double eden_survival, second_survival;        /* in the last collection that had any */
     double usual_survival;
-    double ns_per_eden_byte, ns_per_survivor_byte;
+    double ns_per_eden_byte[2]; /* without and with a mark running */
+    double ns_per_survivor_byte;
+    uint64_t roots_ns;
     double growth; /* of old data, for each byte allocated */
 
     uint64_t live_bytes;      /* when the last mark ended */
@@ -53,6 +55,7 @@ struct sizing {
     uint64_t old_bytes;       /* used or dark, outside eden */
     uint64_t nursery_bytes;   /* of those, in the first age after eden */
     uint64_t chunk_bytes;     /* free in old regions that are to be filled again */
+    uint64_t most_cards;      /* in the list of a region that the policy might add */
     uint64_t wanted_eden_bytes;
     size_t eden_regions;
     bool short_of_regions; /* eden is cramped by regions that are only partly full */
@@ -81,7 +84,7 @@ struct collector {
     size_t gap_regions[MAX_CONTEXTS]; /* those below this index may have chunks for mutators */
 };
 
-enum { NS_PER_CARD = 30, NS_PER_ROOT = 2 };
+enum { NS_PER_ROOT = 2, BYTES_PER_CARD = 128 /* that cost as much to trace */ };
 #define UNLIMITED UINT64_MAX
 
 /* ---- pause.c ---- */

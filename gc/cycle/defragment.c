@@ -9,7 +9,9 @@
 #include "gc/heap/space.h"
 
 enum {
-    DENSITY_STEPS = 64,
+    MOST_LONG_LISTS = 64,
+    SHORT_LISTS_CARDS = 1 << 16,
+    /* shared among them, as a pause may have to add them all */ DENSITY_STEPS = 64,
     RETRY_INTERVAL = 8,
     YOUNG_SPINE_AGE = 4,
     OLD_SPINE_INTERVAL = 8,
@@ -41,9 +43,13 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
             dropped++;
         }
     }
+    uint64_t short_limit = vlhgc_card_list_cheap_limit(heap);
+    if (heap->options.card_lists == CARD_LISTS_SELECTIVE)
+        short_limit = min_of(short_limit, BUFFER_CARDS + SHORT_LISTS_CARDS / (dropped + 1));
     /* The regions expected to be sparsest get the places for long lists. */
     size_t left =
-        2 + (heap->collector->sizing.short_of_regions ? dropped / 4 : min_of(dropped / 32, 2));
+        2 + (heap->collector->sizing.short_of_regions ? min_of(dropped / 4, MOST_LONG_LISTS)
+                                                      : min_of(dropped / 32, 2));
     for (size_t step = 0; step <= DENSITY_STEPS; left -= places[step++])
         places[step] = min_of(places[step], left);
     EACH_REGION (heap, r) {
@@ -59,8 +65,7 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
         if (heap->regions[r].hard_to_rebuild && !long_list && !retry)
             continue;
         heap->regions[r].hard_to_rebuild = stats->kind == VLHGC_REGION_SMALL;
-        heap->regions[r].card_limit =
-            long_list ? vlhgc_card_list_full_limit(heap) : vlhgc_card_list_cheap_limit(heap);
+        heap->regions[r].card_limit = long_list ? vlhgc_card_list_full_limit(heap) : short_limit;
         stats->list_state = VLHGC_LIST_REBUILDING;
     }
 }
@@ -135,8 +140,8 @@ void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room
         stats->collected = true;
         heap->regions[r].reason = VLHGC_DEFRAGMENT;
         room_bytes -= moved_bytes;
-        budget_ns =
-            excess(budget_ns, scaled(moved_bytes, heap->collector->sizing.ns_per_survivor_byte) +
-                                  stats->cards * NS_PER_CARD + heap->region_bytes / 256);
+        budget_ns = excess(budget_ns, scaled(moved_bytes + stats->cards * BYTES_PER_CARD,
+                                             heap->collector->sizing.ns_per_survivor_byte) +
+                                          heap->region_bytes / 256);
     }
 }

@@ -88,6 +88,7 @@ static void start(vlhgc_heap *heap) {
     pacing->caught_up = false;
     vlhgc_defragment_prepare(heap);
     settle_all_flags(heap);
+    vlhgc_sizing_apply(heap);
     vlhgc_pause_phase(heap, VLHGC_PHASE_ROOTS);
     vlhgc_mark_start(heap);
 }

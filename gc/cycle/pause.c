@@ -87,8 +87,10 @@ uint64_t vlhgc_pause_cost_ns(const vlhgc_heap *heap) {
     const vlhgc_copy_forward_stats *work = &heap->work;
     if (!heap->options.deterministic)
         return clock_ns() - pause->epoch_ns - pause->cycle.start_ns;
-    return NS_PER_PAUSE + (work->copy_bytes + work->scan_bytes) / BYTES_PER_NS +
-           work->cards_scanned * NS_PER_CARD + work->root_slots * NS_PER_ROOT;
+    return NS_PER_PAUSE +
+           (work->copy_bytes + work->scan_bytes + work->cards_scanned * BYTES_PER_CARD) /
+               BYTES_PER_NS +
+           work->root_slots * NS_PER_ROOT;
 }
 
 static void count_cycle(vlhgc_global_stats *global, const vlhgc_cycle *cycle) {

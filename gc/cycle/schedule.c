@@ -123,7 +123,8 @@ bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap) {
 }
 
 uint64_t vlhgc_schedule_card_quota(const vlhgc_heap *heap) {
-    return max_of(vlhgc_sizing_target_ns(heap) / 2 / NS_PER_CARD, 4096);
+    double ns_per_card = BYTES_PER_CARD * heap->collector->sizing.ns_per_survivor_byte;
+    return max_of(scaled(vlhgc_sizing_target_ns(heap), 0.6 / ns_per_card), 4096);
 }
 
 static char *try_allocation(struct mutator *mutator, size_t bytes, bool may_grow) {
@@ -179,7 +180,8 @@ static void prepare_memory(vlhgc_heap *heap) {
     const struct collector *collector = heap->collector;
     const struct sizing *sizing = &collector->sizing;
     size_t regions = heap->regions_in_use - heap->eden_regions +
-                     scaled(sizing->eden_regions, 1 + sizing->eden_survival);
+                     scaled(sizing->eden_regions, 1 + sizing->eden_survival) +
+                     2 * heap->options.workers;
     uint64_t bytes = excess(regions, heap->regions_committed) * heap->region_bytes;
     if (bytes && vlhgc_mark_is_concurrent(heap) && heap->regions_committed == heap->region_count &&
         heap->region_count * heap->region_bytes >= LEAST_PREPARED_BYTES)

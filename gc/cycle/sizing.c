@@ -58,7 +58,7 @@ uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap) {
 
 static void measure(vlhgc_heap *heap) {
     struct sizing *sizing = &heap->collector->sizing;
-    sizing->old_bytes = sizing->nursery_bytes = sizing->chunk_bytes =
+    sizing->most_cards = sizing->old_bytes = sizing->nursery_bytes = sizing->chunk_bytes =
         heap->mark.defragment_target_count = 0;
     EACH_REGION (heap, r) {
         const vlhgc_region_stats *stats = &heap->stats[r];
@@ -67,11 +67,26 @@ static void measure(vlhgc_heap *heap) {
             continue;
         sizing->old_bytes += bytes;
         heap->mark.defragment_target_count += stats->defragment_target;
-        if (age_of(heap, stats->group) <= heap->collector->choosing.nursery_age)
+        unsigned age = age_of(heap, stats->group);
+        if (age <= heap->collector->choosing.nursery_age) {
             sizing->nursery_bytes += stats->used_bytes;
-        else if (!stats->defragment_target)
+        } else if (!stats->defragment_target) {
             sizing->chunk_bytes += span_bytes(heap, r) - bytes;
+            sizing->most_cards =
+                max_of(sizing->most_cards, age < heap->options.max_age ? stats->cards : 0);
+        }
     }
+}
+
+/* If the roots alone take most of the target, a smaller eden would only mean more such pauses. */
+static uint64_t eden_bytes_within_target(const vlhgc_heap *heap, bool marking) {
+    const struct sizing *sizing = &heap->collector->sizing;
+    uint64_t target_ns = vlhgc_sizing_target_ns(heap);
+    uint64_t allowed_ns =
+        max_of(excess(scaled(target_ns, YOUNG_SHARE_OF_PAUSE), sizing->roots_ns), sizing->roots_ns);
+    double ns_per_byte =
+        fmax(sizing->ns_per_eden_byte[marking], YOUNG_SHARE_OF_PAUSE / MOST_EDEN_BYTES_PER_NS);
+    return max_of(scaled(allowed_ns, 1 / ns_per_byte), min_of(LEAST_EDEN_BYTES, target_ns));
 }
 
 static size_t eden_regions_within(const vlhgc_heap *heap, uint64_t free_bytes) {
@@ -80,6 +95,7 @@ static size_t eden_regions_within(const vlhgc_heap *heap, uint64_t free_bytes) {
     uint64_t lane_bytes = min_of((heap->options.workers + 1) * heap->region_bytes, free_bytes / 4);
     uint64_t bytes =
         min_of(free_bytes - lane_bytes, scaled(room_bytes, 1 / reserve_factor(sizing)));
+    bytes = min_of(bytes, eden_bytes_within_target(heap, is_marking(heap)));
     size_t mutators = 0;
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         mutators++;
@@ -151,23 +167,28 @@ static uint64_t learn_survival(vlhgc_heap *heap) {
 
 /* The roots cost the same in an eden of any size, and old regions have budgets of their own. */
 static void learn_costs(vlhgc_heap *heap, uint64_t pause_ns, uint64_t eden_bytes) {
-    enum { BYTES_PER_CARD = 128 /* that cost as much to trace */ };
+
     struct sizing *sizing = &heap->collector->sizing;
     const vlhgc_copy_forward_stats *work = &heap->work;
     uint64_t young_bytes = learn_survival(heap) + work->dirty_cards * BYTES_PER_CARD;
     uint64_t all_bytes = work->copy_bytes + work->scan_bytes + work->cards_scanned * BYTES_PER_CARD;
-    uint64_t tracing_ns = excess(pause_ns, work->root_slots * NS_PER_ROOT);
+    sizing->roots_ns = work->root_slots * NS_PER_ROOT;
+    uint64_t tracing_ns = excess(pause_ns, sizing->roots_ns);
     if (all_bytes > MIB / 2)
         blend(&sizing->ns_per_survivor_byte, 0.01 + ratio(tracing_ns, all_bytes), 0.3);
     double sample =
         ratio(tracing_ns, max_of(eden_bytes, LEAST_EDEN_BYTES)) * ratio(young_bytes, all_bytes);
-    blend(&sizing->ns_per_eden_byte, sample, sample > sizing->ns_per_eden_byte ? 0.7 : 0.3);
+    double *cost = &sizing->ns_per_eden_byte[is_marking(heap)], before = *cost;
+    blend(cost, sample, sample > *cost ? 0.7 : 0.3);
+    if (!is_marking(heap))
+        sizing->ns_per_eden_byte[1] =
+            fmin(fmax(sizing->ns_per_eden_byte[1], 1.5 * *cost), 5 * fmax(before, *cost));
 }
 
 static void resize_eden(vlhgc_heap *heap) {
     struct sizing *sizing = &heap->collector->sizing;
     double share = sizing->pause_ns / (sizing->pause_ns + sizing->interval_ns);
-    uint64_t bytes = sizing->wanted_eden_bytes, target_ns = vlhgc_sizing_target_ns(heap);
+    uint64_t bytes = sizing->wanted_eden_bytes;
     if (share > GROW_ABOVE_SHARE)
         bytes = min_of(scaled(bytes, share > 3 * GROW_ABOVE_SHARE ? 2 : 1.25),
                        heap->collector->pause.global.capacity_bytes);
@@ -175,14 +196,8 @@ static void resize_eden(vlhgc_heap *heap) {
         bytes -= bytes / 8;
     if (pauses_are_dear(heap))
         bytes = max_of(bytes, sizing->old_bytes);
-    uint64_t roots_ns = heap->work.root_slots * NS_PER_ROOT;
-    uint64_t allowed_ns =
-        max_of(excess(scaled(target_ns, YOUNG_SHARE_OF_PAUSE), roots_ns), roots_ns);
-    double most_per_ns =
-        1 / (sizing->ns_per_eden_byte + YOUNG_SHARE_OF_PAUSE / MOST_EDEN_BYTES_PER_NS / 64);
-    uint64_t most = min_of(scaled(allowed_ns, most_per_ns),
-                           scaled(max_of(target_ns, roots_ns), MOST_EDEN_BYTES_PER_NS));
-    sizing->wanted_eden_bytes = clamp(bytes, min_of(LEAST_EDEN_BYTES, target_ns), most);
+    sizing->wanted_eden_bytes =
+        min_of(max_of(bytes, LEAST_EDEN_BYTES), eden_bytes_within_target(heap, false));
 }
 
 static void note_collection(vlhgc_heap *heap) {

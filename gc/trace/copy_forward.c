@@ -14,9 +14,14 @@
 #include "gc/trace/worker.h"
 
 enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
-/* Objects that refer to each other were often allocated together, so the neighbours of one that is
- * copied are prefetched. */
-enum { NEARBY_BYTES = 192, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
+
+enum { NEARBY_BYTES = 256, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
+
+/* Objects that refer to each other were often allocated together. */
+ALWAYS_INLINE void prefetch_neighbours(const word *object) {
+    __builtin_prefetch((const char *)object - NEARBY_BYTES, 1);
+    __builtin_prefetch((const char *)object + NEARBY_BYTES, 1);
+}
 
 ALWAYS_INLINE void push(struct worker *w, word item) {
     if (UNLIKELY(w->depth == LOCAL_ITEMS))
@@ -30,9 +35,10 @@ ALWAYS_INLINE void add_to(struct worker *w, struct buffer *buffer, word item) {
         vlhgc_worker_flush(w);
 }
 
+/* The mark bit is set when the buffer is flushed, by which time it is in the cache. */
 ALWAYS_INLINE void shade(struct worker *w, word *object) {
-    if (bit_claim(w->heap->marked, bit_of(&w->g, object), w->shared))
-        add_to(w, &w->grey, (word)object);
+    __builtin_prefetch(&w->heap->marked[bit_of(&w->g, object) / 64]);
+    add_to(w, &w->grey, (word)object);
 }
 
 ALWAYS_INLINE void keep_in_place(struct worker *w, word *object) {
@@ -116,8 +122,7 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, size_t region) {
     if (UNLIKELY(found != header))
         return settled_address(object, found);
     lane->top += bytes;
-    __builtin_prefetch((char *)object - NEARBY_BYTES, 1);
-    __builtin_prefetch((char *)object + NEARBY_BYTES, 1);
+    prefetch_neighbours(object);
     __builtin_prefetch((char *)copy + NEARBY_BYTES, 1);
     copy[-1] = header;
     copy_fields(copy, object, bytes - WORD_BYTES);
@@ -184,6 +189,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
     if (item & STAYED) {
         w->tallies[region_of(&w->g, object)].kept_bytes += header_bytes(header);
         w->work.scan_objects++;
+        prefetch_neighbours(object);
     }
     if (UNLIKELY(is_irregular(w->types, header))) {
         scan_irregular(w, object);

@@ -85,11 +85,15 @@ void vlhgc_worker_share_run(struct worker *w, word *run, word *run_end) {
 }
 
 void vlhgc_worker_flush(struct worker *w) {
+    size_t newly_marked = 0;
+    for (size_t i = 0; i < w->grey.count; i++)
+        if (bit_claim(w->heap->marked, bit_of(&w->g, (word *)w->grey.items[i]), w->shared))
+            w->grey.items[newly_marked++] = w->grey.items[i];
     vlhgc_worker_lock(w);
     for (size_t i = 0; i < w->remembered.count; i++)
         vlhgc_card_list_add(w->heap, w->remembered.items[i] >> 32,
                             (uint32_t)w->remembered.items[i]);
-    vlhgc_mark_push(w->heap, w->grey.items, w->grey.count);
+    vlhgc_mark_push(w->heap, w->grey.items, newly_marked);
     vlhgc_worker_unlock(w);
     w->remembered.count = w->grey.count = 0;
 }
@@ -110,11 +114,15 @@ static void help(void *data, unsigned index) {
         vlhgc_worker_run(w);
 }
 
+/* A thread that is preparing pages takes the place of one helper. */
 void vlhgc_worker_call_helpers(struct worker *w) {
     vlhgc_heap *heap = w->heap;
+    unsigned helpers = (unsigned)heap->options.workers - 1;
+    if (helpers && vlhgc_pool_is_busy(&heap->frontier_pool) && --helpers == 0)
+        return;
     heap->tracer->tendings = NO_MORE_HELP;
-    if (heap->options.workers > 1)
-        w->shared = vlhgc_pool_offer(&heap->pool, help, heap, (unsigned)heap->options.workers - 1);
+    if (helpers)
+        w->shared = vlhgc_pool_offer(&heap->pool, help, heap, helpers);
 }
 
 /* A single linked list has nothing to share, and is copied faster alone. */
