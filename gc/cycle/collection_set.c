@@ -5,6 +5,7 @@
 #include "gc/heap/space.h"
 
 #define DENSE_SURVIVAL 0.85 /* above this, copying a region gains too little */
+#define ALIGNED_SHARE 0.2   /* below this, padding the rewired objects costs little memory */
 enum { MAX_BACK_OFF = 6, PROBE_INTERVAL = 16 };
 
 /* The reference's shares of the nursery round to nothing in a small heap. So they are saved up,
@@ -137,6 +138,8 @@ void vlhgc_collection_set_choose(vlhgc_heap *heap, struct trace_plan *plan, bool
                        (drain_all || room_bytes <= copy_bytes - copy_bytes / 4);
     plan->nursery_age = next_nursery_age(heap);
     plan->packed_header = choosing->rewired_header;
+    plan->aligning = choosing->rewired_share < ALIGNED_SHARE &&
+                     header_bytes(plan->packed_header) <= CACHE_LINE_BYTES + WORD_BYTES;
     bool probing = heap->collector->pause.global.partial_count % PROBE_INTERVAL == 0;
     plan->promoted_card_limit = probing || choosing->old_garbage_is_easy
                                     ? vlhgc_card_list_full_limit(heap)
@@ -191,7 +194,10 @@ static word rewired_header(const vlhgc_heap *heap) {
 }
 
 void vlhgc_collection_set_learn(vlhgc_heap *heap) {
-    heap->collector->choosing.rewired_header = rewired_header(heap);
+    struct choosing *choosing = &heap->collector->choosing;
+    blend(&choosing->rewired_share,
+          choosing->rewired_header ? ratio(heap->packed_bytes, heap->work.copy_bytes) : 0.5, 0.3);
+    choosing->rewired_header = rewired_header(heap);
     settle_credit(heap, &heap->collector->choosing.samples, true);
     settle_credit(heap, &heap->collector->choosing.returns, false);
 }

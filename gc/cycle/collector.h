@@ -34,6 +34,7 @@ struct choosing {
     vlhgc_step steps[2 * MAX_GROUPS];
     struct credit returns, samples;
     unsigned nursery_age;
+    double rewired_share;     /* of the bytes copied lately */
     word rewired_header;      /* of the small objects that the program keeps storing into, if any */
     bool old_garbage_is_easy; /* the policy's last old regions were mostly dead */
 };

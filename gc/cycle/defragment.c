@@ -94,7 +94,7 @@ void vlhgc_defragment_pick_targets(vlhgc_heap *heap) {
                                              min_of(2 * stats->cards, heap->regions[r].card_limit));
         if (!can_be_emptied(stats))
             continue;
-        if (stats->used_bytes < sparse)
+        if (stats->used_bytes < (heap->regions[r].padded ? sparse / 2 : sparse))
             make_target(heap, r);
         if (stats->used_bytes < (best == NO_REGION ? nearly_full : heap->stats[best].used_bytes))
             best = r;

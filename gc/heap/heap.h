@@ -82,6 +82,7 @@ struct region {
     bool may_be_grey;     /* objects of it may be on the mark stack */
     bool hard_to_rebuild; /* the last mark that tried to rebuild its list gave up */
     bool packed;          /* it takes survivors of the rewired kind */
+    bool padded;          /* with gaps between them, so that it is never full */
     bool claimed;         /* one lane of one worker is copying into it */
     uint8_t aborted;      /* a survivor could not be copied out */
     uint8_t reason;       /* why it is `collected`: a vlhgc_reason */
@@ -181,7 +182,8 @@ struct vlhgc_heap {
     size_t transfer_count, transfer_capacity;
     struct tally *tallies; /* by worker and region */
     vlhgc_copy_forward_stats work;
-    struct vote rewired; /* on the headers of objects outside the set that referred into it */
+    uint64_t packed_bytes; /* of those copied, in the lanes for rewired objects */
+    struct vote rewired;   /* on the headers of objects outside the set that referred into it */
     vlhgc_group_stats groups[MAX_GROUPS];
     size_t group_count; /* in the contexts used so far */
     vlhgc_mark_stats mark;

@@ -70,7 +70,7 @@ size_t vlhgc_space_take_small(vlhgc_heap *heap, unsigned group, bool eden) {
     heap->stats[r] =
         (vlhgc_region_stats){.kind = VLHGC_REGION_SMALL, .eden = eden, .group = (uint16_t)group};
     heap->regions[r].top = region_start(heap, r);
-    heap->regions[r].packed = heap->regions[r].hard_to_rebuild = false;
+    heap->regions[r].packed = heap->regions[r].padded = heap->regions[r].hard_to_rebuild = false;
     if (eden)
         vlhgc_space_settle_flags(heap, r);
     return r;

@@ -336,6 +336,7 @@ void vlhgc_trace_roots(vlhgc_heap *heap, const struct trace_plan *plan) {
     tracer->plan = *plan;
     tracer->depth = plan->ambiguous_count;
     heap->rewired = (struct vote){0};
+    heap->packed_bytes = 0;
     tracer->active = 1;
     tracer->hungry = tracer->next_card_region = tracer->tendings = tracer->helpers = 0;
     vlhgc_lanes_begin(heap);

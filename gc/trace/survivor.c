@@ -76,6 +76,7 @@ static void leave_region(struct worker *w, struct lane *lane, unsigned group) {
         region->largest_chunk_bytes = min_of(region->largest_chunk_bytes, WIDE_BYTES);
     close_chunk(w, lane, true);
     region->claimed = false;
+    heap->packed_bytes += lane == &w->lanes[group][PACKED_LANE] ? lane->bytes : 0;
     if (w->marking)
         region->marked_bytes += lane->bytes;
     vlhgc_survival_copied(&(struct survival){.groups = heap->groups, .regions = heap->stats},
@@ -165,6 +166,17 @@ static size_t room_in(const struct lane *lane) {
     return (size_t)(lane->end - lane->top);
 }
 
+/* Leaves a gap, if that keeps the next object's fields within one cache line. */
+static void align_fields(struct worker *w, struct lane *lane, size_t bytes) {
+    size_t gap = -(uintptr_t)(lane->top + WORD_BYTES) % CACHE_LINE_BYTES;
+    if (gap >= bytes - WORD_BYTES || gap + bytes > room_in(lane))
+        return;
+    lane->bytes += (size_t)(lane->top - lane->start);
+    lane->start = lane->top += gap;
+    w->heap->stats[lane->region].dark_matter_bytes += gap;
+    w->heap->regions[lane->region].padded = true;
+}
+
 struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, word header) {
     struct wish wish = {group, header == w->packed_header ? PACKED_LANE : MAIN_LANE,
                         header_bytes(header)};
@@ -183,7 +195,10 @@ struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, word header)
     while (room_in(lane) < wish.bytes && !next_chunk(w, lane, wish.bytes))
         if (!next_region(w, lane, &wish))
             return NULL;
-    if (rationed)
+    bool aligning = wish.kind == PACKED_LANE && w->heap->tracer->plan.aligning;
+    if (aligning)
+        align_fields(w, lane, wish.bytes);
+    if (rationed || aligning) /* the next object must come here too */
         lane->limit = lane->top + wish.bytes;
     return lane;
 }

@@ -13,6 +13,7 @@ struct trace_plan {
     unsigned nursery_age;         /* survivors of a lower age stay in the nursery */
     uint64_t promoted_card_limit; /* for new regions that take the others */
     word packed_header;           /* survivors with this header are kept together; or 0 */
+    bool aligning;                /* and their fields do not straddle cache lines */
     bool compacting;              /* everything may move afterwards, so nothing is remembered */
 };
 

@@ -18,7 +18,7 @@ enum lane_kind { MAIN_LANE, PACKED_LANE, WIDE_LANE, LANE_KINDS };
 /* Where one worker copies the survivors of one group: a chunk of a region that it has claimed. */
 struct lane {
     char *top, *limit;
-    char *start, *end;     /* of the chunk; `limit` falls short of `end` only under `copy_limit` */
+    char *start, *end;     /* of the chunk; `limit` may fall short of `end` */
     struct chunk **cursor; /* the region's chunks that are yet to be tried; NULL with no region */
     size_t region;
     size_t bytes; /* copied into the region's earlier chunks */
