@@ -31,8 +31,8 @@ static bool is_too_long_to_scan(const vlhgc_heap *heap, size_t r) {
 }
 
 static size_t expected_density(const vlhgc_heap *heap, size_t r) {
-    return min_of(heap->stats[r].projected_live_bytes * DENSITY_STEPS / heap->region_bytes,
-                  DENSITY_STEPS);
+    uint64_t bytes = heap->stats[r].projected_live_bytes * (heap->regions[r].padded ? 2 : 1);
+    return min_of(bytes * DENSITY_STEPS / heap->region_bytes, DENSITY_STEPS);
 }
 
 void vlhgc_defragment_prepare(vlhgc_heap *heap) {
@@ -47,9 +47,10 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
     if (heap->options.card_lists == CARD_LISTS_SELECTIVE)
         short_limit = min_of(short_limit, BUFFER_CARDS + SHORT_LISTS_CARDS / (dropped + 1));
     /* The regions expected to be sparsest get the places for long lists. */
-    size_t left =
-        2 + (heap->collector->sizing.short_of_regions ? min_of(dropped / 4, MOST_LONG_LISTS)
-                                                      : min_of(dropped / 32, 2));
+    const struct sizing *sizing = &heap->collector->sizing;
+    size_t left = 2 + (sizing->short_of_regions || sizing->short_after_mark
+                           ? min_of(dropped / 4, MOST_LONG_LISTS)
+                           : min_of(dropped / 32, 2));
     for (size_t step = 0; step <= DENSITY_STEPS; left -= places[step++])
         places[step] = min_of(places[step], left);
     EACH_REGION (heap, r) {
@@ -131,6 +132,9 @@ void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room
         vlhgc_region_stats *stats = &heap->stats[r];
         uint64_t moved_bytes = stats->kind == VLHGC_REGION_SMALL ? stats->used_bytes : 0;
         stats->defragment_target &= stats->list_state == VLHGC_LIST_ACCURATE;
+        if (stats->collected && stats->defragment_target &&
+            heap->regions[r].reason != VLHGC_NURSERY)
+            heap->regions[r].reason = VLHGC_DEFRAGMENT;
         if (stats->collected || !budget_ns || moved_bytes > room_bytes)
             continue;
         if (stats->kind == VLHGC_REGION_SMALL

@@ -99,6 +99,9 @@ static void follow_partial(vlhgc_heap *heap) {
         max_of(excess(target_ns - target_ns / 4, vlhgc_pause_cost_ns(heap)), target_ns / 4);
     bool unaided = !vlhgc_mark_is_concurrent(heap) || !heap->pool.thread_count;
     if (is_marking(heap)) {
+        /* A helper that ran dry so early was probably held up at eden, and can now go on. */
+        if (!unaided && heap->marker.bytes < heap->collector->sizing.live_bytes / 2)
+            ns = target_ns / 32;
         bool nearly_done =
             unaided && heap->mark.expected_bytes < heap->marker.bytes + bytes_marked_in(heap, ns);
         if (heap->outside_bytes > outside_bytes_for_mark(heap) / 2 * 3)

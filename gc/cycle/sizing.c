@@ -113,7 +113,9 @@ void vlhgc_sizing_apply(vlhgc_heap *heap) {
         capacity_for(heap, max_of(sizing->live_bytes, sizing->peak_live_bytes));
     uint64_t held_bytes = (heap->regions_in_use - heap->eden_regions) * heap->region_bytes;
     uint64_t free_bytes = excess(global->capacity_bytes, held_bytes);
-    sizing->short_of_regions = free_bytes < young_floor_bytes(heap);
+    uint64_t needed_bytes = min_of(sizing->wanted_eden_bytes, young_floor_bytes(heap));
+    sizing->short_of_regions =
+        free_bytes < needed_bytes && free_bytes + sizing->chunk_bytes > 2 * needed_bytes;
     free_bytes = min_of(max_of(free_bytes, max_of(global->capacity_bytes / 8, FIRST_EDEN_BYTES)),
                         heap->options.heap_limit - held_bytes);
     size_t regions = eden_regions_within(heap, free_bytes);
@@ -259,5 +261,6 @@ void vlhgc_sizing_after_mark(vlhgc_heap *heap, uint64_t unjudged_bytes) {
     pacing->ended_at_bytes = heap->allocated_bytes;
     heap->collector->pause.global.ready_to_resize_at_global_end = true;
     vlhgc_sizing_apply(heap);
+    sizing->short_after_mark = sizing->short_of_regions;
     note_collection(heap);
 }

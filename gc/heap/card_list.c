@@ -7,13 +7,16 @@
 #include "gc/report/report.h"
 #include "lib/memory.h"
 
+/* Scanning more than this would take most of a pause. */
+enum { MOST_CARDS = 1 << 16 };
+
 /* Stale entries do no harm, so the clearing pass leaves those that it has no time for. */
 enum { MAX_CLEARING_CARDS = 1 << 16 };
 
 uint64_t vlhgc_card_list_full_limit(const vlhgc_heap *heap) {
     if (heap->options.card_list_limit != OPTION_AUTO)
         return heap->options.card_list_limit;
-    return heap->region_bytes / 16;
+    return min_of(heap->region_bytes / WORD_BYTES, MOST_CARDS);
 }
 
 uint64_t vlhgc_card_list_cheap_limit(const vlhgc_heap *heap) {
