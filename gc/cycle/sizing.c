@@ -43,11 +43,13 @@ static double reserve_factor(const struct sizing *sizing) {
     return 1.03 + fmin(1, 2 * fmax(sizing->eden_survival, sizing->usual_survival));
 }
 
-/* What old data should leave to eden and its reserve. */
+/* What old data should leave to eden and its reserve. If most survives anyway, a cramped eden
+ * loses less. */
 static uint64_t young_floor_bytes(const vlhgc_heap *heap) {
     const struct sizing *sizing = &heap->collector->sizing;
     uint64_t headroom = excess(heap->collector->pause.global.capacity_bytes, sizing->live_bytes);
-    return min_of(scaled(sizing->wanted_eden_bytes, reserve_factor(sizing)), headroom / 3);
+    return min_of(scaled(sizing->wanted_eden_bytes, reserve_factor(sizing)),
+                  scaled(headroom, (1 - 0.6 * sizing->usual_survival) / 3));
 }
 
 uint64_t vlhgc_sizing_utmost_room(const vlhgc_heap *heap) {
