@@ -148,8 +148,8 @@ static char *allocate_in_full_heap(struct mutator *mutator, size_t bytes) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
         start = try_allocation(mutator, bytes, true);
     }
-    if (!start && heap->mark.defragment_target_count) {
-        vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, true);
+    for (int attempt = 0; !start && heap->mark.defragment_target_count && attempt < 2; attempt++) {
+        vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
         start = try_allocation(mutator, bytes, true);
     }
     for (int attempt = 0; !start && attempt < 2; attempt++) {

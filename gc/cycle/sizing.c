@@ -38,9 +38,10 @@ static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
     return min_of(max_of(bytes, 16 * heap->region_bytes), heap->options.heap_limit);
 }
 
-/* Each byte of eden needs room for its survivors, with as much again for a surprise. */
+/* Each byte of eden needs room for its survivors, with as much again for a surprise; at
+ * worst, room for all of it and for the lanes' waste. */
 static double reserve_factor(const struct sizing *sizing) {
-    return 1.03 + fmin(1, 2 * fmax(sizing->eden_survival, sizing->usual_survival));
+    return 1.03 + fmin(1.3, 2 * fmax(sizing->eden_survival, sizing->usual_survival));
 }
 
 /* What old data should leave to eden and its reserve. If most survives anyway, a cramped eden

@@ -123,7 +123,7 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, size_t region) {
         return settled_address(object, found);
     lane->top += bytes;
     prefetch_neighbours(object);
-    __builtin_prefetch((char *)copy + NEARBY_BYTES, 1);
+    __builtin_prefetch((char *)copy + NEARBY_BYTES, 0, 0);
     copy[-1] = header;
     copy_fields(copy, object, bytes - WORD_BYTES);
     if (UNLIKELY(w->watched))

@@ -110,7 +110,8 @@ ALWAYS_INLINE size_t scan(struct marking *m, word item, bool in_pause) {
     return bytes;
 }
 
-/* Items pass through a short queue on their way from the stack, while their memory arrives. */
+/* Items pass through a short queue on their way from the stack, while their memory arrives. It is
+ * read once, so it should not push the program's data out of a shared cache. */
 static uint64_t drain(vlhgc_heap *heap, uint64_t bytes, bool in_pause) {
     struct marking m = enter(heap);
     const word *bottom = heap->mark_stack;
@@ -120,8 +121,8 @@ static uint64_t drain(vlhgc_heap *heap, uint64_t bytes, bool in_pause) {
     while (done < bytes) {
         for (; tail - head < PREFETCHED_ITEMS && m.top > bottom; tail++) {
             word item = queue[tail % PREFETCHED_ITEMS] = *--m.top;
-            __builtin_prefetch(item_address(item) - 1);
-            __builtin_prefetch(item_address(item) + 3);
+            __builtin_prefetch(item_address(item) - 1, 0, 0);
+            __builtin_prefetch(item_address(item) + 3, 0, 0);
         }
         if (head == tail)
             break;
