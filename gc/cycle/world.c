@@ -7,7 +7,7 @@
 #include "gc/cycle/collector.h"
 #include "gc/heap/eden.h"
 
-enum { PATIENCE_SECONDS = 2 };
+enum { PATIENCE_SECONDS = 2, BUSY_ROUNDS = 1500, ROUNDS_PER_LOOK = 32 };
 
 void vlhgc_world_init(vlhgc_heap *heap) {
     heap->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -15,11 +15,27 @@ void vlhgc_world_init(vlhgc_heap *heap) {
 }
 
 /* A thread that is cancelled here would leave the heap locked. */
-static void wait_for(vlhgc_heap *heap, pthread_cond_t *condition) {
+static void sleep_on(vlhgc_heap *heap, pthread_cond_t *condition) {
     int cancellation;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
     pthread_cond_wait(condition, &heap->lock);
     pthread_setcancelstate(cancellation, NULL);
+}
+
+/* Lets go of the lock for a while. Most pauses are shorter than it takes to sleep and wake, so the
+ * first rounds of a wait are busy. */
+static void wait_for(vlhgc_heap *heap, pthread_cond_t *condition, unsigned *round) {
+    if (*round >= BUSY_ROUNDS) {
+        sleep_on(heap, condition);
+        return;
+    }
+    pthread_mutex_unlock(&heap->lock);
+    while (++*round < BUSY_ROUNDS) {
+        vlhgc_pool_spin(*round);
+        if (*round % ROUNDS_PER_LOOK == 0 && pthread_mutex_trylock(&heap->lock) == 0)
+            return;
+    }
+    pthread_mutex_lock(&heap->lock);
 }
 
 void vlhgc_world_save_stack(struct mutator *mutator) {
@@ -44,8 +60,8 @@ static void set_running(struct mutator *mutator) {
 void vlhgc_world_step_in(struct mutator *mutator) {
     if (!mutator->heap->stopping)
         set_running(mutator);
-    while (!mutator->running)
-        wait_for(mutator->heap, &mutator->heap->resumed);
+    for (unsigned round = 0; !mutator->running;)
+        wait_for(mutator->heap, &mutator->heap->resumed, &round);
 }
 
 static void park(struct mutator *mutator) {
@@ -100,8 +116,8 @@ bool vlhgc_world_try_stop(struct mutator *self) {
     store_byte(&heap->collector->pacing.interrupt, true);
     if (heap->options.verify && heap->running_mutators > 1)
         name_late_threads(heap, self);
-    while (heap->running_mutators > 1)
-        wait_for(heap, &heap->stopped);
+    for (unsigned round = 0; heap->running_mutators > 1;)
+        wait_for(heap, &heap->stopped, &round);
     vlhgc_mark_suspend(heap);
     vlhgc_world_save_stack(self);
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
