@@ -20,6 +20,9 @@ FIGURES = {
 }
 OUT_OF_MEMORY, TIMED_OUT = 3, 124
 
+# A failed run leaves a gap in the tables, and is named again after them.
+FAILURES: list[str] = []
+
 
 @dataclass(frozen=True)
 class Workload:
@@ -74,7 +77,9 @@ def run(command: list[str], timeout: int) -> Optional[Result]:
         if done.returncode in (OUT_OF_MEMORY, TIMED_OUT) or "OutOfMemoryError" in done.stderr:
             return None
         if done.returncode != 0:
-            sys.exit(f"\n{' '.join(command)} failed with status {done.returncode}\n{done.stderr}")
+            FAILURES.append(f"{' '.join(command)} failed with status {done.returncode}")
+            print(f"\n{FAILURES[-1]}\n{done.stderr}", file=sys.stderr)
+            return None
         rss_kib, user, system = map(float, usage.read_text().split())
         figures = json.loads(done.stdout.splitlines()[-1])
         figures.update(rss_mib=rss_kib / 1024, cpu_ms=1000 * (user + system))
