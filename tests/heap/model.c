@@ -60,6 +60,13 @@ START_TEST(a_heap_that_is_too_small) {
 }
 END_TEST
 
+START_TEST(pins_in_every_region) {
+    struct tally tally = run((struct plan){
+        .options = "verify=on", .hoards_pins = true, .regions = 24, .threads = 1 + _i});
+    ck_assert_uint_gt(tally.cycles[VLHGC_GLOBAL], 0);
+}
+END_TEST
+
 START_TEST(threads_beside_a_concurrent_mark) {
     struct tally tally = run((struct plan){.options = "workers=4,mark_step=1K",
                                            .threads = MODEL_MAX_THREADS,
@@ -90,6 +97,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, aborts_and_overflows);
     tcase_add_test(tests, a_heap_that_is_too_small);
     tcase_add_loop_test(tests, threads_beside_a_concurrent_mark, 0, 2);
+    tcase_add_loop_test(tests, pins_in_every_region, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
     tcase_add_test(tests, a_plan_large_enough_for_several_workers);

@@ -32,6 +32,7 @@ static void add_options(struct plan *plan, uint64_t *random) {
     ONE_IN(3, "in_place=off");
     ONE_IN(4, "pause_target=10us", "pause_target=200us");
     ONE_IN(12, "dynamic_selection=off");
+    ONE_IN(20, "log=/dev/null,gclog=/dev/null", "log=/dev/null,log_level=objects");
     ONE_IN(12, "stress=13", "stress=200");
 }
 
@@ -65,6 +66,7 @@ struct plan plan_from_seed(uint64_t seed) {
         enlarge(&plan, &random);
         return plan;
     }
+    plan.hoards_pins = random_below(&random, 8) == 0;
     add_options(&plan, &random);
     if (strstr(plan.options, "stress"))
         plan.steps /= 4;
@@ -74,9 +76,10 @@ struct plan plan_from_seed(uint64_t seed) {
 void plan_print(const struct plan *plan, FILE *file) {
     fprintf(file,
             "model: seed %" PRIu64 ", %zu regions of %zu bytes, %u%% live, %u threads, %u steps, "
-            "encoding %d, chooser %d%s%s%s, %s\n",
+            "encoding %d, chooser %d%s%s%s%s, %s\n",
             plan->seed, plan->regions, plan->region_bytes, plan->live_percent, plan->threads,
             plan->steps, (int)plan->encoding, (int)plan->chooser,
             plan->conservative ? ", conservative" : "", plan->asks_globals ? ", globals" : "",
-            plan->reconfigures ? ", reconfigures" : "", plan->options);
+            plan->reconfigures ? ", reconfigures" : "", plan->hoards_pins ? ", pins" : "",
+            plan->options);
 }

@@ -82,6 +82,8 @@ void step_allocate(struct actor *actor) {
     struct node *node = allocate_node(actor);
     if (!node)
         return;
+    if (model->plan->hoards_pins && actor->steps_left && one_in(actor, 16))
+        step_pin(actor);
     if (node->slot_count && one_in(actor, 3))
         initialize(node, below(actor, node->slot_count), random_cell(actor));
     if (!one_in(actor, is_growing(model) ? 2 : 6))
@@ -157,7 +159,8 @@ void heap_was_full(struct actor *actor, size_t bytes) {
 void step_pin(struct actor *actor) {
     struct model *model = actor->model;
     struct list *pinned = &model->pinned;
-    size_t index = below(actor, 2 + model->plan->regions / 16);
+    size_t index = below(actor, model->plan->hoards_pins ? 8 * model->plan->regions
+                                                         : 2 + model->plan->regions / 16);
     struct node *node = index < pinned->count ? pinned->items[index] : pick(actor, NULL);
     if (!node)
         return;
