@@ -160,7 +160,7 @@ static void finish(vlhgc_heap *heap) {
     pacing->next_to_sweep = 0;
     pacing->sweep_end = heap->region_count;
     pacing->caught_up = pacing->may_finish = false;
-    vlhgc_sizing_after_mark(heap, excess(heap->mark.marked_bytes, heap->marker.bytes) / 2);
+    vlhgc_sizing_after_mark(heap, excess(heap->mark.marked_bytes, heap->marker.bytes));
     /* What came during the mark was not judged. Counted as alive, it would delay each next one. */
     pacing->outside_bytes_at_end = excess(heap->outside_bytes, new_outside_bytes);
     vlhgc_defragment_pick_targets(heap);

@@ -31,8 +31,7 @@ uint64_t vlhgc_sizing_target_ns(const vlhgc_heap *heap) {
 
 /* A program that names a limit has offered that memory. */
 static uint64_t capacity_for(const vlhgc_heap *heap, uint64_t live_bytes) {
-    uint64_t bytes =
-        heap->limit_is_default ? scaled(live_bytes, 2.25) + 20 * MIB : 4 * live_bytes + 32 * MIB;
+    uint64_t bytes = heap->limit_is_default ? 2 * live_bytes + 20 * MIB : 4 * live_bytes + 32 * MIB;
     if (heap->options.eden_size != OPTION_AUTO)
         bytes = max_of(bytes, 2 * (live_bytes + heap->options.eden_size));
     return min_of(max_of(bytes, 16 * heap->region_bytes), heap->options.heap_limit);
@@ -255,7 +254,9 @@ void vlhgc_sizing_after_mark(vlhgc_heap *heap, uint64_t unjudged_bytes) {
     measure(heap);
     vlhgc_cause cause = heap->collector->pause.cycle.cause;
     pacing->old_bytes_at_end = sizing->old_bytes;
-    sizing->live_bytes = excess(sizing->old_bytes, unjudged_bytes);
+    /* Without a limit to stop it, garbage that is counted as alive would inflate the heap. */
+    sizing->live_bytes =
+        excess(sizing->old_bytes, unjudged_bytes / (heap->limit_is_default ? 1 : 2));
     if (sizing->live_bytes > sizing->peak_live_bytes || cause == VLHGC_CAUSE_REQUESTED ||
         cause == VLHGC_CAUSE_IDLE)
         sizing->peak_live_bytes = sizing->live_bytes;

@@ -279,5 +279,7 @@ void add_thread_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_thread_may_exit_without_detaching, 0, 2);
     tcase_add_test(tests, no_system_call_is_interrupted);
     tcase_add_test(tests, heaps_know_nothing_of_each_other);
-    tcase_add_loop_test(heap_case(suite, "fork"), parent_and_child_go_on_after_fork, 0, 2);
+    tests = heap_case(suite, "fork");
+    tcase_set_tags(tests, "native");
+    tcase_add_loop_test(tests, parent_and_child_go_on_after_fork, 0, 2);
 }
