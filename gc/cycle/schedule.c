@@ -15,7 +15,7 @@
 #define LEAST_OUTSIDE_BYTES (16 * MIB)
 #define LEAST_PREPARED_BYTES (6 * MIB)
 #define MOST_PREPARED_BYTES (32 * MIB)
-enum { STRESS_PERIOD = 8, QUIET_MARK_FACTOR = 64 };
+enum { STRESS_PERIOD = 8, QUIET_MARK_FACTOR = 64, LONG_MARK_EDENS = 4 };
 
 /* ---- The global mark ---- */
 
@@ -36,7 +36,10 @@ static bool mark_is_due(const vlhgc_heap *heap) {
     const vlhgc_global_stats *global = &collector->pause.global;
     uint64_t grown = excess(sizing->old_bytes, collector->pacing.old_bytes_at_end);
     uint64_t allocated = heap->allocated_bytes - collector->pacing.ended_at_bytes;
-    uint64_t lead = scaled(allocation_in_a_mark(collector) + global->eden_bytes, sizing->growth);
+    /* A long mark shares its time with many pauses, and has the most to lose by ending late. */
+    uint64_t in_a_mark = allocation_in_a_mark(collector);
+    in_a_mark += excess(in_a_mark, LONG_MARK_EDENS * global->eden_bytes);
+    uint64_t lead = scaled(in_a_mark + global->eden_bytes, sizing->growth);
     if (heap->outside_bytes > outside_bytes_for_mark(heap))
         return true;
     if (global->free_tenure_bytes <= lead && grown > global->free_tenure_bytes / 8)
