@@ -12,7 +12,7 @@ void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count) {
 }
 
 void vlhgc_object_visit(const vlhgc_heap *heap, word *object, vlhgc_visitor *visitor) {
-    word header = load_word(&object[-1]);
+    word header = header_of(object);
     struct slots slots = slots_of(heap->types, object, header);
     vlhgc_trace_fn *trace = heap->types[vlhgc_header_type_(header)].trace;
     visitor->holder = object;

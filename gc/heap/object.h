@@ -44,12 +44,17 @@ static inline size_t header_bytes(word header) {
     return vlhgc_header_bytes_(header);
 }
 
+/* A worker that is late to claim an object may be trying to swap its header at any moment. */
+static inline word header_of(const word *object) {
+    return load_word(&object[-1]);
+}
+
 static inline size_t object_bytes(const word *object) {
-    return header_bytes(object[-1]);
+    return header_bytes(header_of(object));
 }
 
 static inline unsigned type_id(const word *object) {
-    return vlhgc_header_type_(object[-1]);
+    return vlhgc_header_type_(header_of(object));
 }
 
 static inline const struct type *type_of(const vlhgc_heap *heap, const word *object) {

@@ -108,7 +108,7 @@ ALWAYS_INLINE void copy_fields(word *to, const word *from, size_t bytes) {
 /* Only the worker that wins the header copies the fields; the others need just the address. The
  * `live` bit comes last, because a card that covers the copy may be scanned at any moment. */
 ALWAYS_INLINE word *evacuate(struct worker *w, word *object, size_t region) {
-    word header = load_word(&object[-1]);
+    word header = header_of(object);
     if (header & (FORWARDED | KEPT))
         return settled_address(object, header);
     size_t bytes = header_bytes(header);
@@ -185,7 +185,7 @@ NEVER_INLINE void scan_irregular(struct worker *w, word *object) {
 
 ALWAYS_INLINE void scan(struct worker *w, word item) {
     word *object = (word *)(item & ~(word)STAYED);
-    word header = load_word(&object[-1]);
+    word header = header_of(object);
     if (item & STAYED) {
         w->tallies[region_of(&w->g, object)].kept_bytes += header_bytes(header);
         w->work.scan_objects++;
