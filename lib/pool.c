@@ -2,13 +2,20 @@
 
 #include <sched.h>
 #include <signal.h>
+#include <time.h>
 
 #include "lib/atomic.h"
 
 /* Sleeping and waking cost tens of microseconds, which is more than most waits here last. */
 enum { BUSY_ROUNDS = 500 };
 
+/* Yielding is not enough for a long wait. If the awaited thread shares this one's processor, the
+ * scheduler keeps coming back here until both have had the same time. */
 void vlhgc_pool_spin(unsigned round) {
+    if (round >= POOL_AWAKE_ROUNDS) {
+        clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = 1000}, NULL);
+        return;
+    }
     if (round >= BUSY_ROUNDS) {
         sched_yield();
         return;

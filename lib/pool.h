@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { POOL_MAX_THREADS = 63 };
+enum { POOL_MAX_THREADS = 63, POOL_AWAKE_ROUNDS = 800 };
 
 /* Helpers that take up a job are numbered from 1, in the order of their arrival. */
 typedef void pool_job(void *data, unsigned helper);
@@ -39,7 +39,7 @@ unsigned vlhgc_pool_withdraw(struct pool *pool);
 /* Whether a helper is at work just now. */
 bool vlhgc_pool_is_busy(const struct pool *pool);
 
-/* One round of a wait that is expected to be short. */
+/* One round of a wait that is expected to be short. From POOL_AWAKE_ROUNDS on, it naps. */
 void vlhgc_pool_spin(unsigned round);
 
 #endif

@@ -7,7 +7,7 @@
 #include "gc/cycle/collector.h"
 #include "gc/heap/eden.h"
 
-enum { PATIENCE_SECONDS = 2, BUSY_ROUNDS = 1500, ROUNDS_PER_LOOK = 32 };
+enum { PATIENCE_SECONDS = 2, ROUNDS_PER_LOOK = 32 };
 
 void vlhgc_world_init(vlhgc_heap *heap) {
     heap->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
@@ -25,12 +25,12 @@ static void sleep_on(vlhgc_heap *heap, pthread_cond_t *condition) {
 /* Lets go of the lock for a while. Most pauses are shorter than it takes to sleep and wake, so the
  * first rounds of a wait are busy. */
 static void wait_for(vlhgc_heap *heap, pthread_cond_t *condition, unsigned *round) {
-    if (*round >= BUSY_ROUNDS) {
+    if (*round >= POOL_AWAKE_ROUNDS) {
         sleep_on(heap, condition);
         return;
     }
     pthread_mutex_unlock(&heap->lock);
-    while (++*round < BUSY_ROUNDS) {
+    while (++*round < POOL_AWAKE_ROUNDS) {
         vlhgc_pool_spin(*round);
         if (*round % ROUNDS_PER_LOOK == 0 && pthread_mutex_trylock(&heap->lock) == 0)
             return;
