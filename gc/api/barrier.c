@@ -47,10 +47,11 @@ void vlhgc_dirty_card_(vlhgc_mutator *m, void *slot) {
 }
 
 void vlhgc_copy_slots(vlhgc_mutator *m, void *to, const void *from, size_t count) {
-    uintptr_t offset = (uintptr_t)to - m->heap_start_;
+    const vlhgc_heap *heap = heap_of(m);
+    const struct geometry *g = &heap->geometry;
     if (!count)
         return;
-    if (offset >= m->heap_bytes_ || !(vlhgc_byte_(m->watch_, offset >> m->region_shift_) & OLD)) {
+    if (offset_of(g, to) >= g->bytes || !(flags_at(g, to) & OLD || is_watched(heap))) {
         memmove(to, from, count * WORD_BYTES);
         return;
     }

@@ -9,16 +9,16 @@
 #include "gc/heap/eden.h"
 #include "gc/report/report.h"
 
-/* A watched mutator sees one region, in which every store matters, and only clean cards. */
+/* A watched mutator sees one region, to which every reference is wanted, and only clean cards. */
 static vlhgc_mutator fast_paths_for(const vlhgc_heap *heap) {
-    static const unsigned char everything = OLD | WANTED;
+    static const unsigned char everything = WANTED;
     const struct geometry *g = &heap->geometry;
     return (vlhgc_mutator){
         .heap_start_ = (uintptr_t)g->start,
         .heap_bytes_ = g->bytes,
         .value_mask_ = g->value_mask,
         .value_start_ = g->value_start,
-        .watch_ = is_watched(heap) ? &everything : g->flags,
+        .regions_ = is_watched(heap) ? &everything : g->flags,
         .cards_ = is_watched(heap) ? heap->clean_cards : heap->cards,
         .region_shift_ = is_watched(heap) ? 63 : (unsigned char)g->region_shift,
     };

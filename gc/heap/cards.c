@@ -47,8 +47,16 @@ static void fill_set(vlhgc_heap *heap, int byte) {
             fill_region(heap, member->region, 1 + (size_t)heap->stats[member->region].leaves, byte);
 }
 
+void vlhgc_cards_fill(vlhgc_heap *heap, size_t region, bool dirty) {
+    size_t cards = heap->region_bytes / CARD_BYTES;
+    memset(heap->cards + region * cards, dirty, (1 + (size_t)heap->stats[region].leaves) * cards);
+}
+
 size_t vlhgc_cards_compress(vlhgc_heap *heap) {
     size_t count = 0;
+    EACH_IN_SET (heap, member)
+        if (member->eden)
+            vlhgc_cards_fill(heap, member->region, false);
     for (size_t r = 0; r < heap->region_count; r++) {
         if (!heap->dirty_regions[r])
             continue;

@@ -43,6 +43,10 @@ static inline bool card_is_compressed(const vlhgc_heap *heap, uint32_t card) {
     return heap->compressed_cards[card / BLOCK_CARDS] >> card % BLOCK_CARDS & 1;
 }
 
+/* Sets all the cards of a region and its leaves, but not their summaries. Eden's read as dirty, so
+ * that the barrier leaves them alone. */
+void vlhgc_cards_fill(vlhgc_heap *heap, size_t region, bool dirty);
+
 /* Cleans every dirty card into the compressed table, and sets the bits of the set's old regions.
  * Counts the dirty cards outside the set. */
 size_t vlhgc_cards_compress(vlhgc_heap *heap);

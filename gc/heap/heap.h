@@ -30,13 +30,13 @@ enum {
 /* What the barrier and the tracers ask about a region, packed into one byte. Leaves carry the
  * flags of their spine. */
 enum region_flag {
-    OLD = VLHGC_WATCH_SLOTS_,     /* holds objects, and is not eden */
-    WANTED = VLHGC_WATCH_VALUES_, /* storing a reference to it into an OLD region dirties a card */
-    TRACKED = 4,                  /* its card list takes entries */
-    IN_SET = 8,                   /* being collected */
-    IN_PLACE = 16,                /* in the set, but its objects are not copied out */
-    SLIDING = 32,                 /* being compacted */
-    REBUILDING = 64               /* the global mark adds to its card list */
+    WANTED = VLHGC_WANTED_, /* storing a reference to it into an OLD region dirties a card */
+    OLD = 2,                /* holds objects, and is not eden */
+    TRACKED = 4,            /* its card list takes entries */
+    IN_SET = 8,             /* being collected */
+    IN_PLACE = 16,          /* in the set, but its objects are not copied out */
+    SLIDING = 32,           /* being compacted */
+    REBUILDING = 64         /* the global mark adds to its card list */
 };
 
 /* All that it takes to classify a slot's word. Hot loops work on a copy. */

@@ -63,6 +63,11 @@ static size_t take(vlhgc_heap *heap, size_t count) {
     return first;
 }
 
+static void make_eden(vlhgc_heap *heap, size_t r) {
+    vlhgc_space_settle_flags(heap, r);
+    vlhgc_cards_fill(heap, r, true);
+}
+
 size_t vlhgc_space_take_small(vlhgc_heap *heap, unsigned group, bool eden) {
     size_t r = take(heap, 1);
     if (r == NO_REGION)
@@ -72,7 +77,7 @@ size_t vlhgc_space_take_small(vlhgc_heap *heap, unsigned group, bool eden) {
     heap->regions[r].top = region_start(heap, r);
     heap->regions[r].packed = heap->regions[r].padded = heap->regions[r].hard_to_rebuild = false;
     if (eden)
-        vlhgc_space_settle_flags(heap, r);
+        make_eden(heap, r);
     return r;
 }
 
@@ -86,7 +91,7 @@ size_t vlhgc_space_take_large(vlhgc_heap *heap, unsigned group, size_t count) {
                                               .leaves = (uint32_t)count - 1};
     for (size_t r = spine + 1; r < spine + count; r++)
         heap->stats[r] = (vlhgc_region_stats){.kind = VLHGC_REGION_LEAF, .spine = (uint32_t)spine};
-    vlhgc_space_settle_flags(heap, spine);
+    make_eden(heap, spine);
     return spine;
 }
 

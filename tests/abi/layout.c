@@ -18,7 +18,7 @@ START_TEST(fields_stay_where_they_are) {
     assert_field(struct vlhgc_mutator, heap_bytes_, 32, 8);
     assert_field(struct vlhgc_mutator, value_mask_, 40, 8);
     assert_field(struct vlhgc_mutator, value_start_, 48, 8);
-    assert_field(struct vlhgc_mutator, watch_, 56, 8);
+    assert_field(struct vlhgc_mutator, regions_, 56, 8);
     assert_field(struct vlhgc_mutator, cards_, 64, 8);
     assert_field(struct vlhgc_mutator, region_shift_, 72, 1);
     assert_field(struct vlhgc_mutator, stop_, 73, 1);
@@ -52,8 +52,7 @@ END_TEST
 
 START_TEST(constants_keep_their_values) {
     ck_assert_uint_eq(VLHGC_CARD_SHIFT_, 7);
-    ck_assert_uint_eq(VLHGC_WATCH_SLOTS_, 1);
-    ck_assert_uint_eq(VLHGC_WATCH_VALUES_, 2);
+    ck_assert_uint_eq(VLHGC_WANTED_, 1);
     ck_assert_uint_eq(VLHGC_FIRST_TYPE_ID, 16);
     ck_assert_uint_eq(VLHGC_MAX_OBJECT_BYTES, 0x1fffffff0);
     ck_assert_uint_eq(VLHGC_NO_TAIL, 0);

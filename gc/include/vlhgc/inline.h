@@ -67,7 +67,7 @@ struct vlhgc_mutator {
     struct vlhgc_frame_ *frames_;
     uintptr_t heap_start_, heap_bytes_;
     uintptr_t value_mask_, value_start_; /* (word & mask) - start is an offset in the heap */
-    const unsigned char *watch_;         /* a byte for each region: the flags below */
+    const unsigned char *regions_;       /* a byte of flags for each region */
     const unsigned char *cards_;         /* a byte for each card: zero if it is clean */
     unsigned char region_shift_;
     unsigned char stop_; /* another thread waits to collect */
@@ -75,8 +75,7 @@ struct vlhgc_mutator {
 
 enum {
     VLHGC_CARD_SHIFT_ = 7,
-    VLHGC_WATCH_SLOTS_ = 1, /* stores into this region can matter: it is not eden */
-    VLHGC_WATCH_VALUES_ = 2 /* references to this region are wanted */
+    VLHGC_WANTED_ = 1 /* a region's flag: the collector wants to know of references to it */
 };
 
 VLHGC_API void *vlhgc_allocate_slowly_(struct vlhgc_mutator *m, uint64_t header);
@@ -100,18 +99,18 @@ static inline unsigned vlhgc_byte_(const unsigned char *table, uintptr_t index) 
     return __atomic_load_n(table + index, __ATOMIC_RELAXED);
 }
 
-/* The concurrent mark reads slots, so the store is atomic. It needs no fence: cards are cleaned,
- * and old regions change their flags, only in pauses. */
+/* Most stores end at the first card test, as eden's cards read as dirty.
+ *
+ * The concurrent mark reads slots, so the store is atomic. It needs no fence: cards are cleaned,
+ * and old regions become wanted, only in pauses. */
 static inline void vlhgc_store_(struct vlhgc_mutator *m, void *slot, uintptr_t value) {
     uintptr_t from = (uintptr_t)slot - m->heap_start_;
     __atomic_store_n((vlhgc_word_ *)slot, value, __ATOMIC_RELAXED);
-    if (from >= m->heap_bytes_ ||
-        !(vlhgc_byte_(m->watch_, from >> m->region_shift_) & VLHGC_WATCH_SLOTS_))
+    if (from >= m->heap_bytes_ || vlhgc_byte_(m->cards_, from >> VLHGC_CARD_SHIFT_))
         return;
     uintptr_t to = (value & m->value_mask_) - m->value_start_;
     if (to < m->heap_bytes_ &&
-        vlhgc_byte_(m->watch_, to >> m->region_shift_) & VLHGC_WATCH_VALUES_ &&
-        __builtin_expect(!vlhgc_byte_(m->cards_, from >> VLHGC_CARD_SHIFT_), 0))
+        __builtin_expect(vlhgc_byte_(m->regions_, to >> m->region_shift_) & VLHGC_WANTED_, 0))
         vlhgc_dirty_card_(m, slot);
 }
 
