@@ -18,6 +18,8 @@ libvlhgc_la_SOURCES += \
 	gc/cycle/gaps.c \
 	gc/cycle/global.c \
 	gc/cycle/global_mark.c \
+	gc/cycle/idle.c \
+	gc/cycle/pacing.c \
 	gc/cycle/partial.c \
 	gc/cycle/pause.c \
 	gc/cycle/schedule.c \

@@ -4,6 +4,7 @@ lib_libsupport_la_SOURCES = \
 	lib/atomic.h \
 	lib/basics.h \
 	lib/bits.h \
+	lib/cancellation.h \
 	lib/clock.h \
 	lib/list.h \
 	lib/memory.c \

@@ -5,6 +5,7 @@
 #include "gc/cycle/world.h"
 #include "gc/heap/notes.h"
 #include "gc/heap/roots.h"
+#include "lib/cancellation.h"
 
 static inline void unlock_at_end(vlhgc_heap *const *heap) {
     pthread_mutex_unlock(&(*heap)->lock);
@@ -15,24 +16,9 @@ static inline vlhgc_heap *locked(vlhgc_heap *heap) {
     return heap;
 }
 
-static inline int forbid_cancellation(void) {
-    int before;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &before);
-    return before;
-}
-
-static inline void restore_cancellation(const int *before) {
-    pthread_setcancelstate(*before, NULL);
-}
-
-/* Puts pthread_cancel off until the end of the block. A pause waits for helpers, writes logs and
- * runs callbacks, and a thread that was cancelled there would leave the heap locked. */
-#define NO_CANCELLATION()                                                           \
-    __attribute__((cleanup(restore_cancellation), unused)) const int cancellation = \
-        forbid_cancellation()
-
 /* Each declares a variable for the heap, and holds its lock until the end of the block. The second
- * is for calls that Move: it takes the lock at a safepoint. */
+ * is for calls that Move: it takes the lock at a safepoint. A pause waits for helpers, writes logs
+ * and runs callbacks, and a thread that was cancelled there would leave the heap locked. */
 #define LOCKED_HEAP(name, heap) \
     __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = locked(heap)
 #define ENTERED_HEAP(name, mutator)                                          \

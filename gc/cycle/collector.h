@@ -86,7 +86,15 @@ struct collector {
     size_t gap_regions[MAX_CONTEXTS]; /* those below this index may have chunks for mutators */
 };
 
-enum { NS_PER_ROOT = 2, BYTES_PER_CARD = 128 /* that cost as much to trace */ };
+/* A card costs as much to trace as so many bytes. */
+enum { NS_PER_ROOT = 2, BYTES_PER_CARD = 128 };
+
+/* With `deterministic=on` these stand in for the clock. The rate is that of both tracing and
+ * allocation. */
+enum { MODEL_NS_PER_PAUSE = 20000, MODEL_BYTES_PER_NS = 4 };
+
+#define YOUNG_SHARE_OF_PAUSE 0.6       /* the rest is for old regions and the mark */
+#define LEAST_OUTSIDE_BYTES (16 * MIB) /* that are worth a collection */
 #define UNLIMITED UINT64_MAX
 
 /* ---- pause.c ---- */
@@ -112,8 +120,7 @@ size_t vlhgc_collection_begin(vlhgc_heap *heap);
 /* Adds a region to the set, above all those in it. */
 void vlhgc_collection_add(vlhgc_heap *heap, size_t region, vlhgc_reason reason, bool in_place);
 
-/* Collects the set. If the plan is to compact, regions with fewer than `sparse_bytes` alive slide.
- */
+/* Collects the set. In a compaction, regions with fewer than `sparse_bytes` alive slide. */
 void vlhgc_collection_run(vlhgc_heap *heap, const struct trace_plan *plan, size_t sparse_bytes);
 
 /* ---- partial.c, global.c ---- */
@@ -140,8 +147,7 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap);
 /* Picks the targets when it has ended. */
 void vlhgc_defragment_pick_targets(vlhgc_heap *heap);
 
-/* Marks as `collected` the targets that fit the time and the room, and large objects worth a look.
- */
+/* Marks as `collected` the targets that fit the time and room, and large objects worth a look. */
 void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room_bytes);
 
 /* Decides the future of a region that stayed in use through a partial collection. */
@@ -167,6 +173,21 @@ bool vlhgc_mark_is_concurrent(const vlhgc_heap *heap);
 /* Stops that helper, and lets it go on. Either may be repeated, and needs only the lock. */
 void vlhgc_mark_suspend(vlhgc_heap *heap);
 void vlhgc_mark_resume(vlhgc_heap *heap);
+
+/* ---- pacing.c ---- */
+
+/* Whether the mark owes an increment, and that increment. The first needs only the lock. */
+bool vlhgc_pacing_is_behind(const vlhgc_heap *heap);
+void vlhgc_pacing_catch_up(vlhgc_heap *heap);
+
+/* What the mark does straight after a partial collection, in the rest of the same stop. */
+void vlhgc_pacing_follow_partial(vlhgc_heap *heap);
+
+/* One increment of any phase, whether or not it is due. A start needs an empty eden. */
+void vlhgc_pacing_advance(vlhgc_heap *heap, vlhgc_cause cause, uint64_t bytes, uint64_t ns);
+
+/* The option `mark_step`, if it is set. */
+uint64_t vlhgc_pacing_step_bytes(const vlhgc_heap *heap, uint64_t automatic);
 
 /* ---- sizing.c ---- */
 

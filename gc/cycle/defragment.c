@@ -10,8 +10,8 @@
 
 enum {
     MOST_LONG_LISTS = 64,
-    SHORT_LISTS_CARDS = 1 << 16,
-    /* shared among them, as a pause may have to add them all */ DENSITY_STEPS = 64,
+    SHORT_LISTS_CARDS = 1 << 16, /* shared among them, as a pause may have to add them all */
+    DENSITY_STEPS = 64,
     RETRY_INTERVAL = 8,
     YOUNG_SPINE_AGE = 4,
     OLD_SPINE_INTERVAL = 8,

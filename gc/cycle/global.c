@@ -40,7 +40,7 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
     vlhgc_sizing_after_mark(heap, 0);
     if (cause == VLHGC_CAUSE_REQUESTED) {
         vlhgc_space_trim(heap, heap->regions_in_use + KEPT_SPARE_BYTES / heap->region_bytes);
-        vlhgc_mark_cancel(heap);
+        vlhgc_mark_discard_bitmap(heap);
         vlhgc_mark_discard_stacks(heap);
         vlhgc_frontier_retreat(heap);
     }

@@ -164,7 +164,7 @@ static void finish(vlhgc_heap *heap) {
     /* What came during the mark was not judged. Counted as alive, it would delay each next one. */
     pacing->outside_bytes_at_end = excess(heap->outside_bytes, new_outside_bytes);
     vlhgc_defragment_pick_targets(heap);
-    vlhgc_sizing_apply(heap);
+    vlhgc_sizing_apply(heap); /* the targets' chunks are no room for survivors */
 }
 
 static void end_sweep(vlhgc_heap *heap) {

@@ -82,14 +82,13 @@ void vlhgc_pause_phase(vlhgc_heap *heap, vlhgc_phase phase) {
 }
 
 uint64_t vlhgc_pause_cost_ns(const vlhgc_heap *heap) {
-    enum { NS_PER_PAUSE = 20000, BYTES_PER_NS = 4 };
     const struct pause *pause = &heap->collector->pause;
     const vlhgc_copy_forward_stats *work = &heap->work;
     if (!heap->options.deterministic)
         return clock_ns() - pause->epoch_ns - pause->cycle.start_ns;
-    return NS_PER_PAUSE +
+    return MODEL_NS_PER_PAUSE +
            (work->copy_bytes + work->scan_bytes + work->cards_scanned * BYTES_PER_CARD) /
-               BYTES_PER_NS +
+               MODEL_BYTES_PER_NS +
            work->root_slots * NS_PER_ROOT;
 }
 

@@ -16,9 +16,7 @@
 #define PEAK_HALF_LIFE 8              /* in capacities allocated */
 #define GROW_ABOVE_SHARE 0.03
 #define SHRINK_BELOW_SHARE 0.007
-#define YOUNG_SHARE_OF_PAUSE 0.6
 #define MOST_EDEN_BYTES_PER_NS 6.4 /* of the target: bounds the pause if suddenly all survives */
-#define MODEL_BYTES_PER_NS 4       /* the allocation rate that `deterministic` assumes */
 
 /* The checks of `verify` read the whole heap at every pause, so it is better to have few. */
 static bool pauses_are_dear(const vlhgc_heap *heap) {
@@ -171,7 +169,6 @@ static uint64_t learn_survival(vlhgc_heap *heap) {
 
 /* The roots cost the same in an eden of any size, and old regions have budgets of their own. */
 static void learn_costs(vlhgc_heap *heap, uint64_t pause_ns, uint64_t eden_bytes) {
-
     struct sizing *sizing = &heap->collector->sizing;
     const vlhgc_copy_forward_stats *work = &heap->work;
     uint64_t young_bytes = learn_survival(heap) + work->dirty_cards * BYTES_PER_CARD;

@@ -6,6 +6,7 @@
 
 #include "gc/cycle/collector.h"
 #include "gc/heap/eden.h"
+#include "lib/cancellation.h"
 
 enum { PATIENCE_SECONDS = 2, ROUNDS_PER_LOOK = 32 };
 
@@ -16,10 +17,8 @@ void vlhgc_world_init(vlhgc_heap *heap) {
 
 /* A thread that is cancelled here would leave the heap locked. */
 static void sleep_on(vlhgc_heap *heap, pthread_cond_t *condition) {
-    int cancellation;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    NO_CANCELLATION();
     pthread_cond_wait(condition, &heap->lock);
-    pthread_setcancelstate(cancellation, NULL);
 }
 
 /* Lets go of the lock for a while. Most pauses are shorter than it takes to sleep and wake, so the
@@ -83,10 +82,9 @@ vlhgc_heap *vlhgc_world_enter(struct mutator *mutator) {
 
 static void name_late_threads(vlhgc_heap *heap, const struct mutator *self) {
     struct timespec deadline;
-    int cancellation;
     clock_gettime(CLOCK_REALTIME, &deadline);
     deadline.tv_sec += PATIENCE_SECONDS;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancellation);
+    NO_CANCELLATION();
     while (heap->running_mutators > 1 &&
            pthread_cond_timedwait(&heap->stopped, &heap->lock, &deadline) != ETIMEDOUT)
         continue;
@@ -101,7 +99,6 @@ static void name_late_threads(vlhgc_heap *heap, const struct mutator *self) {
             "waits outside a blocking section, or loops without vlhgc_poll.\n",
             PATIENCE_SECONDS, name, (int)mutator->thread_id);
     }
-    pthread_setcancelstate(cancellation, NULL);
 }
 
 bool vlhgc_world_try_stop(struct mutator *self) {

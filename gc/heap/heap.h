@@ -11,6 +11,7 @@
 #include <vlhgc/weak.h>
 
 #include "gc/options/options.h"
+#include "gc/policy/survival.h"
 #include "lib/basics.h"
 #include "lib/bits.h"
 #include "lib/list.h"
@@ -240,10 +241,6 @@ static inline unsigned flags_at(const struct geometry *g, const void *address) {
 
 static inline char *region_start(const vlhgc_heap *heap, size_t region) {
     return heap->geometry.start + region * heap->region_bytes;
-}
-
-static inline bool holds_objects(const vlhgc_region_stats *stats) {
-    return stats->kind == VLHGC_REGION_SMALL || stats->kind == VLHGC_REGION_SPINE;
 }
 
 static inline unsigned age_of(const vlhgc_heap *heap, unsigned group) {

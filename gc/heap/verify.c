@@ -57,8 +57,7 @@ __attribute__((noreturn)) static void report_stale(vlhgc_heap *heap, const vlhgc
     const word *around = vlhgc_object_covering(heap, offset_of(&heap->geometry, object));
     if (around)
         vlhgc_fault("%s holds %p, which points inside the '%s' at %p. A reference must name the "
-                    "start of an "
-                    "object; or else it is stale. " STALE_ADVICE,
+                    "start of an object; or else it is stale. " STALE_ADVICE,
                     describe(heap, visitor, slot).text, (const void *)object,
                     type_of(heap, around)->name, (const void *)around);
     vlhgc_fault("%s holds a stale reference, %p, where there is no object. " STALE_ADVICE,
@@ -120,11 +119,10 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
     if (target && !is_object(heap, target))
         report_stale(heap, visitor, slot);
     if (target && visitor->holder && !is_remembered(checking, visitor->holder, slot, target))
-        vlhgc_fault("%s refers to the '%s' at %p, but no card records that. It was probably "
-                    "assigned without "
-                    "the barrier: use vlhgc_store, or vlhgc_touch for a traced object.",
-                    describe(heap, visitor, slot).text, type_of(heap, target)->name,
-                    (const void *)target);
+        vlhgc_fault(
+            "%s refers to the '%s' at %p, but no card records that. It was probably "
+            "assigned without the barrier: use vlhgc_store, or vlhgc_touch for a traced object.",
+            describe(heap, visitor, slot).text, type_of(heap, target)->name, (const void *)target);
 }
 
 static void check_headers(vlhgc_heap *heap, size_t r) {

@@ -121,8 +121,9 @@ VLHGC_API void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_
 
 /* Visits each slot of an irregular object once. The slots may lie in memory that the object owns
  * outside the heap. It runs only in pauses, on any thread, and perhaps on several at once. It must
- * accept a zeroed object, follow no reference, and call nothing here but the two above. It may run
- * on a dead or finalized object, so a finalizer that frees the slots must also forget them. */
+ * accept a zeroed object, follow no reference, and call nothing here but the two above and, on its
+ * own object, vlhgc_type_id_of and vlhgc_length. It may run on a dead or finalized object, so a
+ * finalizer that frees the slots must also forget them. */
 typedef void vlhgc_trace_fn(void *object, vlhgc_visitor *visitor);
 
 /* A type whose slots `trace` finds. `element_bytes` is 0 for a type without a tail. */
@@ -139,12 +140,12 @@ static inline unsigned vlhgc_type_id(vlhgc_type type) {
 
 /* The type id of the object at a plain address. */
 static inline unsigned vlhgc_type_id_of(const void *address) {
-    return vlhgc_header_type_(((const vlhgc_word_ *)address)[-1]);
+    return vlhgc_header_type_(vlhgc_header_(address));
 }
 
 /* The number of elements in the tail of the object at a plain address. */
 static inline size_t vlhgc_length(vlhgc_type type, const void *address) {
-    size_t bytes = vlhgc_header_payload_(((const vlhgc_word_ *)address)[-1]);
+    size_t bytes = vlhgc_header_payload_(vlhgc_header_(address));
     return type.element_bytes_ ? (bytes - type.fixed_bytes_) / type.element_bytes_ : 0;
 }
 

@@ -5,11 +5,13 @@
  * rate_of_return decides exactly as OpenJ9's CollectionSetDelegate does, truncations included. */
 #include <vlhgc/policy.h>
 
+#include "gc/policy/survival.h"
+
 /* projected_survival passes over a region with no more than this share of expected garbage. */
 #define WORTHWHILE_SHARE 0.05
 
 /* What the passes know about one compact group. */
-struct tally {
+struct standing {
     uint32_t region_count; /* eligible; 0 for a group that is no candidate, or has had its turn */
     uint32_t budget, remainder;
     uint16_t ranked; /* the group that has this place in the order of the current pass */
@@ -17,15 +19,14 @@ struct tally {
 };
 
 /* The state of one decision. */
-struct choosing {
+struct decision {
     const vlhgc_snapshot *snapshot;
     vlhgc_selection *selection;
-    struct tally *tallies;
+    struct standing *standings;
 };
 
 static bool eligible(const vlhgc_snapshot *snapshot, const vlhgc_region_stats *region) {
-    return (region->kind == VLHGC_REGION_SMALL || region->kind == VLHGC_REGION_SPINE) &&
-           region->list_state == VLHGC_LIST_ACCURATE &&
+    return holds_objects(region) && region->list_state == VLHGC_LIST_ACCURATE &&
            (!region->pinned || region->eden || !snapshot->copy_forward);
 }
 
@@ -48,68 +49,68 @@ static size_t at_most(double regions, size_t most) {
     return regions < (double)most ? (size_t)regions : most;
 }
 
-static double rate_of_return(const struct choosing *c, size_t group) {
+static double rate_of_return(const struct decision *c, size_t group) {
     double survival = c->snapshot->groups[group].historical_survival_rate;
     return survival < 1 ? 1 - (survival > 0 ? survival : 0) : 0;
 }
 
-static double population(const struct choosing *c, size_t group) {
-    return c->tallies[group].region_count;
+static double population(const struct decision *c, size_t group) {
+    return c->standings[group].region_count;
 }
 
 /* Records that a group gets `budget` regions of what is `*left`. */
-static void grant(const struct choosing *c, vlhgc_reason pass, uint32_t group, size_t budget,
+static void grant(const struct decision *c, vlhgc_reason pass, uint32_t group, size_t budget,
                   size_t *left) {
     vlhgc_selection *selection = c->selection;
     if (selection->step_count < selection->step_capacity)
         selection->steps[selection->step_count++] = (vlhgc_step){
             .pass = pass,
             .group = group,
-            .region_count = c->tallies[group].region_count,
+            .region_count = c->standings[group].region_count,
             .rate_of_return = rate_of_return(c, group),
             .budget_left = *left,
             .budget = budget,
             .chosen = budget,
         };
-    c->tallies[group].budget = (uint32_t)budget;
+    c->standings[group].budget = (uint32_t)budget;
     *left -= budget;
 }
 
 /* Keeps the groups that have been granted regions out of later passes. */
-static void end_pass(const struct choosing *c) {
+static void end_pass(const struct decision *c) {
     for (size_t group = 0; group < c->snapshot->group_count; group++) {
-        struct tally *tally = &c->tallies[group];
-        if (tally->budget)
-            tally->region_count = tally->budget = 0;
+        struct standing *standing = &c->standings[group];
+        if (standing->budget)
+            standing->region_count = standing->budget = 0;
     }
 }
 
 /* Orders the groups that have regions and a score, highest first; ties stay in group order. */
-static size_t rank_groups(const struct choosing *c,
-                          double (*score)(const struct choosing *, size_t)) {
+static size_t rank_groups(const struct decision *c,
+                          double (*score)(const struct decision *, size_t)) {
     size_t count = 0;
     for (size_t group = 0; group < c->snapshot->group_count; group++) {
-        if (!c->tallies[group].region_count || score(c, group) == 0)
+        if (!c->standings[group].region_count || score(c, group) == 0)
             continue;
         size_t place = count++;
-        for (; place > 0 && score(c, c->tallies[place - 1].ranked) < score(c, group); place--)
-            c->tallies[place].ranked = c->tallies[place - 1].ranked;
-        c->tallies[place].ranked = (uint16_t)group;
+        for (; place > 0 && score(c, c->standings[place - 1].ranked) < score(c, group); place--)
+            c->standings[place].ranked = c->standings[place - 1].ranked;
+        c->standings[place].ranked = (uint16_t)group;
     }
     return count;
 }
 
 /* Spreads each group's budget evenly over its regions, from the highest down: every region adds
  * the budget to a remainder, and is taken when that reaches the number of regions. */
-static void spend_budgets(const struct choosing *c, vlhgc_reason reason, size_t granted) {
+static void spend_budgets(const struct decision *c, vlhgc_reason reason, size_t granted) {
     for (size_t i = c->snapshot->region_count; granted > 0 && i-- > 0;) {
         const vlhgc_region_stats *region = &c->snapshot->regions[i];
-        if (!eligible(c->snapshot, region) || !c->tallies[region->group].budget)
+        if (!eligible(c->snapshot, region) || !c->standings[region->group].budget)
             continue;
-        struct tally *tally = &c->tallies[region->group];
-        if ((tally->remainder += tally->budget) < tally->region_count)
+        struct standing *standing = &c->standings[region->group];
+        if ((standing->remainder += standing->budget) < standing->region_count)
             continue;
-        tally->remainder -= tally->region_count;
+        standing->remainder -= standing->region_count;
         granted--;
         if (!region->eden)
             vlhgc_choose(c->selection, i, reason);
@@ -119,10 +120,10 @@ static void spend_budgets(const struct choosing *c, vlhgc_reason reason, size_t 
 
 /* ---- The passes ---- */
 
-static void choose_nursery(const struct choosing *c) {
+static void choose_nursery(const struct decision *c) {
     const vlhgc_snapshot *snapshot = c->snapshot;
     for (size_t group = 0, age = 0; group < snapshot->group_count; group++) {
-        c->tallies[group] = (struct tally){
+        c->standings[group] = (struct standing){
             .nursery = age <= snapshot->nursery_age,
             .candidate = age > snapshot->nursery_age && age < snapshot->max_age,
         };
@@ -132,9 +133,9 @@ static void choose_nursery(const struct choosing *c) {
         const vlhgc_region_stats *region = &snapshot->regions[i];
         if (!eligible(snapshot, region))
             continue;
-        struct tally *tally = &c->tallies[region->group];
-        tally->region_count += tally->candidate;
-        if (region->eden || tally->nursery) {
+        struct standing *standing = &c->standings[region->group];
+        standing->region_count += standing->candidate;
+        if (region->eden || standing->nursery) {
             vlhgc_choose(c->selection, i, VLHGC_NURSERY);
             c->selection->nursery_count++;
         }
@@ -142,12 +143,13 @@ static void choose_nursery(const struct choosing *c) {
 }
 
 /* Best group first, each gets the share of the remaining budget that it is expected to free. */
-static void choose_by_rate_of_return(const struct choosing *c, size_t *left) {
+static void choose_by_rate_of_return(const struct decision *c, size_t *left) {
     size_t budget = *left, count = budget ? rank_groups(c, rate_of_return) : 0;
     for (size_t place = 0; place < count && *left; place++) {
-        uint32_t group = c->tallies[place].ranked;
+        uint32_t group = c->standings[place].ranked;
         double share = (double)*left * rate_of_return(c, group);
-        grant(c, VLHGC_RATE_OF_RETURN, group, at_most(share, c->tallies[group].region_count), left);
+        grant(c, VLHGC_RATE_OF_RETURN, group, at_most(share, c->standings[group].region_count),
+              left);
     }
     spend_budgets(c, VLHGC_RATE_OF_RETURN, budget - *left);
 }
@@ -157,7 +159,7 @@ static double expected_garbage(const vlhgc_region_stats *region) {
 }
 
 /* Single regions, most expected garbage first. The best so far are kept in order as choices. */
-static void choose_by_projected_survival(const struct choosing *c, size_t *left) {
+static void choose_by_projected_survival(const struct decision *c, size_t *left) {
     const vlhgc_region_stats *regions = c->snapshot->regions;
     vlhgc_selection *selection = c->selection;
     vlhgc_choice *best = selection->choices + selection->choice_count;
@@ -166,7 +168,7 @@ static void choose_by_projected_survival(const struct choosing *c, size_t *left)
     double bar = WORTHWHILE_SHARE * (double)c->snapshot->region_bytes;
     for (size_t i = 0; room && i < c->snapshot->region_count; i++) {
         if (!eligible(c->snapshot, &regions[i]) || regions[i].eden ||
-            !c->tallies[regions[i].group].candidate || expected_garbage(&regions[i]) <= bar)
+            !c->standings[regions[i].group].candidate || expected_garbage(&regions[i]) <= bar)
             continue;
         size_t place = count < room ? count++ : count - 1;
         for (; place > 0 &&
@@ -180,26 +182,26 @@ static void choose_by_projected_survival(const struct choosing *c, size_t *left)
     selection->choice_count += count;
 
     for (size_t i = 0; i < count; i++)
-        c->tallies[regions[best[i].region].group].budget++;
+        c->standings[regions[best[i].region].group].budget++;
     for (uint32_t group = 0; group < c->snapshot->group_count; group++)
-        if (c->tallies[group].budget)
-            grant(c, VLHGC_PROJECTED_SURVIVAL, group, c->tallies[group].budget, left);
+        if (c->standings[group].budget)
+            grant(c, VLHGC_PROJECTED_SURVIVAL, group, c->standings[group].budget, left);
     end_pass(c);
 }
 
 /* Largest group first, each gets its share of the remaining budget, and at least one region. */
-static void choose_core_samples(const struct choosing *c, size_t *left) {
+static void choose_core_samples(const struct decision *c, size_t *left) {
     size_t candidates = 0;
     for (size_t group = 0; group < c->snapshot->group_count; group++)
-        candidates += c->tallies[group].region_count;
+        candidates += c->standings[group].region_count;
     c->selection->sample_candidates = candidates;
 
     size_t budget = *left, count = budget ? rank_groups(c, population) : 0;
     for (size_t place = 0; place < count && *left; place++) {
-        uint32_t group = c->tallies[place].ranked;
+        uint32_t group = c->standings[place].ranked;
         double share = (double)*left * population(c, group) / (double)candidates;
         grant(c, VLHGC_CORE_SAMPLE, group,
-              share < 1 ? 1 : at_most(share, c->tallies[group].region_count), left);
+              share < 1 ? 1 : at_most(share, c->standings[group].region_count), left);
     }
     spend_budgets(c, VLHGC_CORE_SAMPLE, budget - *left);
 }
@@ -207,11 +209,11 @@ static void choose_core_samples(const struct choosing *c, size_t *left) {
 /* ---- The policies ---- */
 
 static void decide(const vlhgc_snapshot *snapshot, vlhgc_selection *selection,
-                   void (*choose_garbage)(const struct choosing *, size_t *left)) {
+                   void (*choose_garbage)(const struct decision *, size_t *left)) {
     if (snapshot->group_count == 0)
         return;
-    struct tally tallies[snapshot->group_count];
-    const struct choosing c = {snapshot, selection, tallies};
+    struct standing standings[snapshot->group_count];
+    const struct decision c = {snapshot, selection, standings};
     choose_nursery(&c);
     if (!choose_garbage || !snapshot->dynamic)
         return;

@@ -18,22 +18,18 @@
 #define OLDER_WEIGHT 0.7   /* of the older groups, in a weighted rate */
 #define RATE_FOR_ZERO 0.01 /* a projection that reached zero could never be corrected */
 
-static bool holds_objects(const vlhgc_region_stats *region) {
-    return region->kind == VLHGC_REGION_SMALL || region->kind == VLHGC_REGION_SPINE;
-}
-
 /* part / whole, at most 1. */
 static double share(uint64_t part, uint64_t whole) {
     return part < whole ? (double)part / (double)whole : 1;
 }
 
-/* Moves an average toward a sample, and never outside the two. */
-static double blend(double average, double sample, double weight) {
+/* The point at `weight` of the way from an average to a sample, and exactly that at 1. */
+static double between(double average, double sample, double weight) {
     return weight < 1 ? average + weight * (sample - average) : sample;
 }
 
 static uint64_t mean_age(uint64_t age, uint64_t bytes, uint64_t new_age, uint64_t new_bytes) {
-    return (uint64_t)blend((double)age, (double)new_age, share(new_bytes, bytes + new_bytes));
+    return (uint64_t)between((double)age, (double)new_age, share(new_bytes, bytes + new_bytes));
 }
 
 static double age_units(const struct survival *survival) {
@@ -142,7 +138,8 @@ static void update_projected_rate(vlhgc_group_stats *group, double units) {
     double weight = SAMPLE_WEIGHT * (units < 1 ? units : 1) *
                     share(group->projected_live_bytes_before_collect_in_collected_set,
                           group->projected_live_bytes_before_collect_in_group);
-    double rate = blend(group->projected_instantaneous_survival_rate_per_age_unit, sample, weight);
+    double rate =
+        between(group->projected_instantaneous_survival_rate_per_age_unit, sample, weight);
     group->projected_instantaneous_survival_rate_this_pgc_per_age_unit = sample;
     group->projected_instantaneous_survival_rate_per_age_unit = rate;
     group->projected_instantaneous_survival_rate = rate; /* a group spans one unit */
@@ -157,7 +154,7 @@ static void update_rates(vlhgc_group_stats *group, double units) {
         return;
     group->stats_have_been_updated_this_cycle = true;
     group->historical_survival_rate =
-        blend(group->historical_survival_rate, share(survived, collected), share(collected, all));
+        between(group->historical_survival_rate, share(survived, collected), share(collected, all));
     update_projected_rate(group, units);
 }
 
@@ -169,7 +166,7 @@ void vlhgc_survival_after(const struct survival *survival) {
         /* Survivors will face the older groups' odds, if those are worse. */
         double own = group->historical_survival_rate;
         bool oldest = group->max_allocation_age == UINT64_MAX;
-        older = oldest || own < older ? own : blend(own, older, OLDER_WEIGHT);
+        older = oldest || own < older ? own : between(own, older, OLDER_WEIGHT);
         group->weighted_survival_rate = older;
     }
     for (size_t i = 0; i < survival->region_count; i++) {

@@ -17,6 +17,11 @@ struct survival {
     uint64_t allocated_bytes; /* since the last collection; may be 0 */
 };
 
+/* A leaf's bytes count with its spine. */
+static inline bool holds_objects(const vlhgc_region_stats *stats) {
+    return stats->kind == VLHGC_REGION_SMALL || stats->kind == VLHGC_REGION_SPINE;
+}
+
 /* Gives groups their first rates. */
 void vlhgc_survival_init(vlhgc_group_stats *groups, size_t count);
 
@@ -27,8 +32,7 @@ void vlhgc_survival_begin(const struct survival *survival);
 /* Sums up each group, and its `collected` regions. */
 void vlhgc_survival_before(const struct survival *survival);
 
-/* So many bytes of a group's collected regions were found alive, and `copied_bytes` of them left.
- */
+/* So many bytes of a group's collected regions were alive, and `copied_bytes` of them left. */
 void vlhgc_survival_survived(vlhgc_group_stats *group, uint64_t bytes, uint64_t copied_bytes);
 
 /* Survivors of this allocation age arrived in a region. Adds them to its used and projected bytes,

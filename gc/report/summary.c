@@ -5,6 +5,8 @@
 #include <stdlib.h>
 
 #include "gc/report/writers.h"
+#include "lib/basics.h"
+#include "lib/bits.h"
 #include "lib/clock.h"
 
 /* Each doubling of a pause is cut into 32 buckets: a percentile is right to about 3%, and memory
@@ -32,36 +34,31 @@ struct quantity {
     char text[32];
 };
 
-static uint64_t larger(uint64_t a, uint64_t b) {
-    return a > b ? a : b;
-}
-
 /* The position of a pause's top bit, and then the bits that follow it. */
 static size_t bucket_of(uint64_t ns) {
-    unsigned shift = 63U - (unsigned)__builtin_clzll(ns | 1U << BUCKET_BITS) - BUCKET_BITS;
+    unsigned shift = highest_bit(ns | 1U << BUCKET_BITS) - BUCKET_BITS;
     return ((size_t)shift << BUCKET_BITS) + (ns >> shift);
 }
 
 static uint64_t bucket_top_ns(size_t bucket) {
-    size_t shift = larger(bucket >> BUCKET_BITS, 1) - 1;
+    size_t shift = max_of(bucket >> BUCKET_BITS, 1) - 1;
     return ((bucket - (shift << BUCKET_BITS) + 1) << shift) - 1;
 }
 
 /* By nearest rank. There is at least one pause. */
 static uint64_t percentile_ns(const struct pauses *pauses, uint64_t percent) {
-    uint64_t rank = (pauses->count * percent + 99) / 100;
+    uint64_t rank = divide_up(pauses->count * percent, 100);
     size_t bucket = 0;
     for (; pauses->buckets[bucket] < rank; bucket++)
         rank -= pauses->buckets[bucket];
-    uint64_t top_ns = bucket_top_ns(bucket);
-    return top_ns < pauses->longest_ns ? top_ns : pauses->longest_ns;
+    return min_of(bucket_top_ns(bucket), pauses->longest_ns);
 }
 
 void vlhgc_summary_add(struct summary *summary, const vlhgc_cycle *cycle) {
     struct pauses *pauses = &summary->pauses[cycle->kind];
     pauses->count++;
     pauses->total_ns += cycle->pause_ns;
-    pauses->longest_ns = larger(pauses->longest_ns, cycle->pause_ns);
+    pauses->longest_ns = max_of(pauses->longest_ns, cycle->pause_ns);
     pauses->buckets[bucket_of(cycle->pause_ns)]++;
     for (size_t i = 0; i < cycle->collection_set_count; i++)
         if (vlhgc_reason_name(cycle->collection_set[i].reason))
@@ -71,14 +68,14 @@ void vlhgc_summary_add(struct summary *summary, const vlhgc_cycle *cycle) {
     summary->in_place_bytes += cycle->kind == VLHGC_MARK_INCREMENT ? 0 : work->scan_bytes;
     summary->aborts += work->aborted;
     summary->overflows += cycle->remembered_set->lists_overflowed;
-    summary->most_workers = larger(summary->most_workers, work->workers);
+    summary->most_workers = max_of(summary->most_workers, work->workers);
     summary->most_committed_bytes =
-        larger(summary->most_committed_bytes, cycle->global->committed_bytes);
+        max_of(summary->most_committed_bytes, cycle->global->committed_bytes);
     summary->last = *cycle->global;
 }
 
 /* With one decimal, in the largest unit that leaves a whole part. `units` ends with NULL. */
-static struct quantity scaled(double value, double step, const char *const *units) {
+static struct quantity in_units(double value, double step, const char *const *units) {
     for (; value >= step && units[1]; units++)
         value /= step;
     uint64_t tenths = (uint64_t)(value * 10 + 0.5);
@@ -89,15 +86,15 @@ static struct quantity scaled(double value, double step, const char *const *unit
 }
 
 static struct quantity size(uint64_t bytes) {
-    return scaled((double)bytes / 1024, 1024, (const char *[]){" KiB", " MiB", " GiB", NULL});
+    return in_units((double)bytes / 1024, 1024, (const char *[]){" KiB", " MiB", " GiB", NULL});
 }
 
 static struct quantity duration(uint64_t ns) {
-    return scaled((double)ns / 1000, 1000, (const char *[]){" us", " ms", " s", NULL});
+    return in_units((double)ns / 1000, 1000, (const char *[]){" us", " ms", " s", NULL});
 }
 
 static struct quantity share(uint64_t part, uint64_t whole) {
-    return scaled(100 * (double)part / (double)larger(whole, 1), 1, (const char *[]){"%", NULL});
+    return in_units(100 * ratio(part, whole), 1, (const char *[]){"%", NULL});
 }
 
 static void print_pauses(const struct summary *summary) {

@@ -31,8 +31,7 @@ static unsigned context_of(const vlhgc_heap *heap, const vlhgc_collected *member
     return member->group / ((unsigned)heap->options.max_age + 1);
 }
 
-/* `*to` is the member that its context is filling. It cannot pass `from`, in which all would fit.
- */
+/* `*to` is the member that its context is filling. It cannot pass `from`, where all would fit. */
 static void plan_region(vlhgc_heap *heap, const vlhgc_collected *from, const vlhgc_collected **to) {
     const struct geometry *g = &heap->geometry;
     for (word *object = next_object(heap, from->region, first_bit_of(heap, from->region));

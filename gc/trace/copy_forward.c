@@ -55,8 +55,7 @@ NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
         vlhgc_references_reached(w->heap, object);
     if (!w->marking || bit_claim(w->heap->marked, bit_of(&w->g, copy), w->shared))
         return;
-    /* Another worker has already shaded the copy, so the mark will count its bytes a second time.
-     */
+    /* Another worker has already shaded the copy, so the mark will count its bytes again. */
     vlhgc_worker_lock(w);
     struct region *region = &w->heap->regions[region_of(&w->g, copy)];
     region->marked_bytes -= object_bytes(copy);

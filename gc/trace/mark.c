@@ -34,8 +34,7 @@ static word *deferred_objects(const vlhgc_heap *heap) {
     return heap->mark_stack + heap->stack_capacity - heap->marker.deferred;
 }
 
-/* The program may be storing into the slot. Either value will do, as the barrier sees the new one.
- */
+/* The program may be storing into the slot. Either value will do: the barrier sees the new one. */
 ALWAYS_INLINE void mark_slot(struct marking *m, const word *slot, const word *home, bool strong) {
     word *object = referent(&m->g, load_word(slot));
     unsigned flags = object ? flags_at(&m->g, object) : 0;
@@ -237,9 +236,13 @@ void vlhgc_mark_finish(vlhgc_heap *heap) {
     vlhgc_mark_discard_stacks(heap);
 }
 
+void vlhgc_mark_discard_bitmap(vlhgc_heap *heap) {
+    vlhgc_memory_discard(heap->marked, heap->region_count * heap->region_bytes / 64);
+}
+
 void vlhgc_mark_cancel(vlhgc_heap *heap) {
     heap->marker.depth = heap->marker.deferred = 0;
-    vlhgc_memory_discard(heap->marked, heap->region_count * heap->region_bytes / 64);
+    vlhgc_mark_discard_bitmap(heap);
     for (size_t r = 0; r < heap->region_count; r++)
         heap->regions[r].stale_marks = heap->regions[r].unswept = heap->regions[r].predates_mark =
             false;

@@ -32,7 +32,9 @@ void vlhgc_mark_push(vlhgc_heap *heap, const word *objects, size_t count);
 void vlhgc_mark_forget_set(vlhgc_heap *heap);
 void vlhgc_mark_adopt(vlhgc_heap *heap, size_t region);
 
-/* Gives back the memory that the mark's and the tracer's stacks have touched. */
+/* Give back the memory of the `marked` bitmap, and what the mark's and the tracer's stacks have
+ * touched. */
+void vlhgc_mark_discard_bitmap(vlhgc_heap *heap);
 void vlhgc_mark_discard_stacks(vlhgc_heap *heap);
 
 #endif

@@ -28,9 +28,13 @@ void vlhgc_lanes_begin(vlhgc_heap *heap) {
     }
 }
 
+static size_t room_in(const struct lane *lane) {
+    return (size_t)(lane->end - lane->top);
+}
+
 /* What is left of the lane's chunk goes back on the region's list if `reusable`. */
 static void close_chunk(struct worker *w, struct lane *lane, bool reusable) {
-    size_t rest = (size_t)(lane->end - lane->top);
+    size_t rest = room_in(lane);
     lane->bytes += (size_t)(lane->top - lane->start);
     if (reusable && rest >= MIN_CHUNK_BYTES) {
         struct chunk *chunk = (struct chunk *)lane->top;
@@ -162,10 +166,6 @@ static bool within_copy_limit(struct worker *w, size_t bytes) {
     return allowed;
 }
 
-static size_t room_in(const struct lane *lane) {
-    return (size_t)(lane->end - lane->top);
-}
-
 /* Leaves a gap, if that keeps the next object's fields within one cache line. */
 static void align_fields(struct worker *w, struct lane *lane, size_t bytes) {
     size_t gap = -(uintptr_t)(lane->top + WORD_BYTES) % CACHE_LINE_BYTES;
@@ -186,8 +186,8 @@ struct lane *vlhgc_lane_with_room(struct worker *w, unsigned group, word header)
         return NULL;
     if (wish.bytes > WIDE_BYTES && room_in(&lanes[wish.kind]) < wish.bytes) {
         wish.kind = WIDE_LANE;
-    } else if (wish.kind == MAIN_LANE &&
-               !lanes[MAIN_LANE].cursor) { /* a few survivors need not take two regions */
+    } else if (wish.kind == MAIN_LANE && !lanes[MAIN_LANE].cursor) {
+        /* A few survivors need not take two regions. */
         lanes[MAIN_LANE] = lanes[WIDE_LANE];
         lanes[WIDE_LANE] = (struct lane){0};
     }

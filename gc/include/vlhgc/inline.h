@@ -40,6 +40,11 @@ static inline uint64_t vlhgc_typed_header_(unsigned id, size_t bytes) {
            VLHGC_TYPED_;
 }
 
+/* Atomic for the sake of trace callbacks: another worker may be trying to claim the object. */
+static inline uint64_t vlhgc_header_(const void *address) {
+    return __atomic_load_n((const vlhgc_word_ *)address - 1, __ATOMIC_RELAXED);
+}
+
 static inline size_t vlhgc_header_bytes_(uint64_t header) {
     return (header >> VLHGC_SIZE_SHIFT_) * 8;
 }
