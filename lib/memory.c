@@ -61,7 +61,8 @@ void vlhgc_memory_release(void *start, size_t bytes) {
 
 void vlhgc_memory_populate(void *start, size_t bytes) {
     enum { POPULATE_WRITE = 23 }; /* since Linux 5.14; older C libraries lack its name */
-    madvise(start, bytes, POPULATE_WRITE);
+    size_t before = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    madvise((char *)start - before, before + bytes, POPULATE_WRITE);
 }
 
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {

@@ -14,8 +14,7 @@ void vlhgc_memory_unmap(void *start, size_t bytes);
 /* Zeroes a range, and gives its whole pages back to the system. */
 void vlhgc_memory_discard(void *start, size_t bytes);
 
-/* Gives the whole pages of a range back, if the system takes them. Their content is then unknown.
- */
+/* Gives the whole pages of a range back, if the system takes them. Their content is lost. */
 void vlhgc_memory_release(void *start, size_t bytes);
 
 /* Has the system provide the pages of a range now, if it can. Their content stays. */

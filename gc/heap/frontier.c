@@ -1,5 +1,6 @@
 #include "gc/heap/frontier.h"
 
+#include "gc/heap/object.h"
 #include "lib/memory.h"
 
 static uint64_t frontier(const vlhgc_heap *heap) {
@@ -24,6 +25,17 @@ void vlhgc_frontier_prepare(vlhgc_heap *heap, uint64_t bytes, uint64_t end) {
     vlhgc_pool_withdraw(&heap->frontier_pool);
     heap->frontier_ready = max_of(heap->frontier_ready, frontier(heap));
     vlhgc_pool_offer(&heap->frontier_pool, populate, heap, 1);
+}
+
+void vlhgc_frontier_prepare_marks(vlhgc_heap *heap) {
+    enum { REGIONS_PER_CALL = 8 };
+    for (size_t i = 0; i < REGIONS_PER_CALL; i++) {
+        size_t r = heap->marks_cursor++ % heap->region_count;
+        if (heap->stats[r].kind != VLHGC_REGION_SMALL || heap->regions[r].marks_resident)
+            continue;
+        vlhgc_memory_populate(heap->marked + first_bit_of(heap, r) / 64, heap->region_bytes / 64);
+        heap->regions[r].marks_resident = true;
+    }
 }
 
 void vlhgc_frontier_retreat(vlhgc_heap *heap) {

@@ -11,6 +11,10 @@
 /* Asks for so many bytes beyond the frontier, but none past the offset `end`. */
 void vlhgc_frontier_prepare(vlhgc_heap *heap, uint64_t bytes, uint64_t end);
 
+/* Has the system provide the `marked` bitmap for a few more regions. Or else the first pause of a
+ * mark, which shades objects all over the heap, would wait for every page of it. */
+void vlhgc_frontier_prepare_marks(vlhgc_heap *heap);
+
 /* Stops the helper, and gives back what it has prepared. */
 void vlhgc_frontier_retreat(vlhgc_heap *heap);
 

@@ -79,6 +79,7 @@ struct region {
     bool blank;           /* its memory read as zero when it was taken */
     bool unswept;         /* the global mark has ended, and its chunks are not yet found */
     bool stale_marks;     /* its part of `marked` awaits clearing */
+    bool marks_resident;  /* that part has its pages */
     bool predates_mark;   /* the global mark decides what is alive in it */
     bool may_be_grey;     /* objects of it may be on the mark stack */
     bool hard_to_rebuild; /* the last mark that tried to rebuild its list gave up */
@@ -133,6 +134,7 @@ struct vlhgc_heap {
     /* frontier.h */
     struct pool frontier_pool;
     uint64_t frontier_wanted, frontier_ready; /* offsets; the helper has the second to itself */
+    size_t marks_cursor;
 
     /* eden.h */
     size_t eden_regions;
@@ -166,6 +168,9 @@ struct vlhgc_heap {
     /* roots.h */
     struct link roots, stacks, mutators;
     bool ever_attached;
+
+    /* verify.h */
+    bool warned_of_address;
 
     /* Guards all of this. A pause holds it throughout; the concurrent mark runs without it, and
      * only between pauses. It is recursive, for the sake of callbacks. */

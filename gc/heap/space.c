@@ -100,8 +100,10 @@ static void discard(vlhgc_heap *heap, size_t first, size_t count) {
     vlhgc_memory_discard(region_start(heap, first), count * heap->region_bytes);
     vlhgc_memory_poison(region_start(heap, first), count * heap->region_bytes, true);
     heap->regions_committed -= count;
-    for (size_t r = first; r < first + count; r++)
+    for (size_t r = first; r < first + count; r++) {
         bit_clear(heap->spare, r);
+        heap->regions[r].marks_resident = false;
+    }
 }
 
 void vlhgc_space_release(vlhgc_heap *heap, size_t region) {

@@ -238,6 +238,8 @@ void vlhgc_mark_finish(vlhgc_heap *heap) {
 
 void vlhgc_mark_discard_bitmap(vlhgc_heap *heap) {
     vlhgc_memory_discard(heap->marked, heap->region_count * heap->region_bytes / 64);
+    for (size_t r = 0; r < heap->region_count; r++)
+        heap->regions[r].marks_resident = false;
 }
 
 void vlhgc_mark_cancel(vlhgc_heap *heap) {
