@@ -4,8 +4,7 @@
 #include "gc/heap/card_list.h"
 #include "gc/heap/space.h"
 
-#define DENSE_SURVIVAL 0.85 /* above this, copying a region gains too little */
-#define ALIGNED_SHARE 0.2   /* below this, padding the rewired objects costs little memory */
+#define ALIGNED_SHARE 0.2 /* below this, padding the rewired objects costs little memory */
 enum { MAX_BACK_OFF = 6, PROBE_INTERVAL = 16 };
 
 /* The reference's shares of the nursery round to nothing in a small heap. So they are saved up,
@@ -98,7 +97,7 @@ static unsigned next_nursery_age(const vlhgc_heap *heap) {
         return (unsigned)min_of(heap->options.nursery_age, heap->options.max_age - 1);
     return heap->options.stress || collector->sizing.second_survival < 0.5 ||
            (collector->sizing.eden_survival < DENSE_SURVIVAL &&
-            collector->pause.global.partial_count % (2 * PROBE_INTERVAL) == 0);
+            collector->pause.global.partial_count % SECOND_AGE_INTERVAL == 0);
 }
 
 static bool may_stay_in_place(const vlhgc_heap *heap) {

@@ -93,6 +93,10 @@ enum { NS_PER_ROOT = 2, BYTES_PER_CARD = 128 };
  * allocation. */
 enum { MODEL_NS_PER_PAUSE = 20000, MODEL_BYTES_PER_NS = 4 };
 
+/* Even where it did not pay, survivors stay in the nursery once in so many partial collections. */
+enum { SECOND_AGE_INTERVAL = 32 };
+#define DENSE_SURVIVAL 0.85 /* above this, copying a region gains too little */
+
 #define YOUNG_SHARE_OF_PAUSE 0.6       /* the rest is for old regions and the mark */
 #define LEAST_OUTSIDE_BYTES (16 * MIB) /* that are worth a collection */
 #define UNLIMITED UINT64_MAX

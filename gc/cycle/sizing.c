@@ -89,13 +89,22 @@ static uint64_t eden_bytes_within_target(const vlhgc_heap *heap, bool marking) {
     return max_of(scaled(allowed_ns, 1 / ns_per_byte), min_of(LEAST_EDEN_BYTES, target_ns));
 }
 
+/* A trial of the second age ends with a pause that traces the survivors of two edens. */
+static unsigned edens_per_pause(const vlhgc_heap *heap) {
+    const struct collector *collector = heap->collector;
+    bool trial = (collector->pause.global.partial_count + 1) % SECOND_AGE_INTERVAL < 2 &&
+                 collector->sizing.second_survival >= 0.5 &&
+                 collector->sizing.eden_survival < DENSE_SURVIVAL;
+    return trial ? 2 : 1;
+}
+
 static size_t eden_regions_within(const vlhgc_heap *heap, uint64_t free_bytes) {
     const struct sizing *sizing = &heap->collector->sizing;
     uint64_t room_bytes = excess(free_bytes + sizing->chunk_bytes, sizing->nursery_bytes / 2);
     uint64_t lane_bytes = min_of((heap->options.workers + 1) * heap->region_bytes, free_bytes / 4);
     uint64_t bytes =
         min_of(free_bytes - lane_bytes, scaled(room_bytes, 1 / reserve_factor(sizing)));
-    bytes = min_of(bytes, eden_bytes_within_target(heap, is_marking(heap)));
+    bytes = min_of(bytes, eden_bytes_within_target(heap, is_marking(heap)) / edens_per_pause(heap));
     size_t mutators = 0;
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         mutators++;
