@@ -9,6 +9,7 @@ libvlhgc_la_SOURCES += \
 	gc/api/steer.c \
 	gc/api/tables.c \
 	gc/api/threads.c \
+	gc/api/types.c \
 	gc/api/weak_map.c \
 	gc/api/why_alive.c \
 	gc/cycle/collection.c \

@@ -38,12 +38,20 @@ static void take_from_region(struct mutator *mutator, size_t bytes) {
         __builtin_prefetch(limit + PREFETCH_BYTES + ahead, 1);
 }
 
+static void *refuse_type(const vlhgc_heap *heap) {
+    if (heap->options.verify)
+        vlhgc_fault("an allocation was given an invalid type, which vlhgc_type_error explains; or "
+                    "vlhgc_new_array was given one without a tail.");
+    return NULL;
+}
+
 void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {
     struct mutator *mutator = mutator_of(m);
     vlhgc_heap *heap = mutator->heap;
     size_t bytes = header_bytes(header);
-    if (bytes > VLHGC_MAX_OBJECT_BYTES + WORD_BYTES)
-        return NULL;
+    if (bytes >
+        VLHGC_MAX_OBJECT_BYTES + WORD_BYTES) /* the inline paths refuse real sizes like it */
+        return refuse_type(heap);
     if (heap->options.stress && ++mutator->allocations % heap->options.stress == 0) {
         ENTERED_HEAP(held, mutator);
         vlhgc_schedule_stress(mutator);

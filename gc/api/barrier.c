@@ -31,7 +31,7 @@ NEVER_INLINE void watch_store(struct mutator *mutator, const word *slot) {
     const word *target = referent(g, load_word(slot));
     if (!target)
         return;
-    vlhgc_verify_store(heap, slot, target);
+    vlhgc_verify_store(mutator, slot, target);
     enum card_outcome outcome =
         flags_at(g, target) & WANTED ? dirty_if_needed(mutator, slot) : NOT_NEEDED;
     if (logs_objects(heap))

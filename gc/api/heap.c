@@ -1,5 +1,4 @@
-/* Creating, configuring and freeing a heap, and describing its values and types. */
-#include <stdarg.h>
+/* Creating, configuring and freeing a heap. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,8 +11,7 @@
 #include "gc/report/report.h"
 #include "lib/system.h"
 
-enum { MOST_DEFAULT_WORKERS = 8, MOST_MACRO_FIELDS = 16 };
-#define ADDRESS_BITS (((word)1 << 48) - 1)
+enum { MOST_DEFAULT_WORKERS = 8 };
 
 const char *vlhgc_version(void) {
     return PACKAGE_VERSION;
@@ -122,63 +120,4 @@ bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) 
     if (!heap->stopping)
         vlhgc_mark_resume(heap);
     return true;
-}
-
-/* ---- Values ---- */
-
-bool vlhgc_use_low_tags(vlhgc_heap *heap, unsigned reference_tags) {
-    LOCKED_HEAP(held, heap);
-    if (heap->ever_attached || !reference_tags || reference_tags > UINT8_MAX)
-        return false;
-    heap->geometry.reference_tags = reference_tags;
-    return true;
-}
-
-bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bits) {
-    LOCKED_HEAP(held, heap);
-    if (heap->ever_attached || !mask || mask & ADDRESS_BITS || bits & ~mask)
-        return false;
-    heap->geometry.value_mask = mask | (ADDRESS_BITS & ~(word)(WORD_BYTES - 1));
-    heap->geometry.value_start = bits | (uintptr_t)heap->geometry.start;
-    return true;
-}
-
-/* ---- Types ---- */
-
-/* An invalid type claims a size that no allocation can meet. */
-static vlhgc_type add_type(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
-                           const size_t *offsets, size_t count, vlhgc_trace_fn *trace) {
-    LOCKED_HEAP(held, heap);
-    size_t element_bytes = tail == VLHGC_REFERENCE_TAIL ? WORD_BYTES : tail;
-    unsigned id = element_bytes > UINT32_MAX
-                      ? 0
-                      : vlhgc_types_add(heap, name, fixed_bytes, tail == VLHGC_REFERENCE_TAIL,
-                                        offsets, count, trace);
-    if (!id)
-        return (vlhgc_type){UINT64_MAX << VLHGC_SIZE_SHIFT_, 0, 0};
-    vlhgc_report_type(heap->report, id, heap->types[id].name);
-    return (vlhgc_type){vlhgc_typed_header_(id, fixed_bytes), (uint32_t)fixed_bytes,
-                        (uint32_t)element_bytes};
-}
-
-vlhgc_type vlhgc_type_new(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
-                          const size_t *reference_offsets, size_t count) {
-    return add_type(heap, name, fixed_bytes, tail, reference_offsets, count, NULL);
-}
-
-vlhgc_type vlhgc_type_traced(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
-                             size_t element_bytes, vlhgc_trace_fn *trace) {
-    return add_type(heap, name, fixed_bytes, min_of(element_bytes, VLHGC_REFERENCE_TAIL - 1), NULL,
-                    0, trace);
-}
-
-vlhgc_type vlhgc_type_of_fields_(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
-                                 size_t tail, ...) {
-    size_t offsets[MOST_MACRO_FIELDS], count = 0;
-    va_list fields;
-    va_start(fields, tail);
-    for (size_t offset; count < MOST_MACRO_FIELDS && (offset = va_arg(fields, size_t)) != SIZE_MAX;)
-        offsets[count++] = offset;
-    va_end(fields);
-    return vlhgc_type_new(heap, name, fixed_bytes, tail, offsets, count);
 }

@@ -71,6 +71,8 @@ static void park(struct mutator *mutator) {
 
 vlhgc_heap *vlhgc_world_enter(struct mutator *mutator) {
     pthread_mutex_lock(&mutator->heap->lock);
+    if (mutator->heap->options.verify && !pthread_equal(mutator->thread, pthread_self()))
+        vlhgc_fault("a mutator was used by another thread than the one that attached it");
     if (!mutator->running)
         vlhgc_fault("a mutator was used inside a blocking section");
     if (mutator->heap->stopping == mutator)

@@ -22,7 +22,8 @@ struct type {
     uint32_t *listed;
     uint32_t listed_count;
     uint32_t run_start, run_end; /* the run ends with the object, if that comes first */
-    bool irregular;              /* it is traced, or its slots are weak */
+    uint32_t fixed_words;
+    bool irregular; /* it is traced, or its slots are weak */
     vlhgc_trace_fn *trace;
     char *name;
 };
@@ -130,10 +131,20 @@ void vlhgc_types_destroy(vlhgc_heap *heap);
 /* Writes every type to the log. */
 void vlhgc_types_report(const vlhgc_heap *heap);
 
-/* Adds a type, and returns its id; or 0, as vlhgc_type_new explains. */
-unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
-                         bool reference_tail, const size_t *offsets, size_t count,
-                         vlhgc_trace_fn *trace);
+enum type_error {
+    TYPE_MADE,
+    TOO_MANY_TYPES,
+    TYPE_TOO_LARGE,
+    TYPE_WITHOUT_MEMORY,
+    SLOT_MISALIGNED,
+    SLOT_OUTSIDE,
+    SLOT_REPEATED,
+    TYPE_ERRORS
+};
+
+/* Adds a type at the end of the table. The arguments are those of vlhgc_type_new. */
+enum type_error vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
+                                const size_t *offsets, size_t count, vlhgc_trace_fn *trace);
 
 /* Shows every slot of an object, weak ones too. */
 void vlhgc_object_visit(const vlhgc_heap *heap, word *object, vlhgc_visitor *visitor);

@@ -10,28 +10,25 @@ static int compare_slots(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static bool list_slots(struct type *type, size_t fixed_bytes, const size_t *offsets, size_t count) {
-    if (count > fixed_bytes / WORD_BYTES)
-        return false;
-    type->listed = calloc(count + 1, sizeof *type->listed);
-    if (!type->listed)
-        return false;
+static enum type_error list_slots(struct type *type, const size_t *offsets, size_t count) {
     for (size_t i = 0; i < count; i++) {
-        if (offsets[i] % WORD_BYTES || offsets[i] > fixed_bytes - WORD_BYTES)
-            return false;
+        if (offsets[i] % WORD_BYTES)
+            return SLOT_MISALIGNED;
+        if (offsets[i] / WORD_BYTES >= type->fixed_words)
+            return SLOT_OUTSIDE;
         type->listed[type->listed_count++] = (uint32_t)(offsets[i] / WORD_BYTES);
     }
     qsort(type->listed, count, sizeof *type->listed, compare_slots);
     for (size_t i = 1; i < count; i++)
         if (type->listed[i] == type->listed[i - 1])
-            return false;
-    return true;
+            return SLOT_REPEATED;
+    return TYPE_MADE;
 }
 
 /* A run is quicker to scan than a list, so the last adjacent slots become one, or join the tail. */
-static void form_run(struct type *type, size_t fixed_bytes, bool reference_tail) {
+static void form_run(struct type *type, bool reference_tail) {
     if (reference_tail) {
-        type->run_start = (uint32_t)(fixed_bytes / WORD_BYTES);
+        type->run_start = type->fixed_words;
         type->run_end = UINT32_MAX;
     } else if (type->listed_count) {
         type->run_start = type->run_end = type->listed[type->listed_count - 1] + 1;
@@ -40,22 +37,30 @@ static void form_run(struct type *type, size_t fixed_bytes, bool reference_tail)
         type->run_start = type->listed[--type->listed_count];
 }
 
-unsigned vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
-                         bool reference_tail, const size_t *offsets, size_t count,
-                         vlhgc_trace_fn *trace) {
-    if (heap->type_count == MAX_TYPES || fixed_bytes > UINT32_MAX ||
-        (reference_tail && fixed_bytes % WORD_BYTES))
-        return 0;
-    struct type type = {
-        .name = strdup(name ? name : ""), .trace = trace, .irregular = trace != NULL};
-    if (!type.name || !list_slots(&type, fixed_bytes, offsets, count)) {
+enum type_error vlhgc_types_add(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
+                                const size_t *offsets, size_t count, vlhgc_trace_fn *trace) {
+    bool reference_tail = tail == VLHGC_REFERENCE_TAIL;
+    if (heap->type_count == MAX_TYPES)
+        return TOO_MANY_TYPES;
+    if (fixed_bytes > UINT32_MAX || count > UINT32_MAX || (tail > UINT32_MAX && !reference_tail))
+        return TYPE_TOO_LARGE;
+    if (reference_tail && fixed_bytes % WORD_BYTES)
+        return SLOT_MISALIGNED;
+    struct type type = {.listed = calloc(count + 1, sizeof *type.listed),
+                        .fixed_words = (uint32_t)(fixed_bytes / WORD_BYTES),
+                        .irregular = trace != NULL,
+                        .trace = trace,
+                        .name = strdup(name ? name : "")};
+    enum type_error error =
+        type.listed && type.name ? list_slots(&type, offsets, count) : TYPE_WITHOUT_MEMORY;
+    if (error) {
         free(type.name);
         free(type.listed);
-        return 0;
+        return error;
     }
-    form_run(&type, fixed_bytes, reference_tail);
-    heap->types[heap->type_count] = type;
-    return heap->type_count++;
+    form_run(&type, reference_tail);
+    heap->types[heap->type_count++] = type;
+    return TYPE_MADE;
 }
 
 bool vlhgc_types_init(vlhgc_heap *heap) {

@@ -6,6 +6,7 @@
 
 #include "gc/heap/card_list.h"
 #include "gc/heap/cards.h"
+#include "gc/heap/eden.h"
 #include "gc/heap/notes.h"
 #include "gc/heap/roots.h"
 #include "gc/heap/space.h"
@@ -112,13 +113,43 @@ static bool is_remembered(const struct checking *checking, const word *holder, c
            is_dirty(heap, holder, slot);
 }
 
+/* Nothing forbids a number that equals an object's address, so this is a warning, and given once.
+ */
+static void suspect(vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *place,
+                    const char *advice) {
+    const word *object = plain_address((void *)*place);
+    if (heap->warned_of_address || offset_of(&heap->geometry, object) >= heap->geometry.bytes ||
+        !is_object(heap, object))
+        return;
+    heap->warned_of_address = true;
+    (void)fprintf(stderr,
+                  "vlhgc: warning: %s holds the address of a '%s', but is no reference: it "
+                  "will not keep or follow the object. %s\n",
+                  describe(heap, visitor, place).text, type_of(heap, object)->name, advice);
+}
+
+static void check_raw_fields(vlhgc_heap *heap, word *object) {
+    const struct type *type = type_of(heap, object);
+    for (uint32_t i = 0, listed = 0; !type->trace && i < type->fixed_words; i++) {
+        if (listed < type->listed_count && type->listed[listed] == i)
+            listed++;
+        else if (i < type->run_start || i >= type->run_end)
+            suspect(heap, &(vlhgc_visitor){.holder = object}, &object[i],
+                    "The field may be missing from its type.");
+    }
+}
+
 static void check_slot(vlhgc_visitor *visitor, word *slot) {
     const struct checking *checking = visitor->data;
     vlhgc_heap *heap = checking->heap;
     const word *target = referent(&heap->geometry, *slot);
-    if (target && !is_object(heap, target))
+    if (!target) {
+        suspect(heap, visitor, slot, "It may lack its tag, or the heap may not know that tag.");
+        return;
+    }
+    if (!is_object(heap, target))
         report_stale(heap, visitor, slot);
-    if (target && visitor->holder && !is_remembered(checking, visitor->holder, slot, target))
+    if (visitor->holder && !is_remembered(checking, visitor->holder, slot, target))
         vlhgc_fault(
             "%s refers to the '%s' at %p, but no card records that. It was probably "
             "assigned without the barrier: use vlhgc_store, or vlhgc_touch for a traced object.",
@@ -167,14 +198,32 @@ static void check_region(vlhgc_heap *heap, size_t r) {
     ASSERT(note_count == region->note_count && stats->pinned == (region->pin_count > 0));
 }
 
-static void check_frames(const vlhgc_heap *heap, const struct vlhgc_frame_ *frame) {
-    for (; frame; frame = frame->previous)
+/* A frame that a longjmp has skipped is soon overwritten, or is linked again and so makes a ring.
+ * A suspended coroutine's frames may outlive their `owner`, so they are given none. */
+static void check_frames(vlhgc_heap *heap, const struct vlhgc_frame_ *frame,
+                         const struct mutator *owner) {
+    const struct vlhgc_frame_ *landmark = NULL;
+    for (size_t steps = 1; frame; frame = frame->previous, steps++) {
+        if (frame == landmark || (owner && frame->newest != &owner->fast.frames_))
+            vlhgc_fault("a VLHGC_ROOTS has outlived its block. A longjmp probably skipped the end "
+                        "of the block: call vlhgc_unwind_roots after the jump.");
+        landmark = steps & (steps - 1) ? landmark : frame;
         for (size_t i = 0; i < frame->count; i++)
             if (!frame->slots[i] ||
                 offset_of(&heap->geometry, frame->slots[i]) < heap->geometry.bytes)
                 vlhgc_fault("the root '%s' is no variable. VLHGC_ROOTS takes addresses: an & is "
                             "probably missing.",
                             frame->name);
+    }
+}
+
+/* A coroutine's stack, and so its variables, may lie in a pinned object. */
+static void check_stacks(vlhgc_heap *heap) {
+    EACH_LINKED (struct mutator, mutator, &heap->mutators)
+        check_frames(heap, mutator->own_stack.frames, mutator);
+    EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
+        if (offset_of(&heap->geometry, stack->memory.lowest) >= heap->geometry.bytes)
+            check_frames(heap, stack->frames, NULL);
 }
 
 void vlhgc_verify_heap(vlhgc_heap *heap) {
@@ -184,13 +233,14 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
     EACH_REGION (heap, r)
         check_region(heap, r);
     index_lists(&checking);
-    EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
-        if (offset_of(&heap->geometry, stack->memory.lowest) >= heap->geometry.bytes)
-            check_frames(heap, stack->frames);
+    check_stacks(heap);
     vlhgc_roots_visit(heap, &visitor);
     EACH_REGION (heap, r)
-        EACH_OBJECT (heap, r, object)
+        EACH_OBJECT (heap, r, object) {
             vlhgc_object_visit(heap, object, &visitor);
+            if (!heap->stats[r].pinned) /* or else a blocked thread may be writing them */
+                check_raw_fields(heap, object);
+        }
     free(checking.entries);
     vlhgc_eden_unindex_all(heap);
 }
@@ -204,6 +254,7 @@ static void check_slot_quickly(vlhgc_visitor *visitor, word *slot) {
 
 void vlhgc_verify_quickly(vlhgc_heap *heap) {
     vlhgc_visitor visitor = {.visit = check_slot_quickly, .data = heap};
+    check_stacks(heap);
     vlhgc_roots_visit(heap, &visitor);
     vlhgc_eden_index_all(heap);
     EACH_REGION (heap, r)
@@ -213,11 +264,16 @@ void vlhgc_verify_quickly(vlhgc_heap *heap) {
     vlhgc_eden_unindex_all(heap);
 }
 
-void vlhgc_verify_store(vlhgc_heap *heap, const word *slot, const word *target) {
+void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *target) {
+    vlhgc_heap *heap = mutator->heap;
     if (flags_at(&heap->geometry, target))
         return;
     pthread_mutex_lock(&heap->lock);
+    vlhgc_eden_account(mutator);
     vlhgc_eden_index_all(heap);
     word *holder = vlhgc_object_covering(heap, offset_of(&heap->geometry, slot));
-    report_stale(heap, &(vlhgc_visitor){.holder = holder, .root_name = "a dead object"}, slot);
+    vlhgc_fault("vlhgc_store was given the stale reference %p for %s. " STALE_ADVICE,
+                (const void *)target,
+                holder ? describe(heap, &(vlhgc_visitor){.holder = holder}, slot).text
+                       : "an object that is gone too");
 }

@@ -3,7 +3,7 @@
 #ifndef VLHGC_HEAP_VERIFY_H
 #define VLHGC_HEAP_VERIFY_H
 
-#include "gc/heap/object.h"
+#include "gc/heap/roots.h"
 
 void vlhgc_verify_heap(vlhgc_heap *heap);
 
@@ -11,6 +11,6 @@ void vlhgc_verify_heap(vlhgc_heap *heap);
 void vlhgc_verify_quickly(vlhgc_heap *heap);
 
 /* The same for a reference that the program has just stored in the heap. */
-void vlhgc_verify_store(vlhgc_heap *heap, const word *slot, const word *target);
+void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *target);
 
 #endif

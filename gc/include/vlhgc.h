@@ -68,8 +68,9 @@ VLHGC_API bool vlhgc_use_context(vlhgc_mutator *m, unsigned context);
  * for every slot of the heap, and the tag bits of a reference survive a move. They return false
  * for an encoding that cannot work, or once a thread has attached.
  *
- * Allocation returns plain addresses. A parameter named `object` takes a plain address or an
- * encoded reference. A parameter named `value` or `key` takes a slot's word, cast to a pointer. */
+ * Allocation returns plain addresses: encode one before it goes into a slot, a local root too.
+ * A parameter named `object` takes a plain address or an encoded reference. A parameter named
+ * `value` or `key` takes a slot's word, cast to a pointer. */
 
 /* A word is a reference if bit (word & 7) of `reference_tags` is set. */
 VLHGC_API bool vlhgc_use_low_tags(vlhgc_heap *heap, unsigned reference_tags);
@@ -80,9 +81,10 @@ VLHGC_API bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bi
 
 /* ---- Types ---- */
 
-/* The layout of an object: a fixed part, and perhaps a tail of elements. Valid in one heap. */
+/* The layout of an object: a fixed part, and perhaps a tail of elements. Valid in one heap. A type
+ * that could not be made is invalid, and so is a zeroed variable: allocating either gives NULL. */
 typedef struct vlhgc_type {
-    uint64_t header_;
+    uint64_t code_; /* its header + 1, so that 0 stands for an impossible size */
     uint32_t fixed_bytes_, element_bytes_;
 } vlhgc_type;
 
@@ -92,11 +94,12 @@ typedef struct vlhgc_type {
                           VLHGC_NO_TAIL VLHGC_OFFSETS_(__VA_ARGS__), SIZE_MAX)
 
 /* VLHGC_ARRAY_TYPE(heap, items, struct vector, owner) also has a tail of references: the flexible
- * array member `items`. */
-#define VLHGC_ARRAY_TYPE(heap, tail, ...)                               \
-    vlhgc_type_of_fields_(heap, VLHGC_NAME_(__VA_ARGS__, 0),            \
-                          offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail), \
-                          VLHGC_REFERENCE_TAIL VLHGC_OFFSETS_(__VA_ARGS__), SIZE_MAX)
+ * array member `items`. Its length is counted in words, even if an element has several. */
+#define VLHGC_ARRAY_TYPE(heap, tail, ...)                                                     \
+    vlhgc_type_of_fields_(                                                                    \
+        heap, VLHGC_NAME_(__VA_ARGS__, 0), offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail),      \
+        VLHGC_TAIL_OF_WORDS_(VLHGC_FIRST_(__VA_ARGS__, 0), tail) VLHGC_OFFSETS_(__VA_ARGS__), \
+        SIZE_MAX)
 
 /* VLHGC_BYTES_TYPE(heap, chars, struct string) has a tail of elements that hold no reference. */
 #define VLHGC_BYTES_TYPE(heap, tail, ...)                                                 \
@@ -109,10 +112,13 @@ typedef struct vlhgc_type {
 #define VLHGC_REFERENCE_TAIL SIZE_MAX
 
 /* What the macros do. `tail` is VLHGC_NO_TAIL, VLHGC_REFERENCE_TAIL or the size of a raw element.
- * The name and the offsets are copied. The result is invalid, and allocating it gives NULL, if
- * a reference is misaligned, repeated or outside the fixed part, or memory or ids have run out. */
+ * The name and the offsets are copied. The result is invalid if a reference is misaligned,
+ * repeated or outside the fixed part, or if memory or ids have run out. */
 VLHGC_API vlhgc_type vlhgc_type_new(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
                                     size_t tail, const size_t *reference_offsets, size_t count);
+
+/* Why a type is invalid, in a few words; NULL if it is valid. */
+VLHGC_API const char *vlhgc_type_error(vlhgc_type type);
 
 /* Callbacks show the collector their slots through a visitor. */
 typedef struct vlhgc_visitor vlhgc_visitor;
@@ -135,7 +141,7 @@ VLHGC_API vlhgc_type vlhgc_type_traced(vlhgc_heap *heap, const char *name, size_
 enum { VLHGC_FIRST_TYPE_ID = 16 };
 
 static inline unsigned vlhgc_type_id(vlhgc_type type) {
-    return vlhgc_header_type_(type.header_);
+    return vlhgc_header_type_(type.code_);
 }
 
 /* The type id of the object at a plain address. */
@@ -143,7 +149,7 @@ static inline unsigned vlhgc_type_id_of(const void *address) {
     return vlhgc_header_type_(vlhgc_header_(address));
 }
 
-/* The number of elements in the tail of the object at a plain address. */
+/* The number of elements in the tail of the object at a plain address, which has this type. */
 static inline size_t vlhgc_length(vlhgc_type type, const void *address) {
     size_t bytes = vlhgc_header_payload_(vlhgc_header_(address));
     return type.element_bytes_ ? (bytes - type.fixed_bytes_) / type.element_bytes_ : 0;
@@ -157,14 +163,16 @@ static inline size_t vlhgc_length(vlhgc_type type, const void *address) {
 #define VLHGC_MAX_OBJECT_BYTES (((size_t)1 << 33) - 16)
 
 static inline void *vlhgc_new(vlhgc_mutator *m, vlhgc_type type) {
-    return vlhgc_allocate_(m, type.header_);
+    return vlhgc_allocate_(m, type.code_ - 1);
 }
 
-/* An object with `length` elements in its tail. */
+/* An object with `length` elements in its tail. Without a tail, any length but 0 gives NULL. */
 static inline void *vlhgc_new_array(vlhgc_mutator *m, vlhgc_type type, size_t length) {
     size_t bytes;
+    if (!type.element_bytes_)
+        return vlhgc_allocate_(m, length ? UINT64_MAX : type.code_ - 1);
     if (__builtin_mul_overflow(length, (size_t)type.element_bytes_, &bytes) ||
-        bytes > VLHGC_MAX_OBJECT_BYTES - type.fixed_bytes_ || !vlhgc_type_id(type))
+        bytes > VLHGC_MAX_OBJECT_BYTES - type.fixed_bytes_)
         return NULL;
     return vlhgc_allocate_(m, vlhgc_typed_header_(vlhgc_type_id(type), type.fixed_bytes_ + bytes));
 }

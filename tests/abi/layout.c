@@ -30,7 +30,7 @@ START_TEST(fields_stay_where_they_are) {
     assert_field(struct vlhgc_frame_, name, 32, 8);
     ck_assert_uint_eq(sizeof(struct vlhgc_frame_), 40);
 
-    assert_field(vlhgc_type, header_, 0, 8);
+    assert_field(vlhgc_type, code_, 0, 8);
     assert_field(vlhgc_type, fixed_bytes_, 8, 4);
     assert_field(vlhgc_type, element_bytes_, 12, 4);
     ck_assert_uint_eq(sizeof(vlhgc_type), 16);

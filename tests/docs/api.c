@@ -3,6 +3,7 @@
 
 #include <ctype.h>
 #include <glob.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -63,16 +64,42 @@ START_TEST(every_documented_name_exists) {
 }
 END_TEST
 
-START_TEST(every_call_has_its_rules) {
-    char name[NAME_BYTES], start[NAME_BYTES + 16], thread[8], moves[4];
+/* Writes "(a, b)" for a declaration's "(int a, char *b)". */
+static void name_parameters(const char *declaration, FILE *out) {
+    const char *end = declaration;
+    do {
+        fputs(*end == '(' ? "(" : ", ", out);
+        const char *start = end += 1 + strcspn(end + 1, ",)");
+        while (isalnum((unsigned char)start[-1]) || start[-1] == '_')
+            start--;
+        if (strncmp(start, "void)", 5) != 0)
+            fprintf(out, "%.*s", (int)(end - start), start);
+    } while (*end == ',');
+    fputs(")`", out);
+}
+
+/* Macros and calls are no declarations. */
+static bool declares(const char *call) {
+    const char *line = memrchr(headers, '\n', (size_t)(call - headers));
+    return strncmp(line, "\nVLHGC_API", 10) == 0 || strncmp(line, "\nstatic inline", 14) == 0;
+}
+
+START_TEST(every_call_has_its_parameters_and_rules) {
+    char name[NAME_BYTES], start[4 * NAME_BYTES], thread[8], moves[4];
     for (const char *at = headers; (at = next_name(at, name));) {
         if (*at != '(' || strstr(name, "_fn"))
             continue;
-        snprintf(start, sizeof start, "\n| `%s` |", name);
+        FILE *out = fmemopen(start, sizeof start, "w");
+        fprintf(out, "\n| `%s", name);
+        if (declares(at))
+            name_parameters(at, out);
+        else
+            fputc('(', out);
+        fclose(out);
         const char *row = strstr(page, start);
-        ck_assert_msg(row && sscanf(row + strlen(start), " %7s | %3s |", thread, moves) == 2 &&
+        ck_assert_msg(row && sscanf(row + 2, "%*[^|]| %7s | %3s |", thread, moves) == 2 &&
                           strstr("any own set-up alone pause", thread) && strstr("yes no", moves),
-                      "%s has no row that gives its thread and whether it moves", name);
+                      "no row gives the thread and whether it moves for:%s", start);
     }
 }
 END_TEST
@@ -83,6 +110,6 @@ Suite *test_suite(void) {
     tcase_add_checked_fixture(tests, read_all, NULL);
     tcase_add_test(tests, every_name_is_documented);
     tcase_add_test(tests, every_documented_name_exists);
-    tcase_add_test(tests, every_call_has_its_rules);
+    tcase_add_test(tests, every_call_has_its_parameters_and_rules);
     return suite;
 }

@@ -66,12 +66,17 @@ END_TEST
 START_TEST(an_impossible_type_is_invalid) {
     static const struct {
         size_t fixed_bytes, tail, offsets[2], count;
+        const char *cause;
     } layouts[] = {
-        {16, VLHGC_NO_TAIL, {4}, 1},       {16, VLHGC_NO_TAIL, {16}, 1},
-        {12, VLHGC_NO_TAIL, {8}, 1},       {16, VLHGC_NO_TAIL, {8, 8}, 2},
-        {0, VLHGC_NO_TAIL, {0}, 1},        {16, VLHGC_NO_TAIL, {SIZE_MAX - 7}, 1},
-        {4, VLHGC_REFERENCE_TAIL, {0}, 0}, {SIZE_MAX, VLHGC_NO_TAIL, {0}, 0},
-        {8, SIZE_MAX - 1, {0}, 0},
+        {16, VLHGC_NO_TAIL, {4}, 1, "aligned"},
+        {16, VLHGC_NO_TAIL, {16}, 1, "outside"},
+        {12, VLHGC_NO_TAIL, {8}, 1, "outside"},
+        {16, VLHGC_NO_TAIL, {8, 8}, 2, "twice"},
+        {0, VLHGC_NO_TAIL, {0}, 1, "outside"},
+        {16, VLHGC_NO_TAIL, {SIZE_MAX - 7}, 1, "outside"},
+        {4, VLHGC_REFERENCE_TAIL, {0}, 0, "aligned"},
+        {SIZE_MAX, VLHGC_NO_TAIL, {0}, 0, "GiB"},
+        {8, SIZE_MAX - 1, {0}, 0, "GiB"},
     };
     open_heap("heap_limit=1M");
     new_node(1);
@@ -81,7 +86,13 @@ START_TEST(an_impossible_type_is_invalid) {
         ck_assert_msg(vlhgc_type_id(type) == 0, "layout %d was accepted", i);
         ck_assert_ptr_null(vlhgc_new(m, type));
         ck_assert_ptr_null(vlhgc_new_array(m, type, 1));
+        assert_contains(vlhgc_type_error(type), layouts[i].cause);
     }
+    const vlhgc_type forgotten = {0};
+    ck_assert_ptr_null(vlhgc_new(m, forgotten));
+    assert_contains(vlhgc_type_error(forgotten), "never assigned");
+    ck_assert_ptr_null(vlhgc_new_array(m, node_type, 1));
+    ck_assert_ptr_null(vlhgc_type_error(node_type));
     ck_assert_uint_eq(seen.cycles, 0);
 }
 END_TEST

@@ -1,6 +1,7 @@
 /* A program's mistakes, and how `stress` and `verify` report them. */
 #include "tests/heap/fixture.h"
 
+#include <setjmp.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
@@ -181,6 +182,52 @@ static void collect_in_a_walk(void) {
     vlhgc_walk(m, collect_now, NULL);
 }
 
+static void store_a_stale_object_in_the_newest(void) {
+    open_heap("heap_limit=8M,stress=1");
+    struct node *unrooted = new_node(1);
+    struct holder *holder = new_holder();
+    vlhgc_store(m, &holder->slot, unrooted);
+}
+
+static void allocate_a_forgotten_type(void) {
+    open_heap("heap_limit=8M,verify=on");
+    vlhgc_new(m, (vlhgc_type){0});
+}
+
+static jmp_buf handler;
+
+NEVER_INLINE void root_and_jump(bool jump) {
+    struct node *node = NULL;
+    VLHGC_ROOTS(m, &node);
+    if (jump)
+        longjmp(handler, 1);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+}
+
+static void forget_to_unwind_and_come_back(void) {
+    open_heap("heap_limit=8M,verify=on");
+    if (setjmp(handler) == 0)
+        root_and_jump(true);
+    root_and_jump(false);
+}
+
+static void forget_to_unwind_and_go_on(void) {
+    open_heap("heap_limit=8M,stress=1");
+    if (setjmp(handler) == 0)
+        root_and_jump(true);
+    new_node(1);
+}
+
+static void *collect_with(void *mutator) {
+    vlhgc_collect(mutator, VLHGC_PARTIAL);
+    return NULL;
+}
+
+static void lend_the_mutator(void) {
+    open_heap("heap_limit=8M,verify=on");
+    pthread_join(start_thread(collect_with, m), NULL);
+}
+
 static const struct {
     void (*scenario)(void);
     const char *words[4];
@@ -202,6 +249,11 @@ static const struct {
     {announce_a_switch_and_stay, {"vlhgc_stack_switch"}},
     {root_without_an_ampersand, {"forgetful", "&"}},
     {collect_in_a_walk, {"callback", "Moves"}},
+    {store_a_stale_object_in_the_newest, {"vlhgc_store", "stale", "struct holder", "40"}},
+    {allocate_a_forgotten_type, {"invalid type"}},
+    {forget_to_unwind_and_come_back, {"vlhgc_unwind_roots"}},
+    {forget_to_unwind_and_go_on, {"vlhgc_unwind_roots"}},
+    {lend_the_mutator, {"another thread"}},
 };
 
 START_TEST(a_fault_is_named) {
@@ -210,6 +262,42 @@ START_TEST(a_fault_is_named) {
     assert_contains(run.err, "vlhgc: ");
     for (int i = 0; i < TEST_COUNT(faults[_i].words) && faults[_i].words[i]; i++)
         assert_contains(run.err, faults[_i].words[i]);
+    test_run_free(&run);
+}
+END_TEST
+
+static void leave_a_field_out(void) {
+    open_heap("heap_limit=8M");
+    struct holder *holder = new_holder();
+    struct node *half = vlhgc_new(m, VLHGC_TYPE(heap, struct node, next));
+    VLHGC_ROOTS(m, &holder, &half);
+    half->next = half;
+    half->other = (struct node *)holder;
+    vlhgc_verify(m);
+    vlhgc_verify(m);
+}
+
+static void leave_a_tag_out(void) {
+    heap = vlhgc_heap_new("heap_limit=8M", NULL);
+    vlhgc_use_low_tags(heap, 1 << 1);
+    m = vlhgc_attach(heap);
+    void *untagged = vlhgc_weak_map_new(m);
+    VLHGC_ROOTS(m, &untagged);
+    vlhgc_verify(m);
+}
+
+static const struct {
+    void (*scenario)(void);
+    const char *place, *advice;
+} suspicions[] = {{leave_a_field_out, "offset 8 of the 'struct node'", "missing from its type"},
+                  {leave_a_tag_out, "&untagged", "lack its tag"}};
+
+START_TEST(an_address_that_is_no_reference_gives_one_warning) {
+    struct test_run run = run_in_child(suspicions[_i].scenario);
+    ck_assert_int_eq(run.status, 0);
+    assert_contains(run.err, suspicions[_i].place);
+    assert_contains(run.err, suspicions[_i].advice);
+    ck_assert_ptr_eq(strchr(run.err, '\n'), strrchr(run.err, '\n'));
     test_run_free(&run);
 }
 END_TEST
@@ -248,5 +336,7 @@ void add_mistake_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "mistakes");
     tcase_add_test(tests, a_stale_pointer_faults_at_once);
     tcase_add_loop_test(tests, a_fault_is_named, 0, TEST_COUNT(faults));
+    tcase_add_loop_test(tests, an_address_that_is_no_reference_gives_one_warning, 0,
+                        TEST_COUNT(suspicions));
     tcase_add_test(tests, a_late_thread_is_named);
 }

@@ -154,6 +154,9 @@ static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
 /* An array of references must be named element by element. */
 #define VLHGC_FIELD_MUST_BE_ONE_WORD_(T, f) sizeof(char[sizeof(((T *)0)->f) == 8 ? 1 : -1])
 
+#define VLHGC_TAIL_OF_WORDS_(T, tail) \
+    (VLHGC_REFERENCE_TAIL + 0 * sizeof(char[sizeof(((T *)0)->tail[0]) % 8 ? -1 : 1]))
+
 /* VLHGC_OFFSETS_(T, a, b) is ", offsetof(T, a), offsetof(T, b)". */
 #define VLHGC_OFFSETS_(...)                                                               \
     VLHGC_PICK_(__VA_ARGS__, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0, 0) \

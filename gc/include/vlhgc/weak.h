@@ -101,7 +101,8 @@ VLHGC_API uint64_t vlhgc_identity_hash(vlhgc_mutator *m, void *object);
 
 typedef struct vlhgc_intern_table vlhgc_intern_table;
 
-/* Whether the object at a plain address has the content `wanted`. Calls nothing in the library. */
+/* Whether the object at a plain address has the content `wanted`. Of the library it may call
+ * only vlhgc_type_id_of and vlhgc_length. */
 typedef bool vlhgc_equal_fn(const void *address, const void *wanted);
 
 VLHGC_API vlhgc_intern_table *vlhgc_intern_table_new(vlhgc_heap *heap, vlhgc_equal_fn *equal);
