@@ -164,6 +164,9 @@ uintptr_t word_of(struct cell cell);
 struct cell reference_to(struct actor *actor, struct node *node);
 struct cell random_immediate(struct actor *actor);
 
+/* Whether numbers may look like references. `verify` would warn of them. */
+bool may_mislead(const struct model *model);
+
 /* A reference to a visible node, or now and then an immediate. */
 struct cell random_cell(struct actor *actor);
 

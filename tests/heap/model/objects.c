@@ -199,7 +199,7 @@ struct node *allocate_node(struct actor *actor) {
     node->bytes = shape.bytes;
     node->slot_count = shape.slot_count;
     node->cells = zeroed(shape.slot_count, sizeof *node->cells);
-    node->decoy = strstr(model->plan->options, "verify=on") ? 0 : decoy; /* it would warn */
+    node->decoy = may_mislead(model) ? decoy : 0;
     if (shape.layout == OWNER) {
         node->outside = zeroed(shape.slot_count, WORD);
         list_add(&model->outside_slots, node->outside);

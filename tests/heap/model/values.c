@@ -1,4 +1,6 @@
 /* The words that the model puts in slots, in each encoding. */
+#include <string.h>
+
 #include "tests/heap/model/mirror.h"
 
 enum { ODD_TAG_SET = 0xaa, SOME_TAG_SET = 0x0d, TOP_SHIFT = 48, TRIES = 24 };
@@ -59,6 +61,10 @@ static uintptr_t number_tag(struct actor *actor) {
     }
 }
 
+bool may_mislead(const struct model *model) {
+    return !strstr(model->plan->options, "verify=on");
+}
+
 struct cell random_immediate(struct actor *actor) {
     static uintptr_t outside_the_heap[4];
     struct node *node = pick(actor, NULL);
@@ -69,7 +75,9 @@ struct cell random_immediate(struct actor *actor) {
         return (struct cell){NULL, (uintptr_t)&outside_the_heap[below(actor, 4)] +
                                        reference_to(actor, NULL).bits};
     case 2: /* a number that differs from a reference only in its tag */
-        return (struct cell){NULL, node ? (uintptr_t)node->address + number_tag(actor) : 0};
+        return (struct cell){NULL, node && may_mislead(actor->model)
+                                       ? (uintptr_t)node->address + number_tag(actor)
+                                       : 0};
     default:
         return (struct cell){NULL, 0};
     }
