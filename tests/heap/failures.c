@@ -184,7 +184,8 @@ START_TEST(a_long_list_and_a_wide_tree_need_no_stack_and_no_malloc) {
     pthread_attr_init(&attributes);
     ck_assert_int_eq(pthread_attr_setstack(&attributes, stack, STACK_BYTES), 0);
     pthread_t thread;
-    ck_assert_int_eq(pthread_create(&thread, &attributes, on_a_small_stack, stack), 0);
+    /* The thread soon has malloc fail, which ck_assert needs. */
+    expect(pthread_create(&thread, &attributes, on_a_small_stack, stack) == 0);
     join_thread(thread);
     pthread_attr_destroy(&attributes);
     munmap(stack, STACK_BYTES);
