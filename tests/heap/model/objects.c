@@ -35,7 +35,7 @@ static const size_t record_words[] = {1, 3, 4};
 static const size_t wide_words[WIDE_SLOTS] = {0, 31, 32, 62, 63, 64, 65, WIDE_WORDS - 1};
 
 static void trace_striped(void *object, vlhgc_visitor *visitor) {
-    size_t words = vlhgc_header_payload_(((uintptr_t *)object)[-1]) / WORD;
+    size_t words = vlhgc_header_payload_(vlhgc_header_(object)) / WORD;
     for (size_t word = 1; word < words; word += 2)
         vlhgc_visit(visitor, (uintptr_t *)object + word);
 }
