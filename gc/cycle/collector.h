@@ -59,6 +59,7 @@ struct sizing {
     uint64_t most_cards;      /* in the list of a region that the policy might add */
     uint64_t wanted_eden_bytes;
     size_t eden_regions;
+    bool second_age_on_trial; /* the trial's last pause traces the survivors of two edens */
     bool short_after_mark;
     bool short_of_regions; /* eden is cramped by regions that are only partly full */
 };

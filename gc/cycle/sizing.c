@@ -89,22 +89,14 @@ static uint64_t eden_bytes_within_target(const vlhgc_heap *heap, bool marking) {
     return max_of(scaled(allowed_ns, 1 / ns_per_byte), min_of(LEAST_EDEN_BYTES, target_ns));
 }
 
-/* A trial of the second age ends with a pause that traces the survivors of two edens. */
-static unsigned edens_per_pause(const vlhgc_heap *heap) {
-    const struct collector *collector = heap->collector;
-    bool trial = (collector->pause.global.partial_count + 1) % SECOND_AGE_INTERVAL < 2 &&
-                 collector->sizing.second_survival >= 0.5 &&
-                 collector->sizing.eden_survival < DENSE_SURVIVAL;
-    return trial ? 2 : 1;
-}
-
 static size_t eden_regions_within(const vlhgc_heap *heap, uint64_t free_bytes) {
     const struct sizing *sizing = &heap->collector->sizing;
     uint64_t room_bytes = excess(free_bytes + sizing->chunk_bytes, sizing->nursery_bytes / 2);
     uint64_t lane_bytes = min_of((heap->options.workers + 1) * heap->region_bytes, free_bytes / 4);
     uint64_t bytes =
         min_of(free_bytes - lane_bytes, scaled(room_bytes, 1 / reserve_factor(sizing)));
-    bytes = min_of(bytes, eden_bytes_within_target(heap, is_marking(heap)) / edens_per_pause(heap));
+    unsigned edens_per_pause = sizing->second_age_on_trial ? 2 : 1;
+    bytes = min_of(bytes, eden_bytes_within_target(heap, is_marking(heap)) / edens_per_pause);
     size_t mutators = 0;
     EACH_LINKED (struct mutator, mutator, &heap->mutators)
         mutators++;
@@ -210,6 +202,15 @@ static void resize_eden(vlhgc_heap *heap) {
         min_of(max_of(bytes, LEAST_EDEN_BYTES), eden_bytes_within_target(heap, false));
 }
 
+/* Whether the next collection starts or ends a trial. The running one is not yet counted. */
+static bool second_age_goes_on_trial(const vlhgc_heap *heap) {
+    const struct collector *collector = heap->collector;
+    bool starts = (collector->pause.global.partial_count + 1) % SECOND_AGE_INTERVAL == 0 &&
+                  collector->sizing.eden_survival < DENSE_SURVIVAL;
+    return heap->options.nursery_age == OPTION_AUTO && collector->sizing.second_survival >= 0.5 &&
+           (starts || collector->choosing.nursery_age);
+}
+
 static void note_collection(vlhgc_heap *heap) {
     heap->collector->sizing.collected_at_bytes = heap->allocated_bytes;
     heap->collector->sizing.collected_at_ns = clock_ns();
@@ -240,6 +241,7 @@ void vlhgc_sizing_after_partial(vlhgc_heap *heap) {
     sizing->peak_live_bytes =
         scaled(sizing->peak_live_bytes,
                exp2(-ratio(eden_bytes, PEAK_HALF_LIFE * pause->global.capacity_bytes)));
+    sizing->second_age_on_trial = second_age_goes_on_trial(heap);
     vlhgc_sizing_apply(heap);
     if (typical)
         blend(&sizing->growth, ratio(excess(sizing->old_bytes, old_bytes), eden_bytes), weight);
