@@ -113,13 +113,19 @@ static bool is_remembered(const struct checking *checking, const word *holder, c
            is_dirty(heap, holder, slot);
 }
 
-/* Nothing forbids a number that equals an object's address, so this is a warning, and given once.
- */
+/* Among millions of doubles or hashes, some have an address in their low 48 bits. */
+static bool is_plainly_a_number(const vlhgc_heap *heap, word value) {
+    unsigned exponent = value >> 52 & 0x7ff;
+    return exponent != 0 && exponent != 0x7ff && !referent(&heap->geometry, value);
+}
+
+/* Nothing forbids a number that equals an object's address: this is a warning, and given once. */
 static void suspect(vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *place,
                     const char *advice) {
-    const word *object = plain_address((void *)*place);
+    word *object = plain_address((void *)*place);
     if (heap->warned_of_address || offset_of(&heap->geometry, object) >= heap->geometry.bytes ||
-        !is_object(heap, object))
+        !is_object(heap, object) || is_plainly_a_number(heap, *place) ||
+        vlhgc_note_find(heap, object, NOTE_PIN, NULL))
         return;
     heap->warned_of_address = true;
     (void)fprintf(stderr,

@@ -82,7 +82,8 @@ VLHGC_API bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bi
 /* ---- Types ---- */
 
 /* The layout of an object: a fixed part, and perhaps a tail of elements. Valid in one heap. A type
- * that could not be made is invalid, and so is a zeroed variable: allocating either gives NULL. */
+ * that could not be made is invalid, and so is a zeroed variable. Allocating either gives NULL;
+ * `verify=on` reports that as a fault. */
 typedef struct vlhgc_type {
     uint64_t code_; /* its header + 1, so that 0 stands for an impossible size */
     uint32_t fixed_bytes_, element_bytes_;
@@ -166,7 +167,8 @@ static inline void *vlhgc_new(vlhgc_mutator *m, vlhgc_type type) {
     return vlhgc_allocate_(m, type.code_ - 1);
 }
 
-/* An object with `length` elements in its tail. Without a tail, any length but 0 gives NULL. */
+/* An object with `length` elements in its tail. A type without a tail counts as invalid for any
+ * length but 0. */
 static inline void *vlhgc_new_array(vlhgc_mutator *m, vlhgc_type type, size_t length) {
     size_t bytes;
     if (!type.element_bytes_)

@@ -302,6 +302,27 @@ START_TEST(an_address_that_is_no_reference_gives_one_warning) {
 }
 END_TEST
 
+static void keep_a_double_and_a_pinned_address(void) {
+    open_heap("heap_limit=8M");
+    struct node *number = vlhgc_new(m, node_type), *reader = NULL;
+    VLHGC_ROOTS(m, &number, &reader);
+    reader = vlhgc_new(m, node_type);
+    void *buffer = vlhgc_new_bytes(m, 64);
+    vlhgc_pin(m, buffer);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    reader->id = (uintptr_t)buffer;
+    number->id = UINT64_C(0x3ff0) << 48 | (uintptr_t)reader;
+    vlhgc_verify(m);
+}
+
+START_TEST(a_double_or_a_pinned_address_gives_no_warning) {
+    struct test_run run = run_in_child(keep_a_double_and_a_pinned_address);
+    ck_assert_int_eq(run.status, 0);
+    ck_assert_str_eq(run.err, "");
+    test_run_free(&run);
+}
+END_TEST
+
 static pthread_barrier_t attached;
 
 static void *wait_undeclared_for_the_warning(void *data) {
@@ -338,5 +359,6 @@ void add_mistake_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_fault_is_named, 0, TEST_COUNT(faults));
     tcase_add_loop_test(tests, an_address_that_is_no_reference_gives_one_warning, 0,
                         TEST_COUNT(suspicions));
+    tcase_add_test(tests, a_double_or_a_pinned_address_gives_no_warning);
     tcase_add_test(tests, a_late_thread_is_named);
 }
