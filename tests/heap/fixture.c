@@ -118,6 +118,12 @@ void make_garbage(size_t bytes) {
     }
 }
 
+ON_THE_REAL_STACK void scrub_stack(void) {
+    volatile char dead[16 * KIB];
+    for (size_t i = 0; i < sizeof dead; i++)
+        dead[i] = 0;
+}
+
 void finish_mark(void) {
     do
         vlhgc_collect(m, VLHGC_MARK_INCREMENT);

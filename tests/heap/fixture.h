@@ -80,6 +80,14 @@ vlhgc_policy_fn choose_everything;
 /* The region in which an object starts, as it is now. Moves. */
 vlhgc_region_stats region_holding(const void *object);
 
+/* ---- The C stack ---- */
+
+/* Keeps a function's locals in a frame of its own, and out of AddressSanitizer's fake stacks. */
+#define ON_THE_REAL_STACK __attribute__((noinline, no_sanitize("address")))
+
+/* Overwrites what earlier calls left below the caller's frame. */
+void scrub_stack(void);
+
 /* ---- Threads and processes ---- */
 
 pthread_t start_thread(void *(*run)(void *), void *data);

@@ -197,15 +197,7 @@ static void allocate_a_forgotten_type(void) {
 static jmp_buf handler;
 
 /* In one of AddressSanitizer's fake stacks, a skipped frame would stay whole and do no harm. */
-#define ON_THE_REAL_STACK __attribute__((no_sanitize("address"))) NEVER_INLINE
-
-ON_THE_REAL_STACK void overwrite_dead_frames(void) {
-    volatile char bytes[KIB];
-    for (size_t i = 0; i < sizeof bytes; i++)
-        bytes[i] = 0;
-}
-
-ON_THE_REAL_STACK void root_and_jump(bool jump) {
+static ON_THE_REAL_STACK void root_and_jump(bool jump) {
     struct node *node = NULL;
     VLHGC_ROOTS(m, &node);
     if (jump)
@@ -224,7 +216,7 @@ static void forget_to_unwind_and_go_on(void) {
     open_heap("heap_limit=8M,stress=1");
     if (setjmp(handler) == 0)
         root_and_jump(true);
-    overwrite_dead_frames();
+    scrub_stack();
     new_node(1);
 }
 

@@ -169,13 +169,6 @@ static void disturb(enum way first) {
     make_garbage(4 * MIB);
 }
 
-/* Overwrites the copies of pointers that earlier calls left below this frame. */
-NEVER_INLINE void scrub_stack(void) {
-    volatile char dead[16 * KIB];
-    for (size_t i = 0; i < sizeof dead; i++)
-        dead[i] = 0;
-}
-
 /* Alone in its region, so that no neighbour's pin keeps it in place. */
 NEVER_INLINE struct node *lonely_list(size_t length) {
     make_garbage(8 * KIB);
