@@ -9,7 +9,6 @@
 
 #define LEAST_PREPARED_BYTES (6 * MIB)
 #define MOST_PREPARED_BYTES (32 * MIB)
-#define MOST_UNPREPARED_OLD_BYTES (32 * MIB)
 enum { STRESS_PERIOD = 8, LEAST_CARD_QUOTA = 4096 };
 
 /* ---- Allocation ---- */
@@ -86,8 +85,7 @@ static void prepare_memory(vlhgc_heap *heap) {
         heap->region_count * heap->region_bytes >= LEAST_PREPARED_BYTES)
         vlhgc_frontier_prepare(heap, min_of(bytes + LEAST_PREPARED_BYTES, MOST_PREPARED_BYTES),
                                collector->pause.global.capacity_bytes);
-    if (sizing->old_bytes > MOST_UNPREPARED_OLD_BYTES)
-        vlhgc_frontier_prepare_marks(heap);
+    vlhgc_frontier_prepare_more_tables(heap);
 }
 
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {

@@ -3,6 +3,8 @@
 #include "gc/heap/object.h"
 #include "lib/memory.h"
 
+#define MOST_UNPREPARED_BYTES (32 * MIB) /* outside eden */
+
 static uint64_t frontier(const vlhgc_heap *heap) {
     return divide_up(heap->region_count * heap->region_bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
 }
@@ -27,15 +29,26 @@ void vlhgc_frontier_prepare(vlhgc_heap *heap, uint64_t bytes, uint64_t end) {
     vlhgc_pool_offer(&heap->frontier_pool, populate, heap, 1);
 }
 
-void vlhgc_frontier_prepare_marks(vlhgc_heap *heap) {
+static void populate_part(const vlhgc_heap *heap, void *table, size_t divisor, size_t r) {
+    size_t bytes = heap->region_bytes / divisor;
+    vlhgc_memory_populate((char *)table + r * bytes, bytes);
+}
+
+void vlhgc_frontier_prepare_tables(vlhgc_heap *heap, size_t r) {
+    if (heap->regions[r].tables_ready || heap->stats[r].kind != VLHGC_REGION_SMALL ||
+        (heap->regions_in_use - heap->eden_regions) * heap->region_bytes <= MOST_UNPREPARED_BYTES)
+        return;
+    populate_part(heap, heap->live, 64, r);
+    populate_part(heap, heap->marked, 64, r);
+    populate_part(heap, heap->mark_stack, PREPARED_DIVISOR, r);
+    populate_part(heap, heap->buffers, PREPARED_DIVISOR, r);
+    heap->regions[r].tables_ready = true;
+}
+
+void vlhgc_frontier_prepare_more_tables(vlhgc_heap *heap) {
     enum { REGIONS_PER_CALL = 8 };
-    for (size_t i = 0; i < REGIONS_PER_CALL; i++) {
-        size_t r = heap->marks_cursor++ % heap->region_count;
-        if (heap->stats[r].kind != VLHGC_REGION_SMALL || heap->regions[r].marks_resident)
-            continue;
-        vlhgc_memory_populate(heap->marked + first_bit_of(heap, r) / 64, heap->region_bytes / 64);
-        heap->regions[r].marks_resident = true;
-    }
+    for (size_t i = 0; i < min_of(REGIONS_PER_CALL, heap->region_count); i++)
+        vlhgc_frontier_prepare_tables(heap, heap->tables_cursor++ % heap->region_count);
 }
 
 void vlhgc_frontier_retreat(vlhgc_heap *heap) {

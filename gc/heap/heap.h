@@ -79,7 +79,7 @@ struct region {
     bool blank;           /* its memory read as zero when it was taken */
     bool unswept;         /* the global mark has ended, and its chunks are not yet found */
     bool stale_marks;     /* its part of `marked` awaits clearing */
-    bool marks_resident;  /* that part has its pages */
+    bool tables_ready;    /* its parts of the tables have their pages; see frontier.h */
     bool predates_mark;   /* the global mark decides what is alive in it */
     bool may_be_grey;     /* objects of it may be on the mark stack */
     bool hard_to_rebuild; /* the last mark that tried to rebuild its list gave up */
@@ -134,7 +134,7 @@ struct vlhgc_heap {
     /* frontier.h */
     struct pool frontier_pool;
     uint64_t frontier_wanted, frontier_ready; /* offsets; the helper has the second to itself */
-    size_t marks_cursor;
+    size_t tables_cursor;
 
     /* eden.h */
     size_t eden_regions;

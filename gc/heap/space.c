@@ -4,6 +4,7 @@
 
 #include "gc/heap/card_list.h"
 #include "gc/heap/cards.h"
+#include "gc/heap/frontier.h"
 #include "gc/heap/object.h"
 #include "lib/memory.h"
 
@@ -76,6 +77,7 @@ size_t vlhgc_space_take_small(vlhgc_heap *heap, unsigned group, bool eden) {
         (vlhgc_region_stats){.kind = VLHGC_REGION_SMALL, .eden = eden, .group = (uint16_t)group};
     heap->regions[r].top = region_start(heap, r);
     heap->regions[r].packed = heap->regions[r].padded = heap->regions[r].hard_to_rebuild = false;
+    vlhgc_frontier_prepare_tables(heap, r);
     if (eden)
         make_eden(heap, r);
     return r;
@@ -102,7 +104,7 @@ static void discard(vlhgc_heap *heap, size_t first, size_t count) {
     heap->regions_committed -= count;
     for (size_t r = first; r < first + count; r++) {
         bit_clear(heap->spare, r);
-        heap->regions[r].marks_resident = false;
+        heap->regions[r].tables_ready = false;
     }
 }
 

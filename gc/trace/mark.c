@@ -4,6 +4,7 @@
 
 #include "gc/heap/card_list.h"
 #include "gc/heap/cards.h"
+#include "gc/heap/frontier.h"
 #include "gc/heap/notes.h"
 #include "gc/heap/roots.h"
 #include "gc/trace/detail.h"
@@ -239,7 +240,7 @@ void vlhgc_mark_finish(vlhgc_heap *heap) {
 void vlhgc_mark_discard_bitmap(vlhgc_heap *heap) {
     vlhgc_memory_discard(heap->marked, heap->region_count * heap->region_bytes / 64);
     for (size_t r = 0; r < heap->region_count; r++)
-        heap->regions[r].marks_resident = false;
+        heap->regions[r].tables_ready = false;
 }
 
 void vlhgc_mark_cancel(vlhgc_heap *heap) {
@@ -250,8 +251,13 @@ void vlhgc_mark_cancel(vlhgc_heap *heap) {
             false;
 }
 
+static void release_stack(const vlhgc_heap *heap, word *stack, size_t kept_words) {
+    vlhgc_memory_release(stack + kept_words, (heap->stack_capacity - kept_words) * sizeof(word));
+}
+
 void vlhgc_mark_discard_stacks(vlhgc_heap *heap) {
-    size_t bytes = (heap->stack_capacity - KEPT_STACK_WORDS) * sizeof(word);
-    vlhgc_memory_release(heap->work_stack + KEPT_STACK_WORDS, bytes);
-    vlhgc_memory_release(heap->mark_stack + KEPT_STACK_WORDS, bytes);
+    size_t prepared_words =
+        heap->regions_in_use * heap->region_bytes / PREPARED_DIVISOR / sizeof(word);
+    release_stack(heap, heap->work_stack, KEPT_STACK_WORDS);
+    release_stack(heap, heap->mark_stack, max_of(KEPT_STACK_WORDS, prepared_words));
 }

@@ -2,6 +2,7 @@
 #include "tests/heap/fixture.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 START_TEST(a_small_program_has_a_small_heap) {
@@ -37,6 +38,35 @@ START_TEST(dropped_data_goes_back_to_the_system) {
     vlhgc_collect(m, VLHGC_GLOBAL);
     ck_assert_uint_lt(heap_stats().committed_bytes, 32 * MIB);
     ck_assert_uint_lt(is_sanitized() ? 0 : resident_bytes(), 32 * MIB);
+}
+END_TEST
+
+static long page_faults(void) {
+    struct rusage usage;
+    ck_assert_int_eq(getrusage(RUSAGE_SELF, &usage), 0);
+    return usage.ru_minflt;
+}
+
+static bool system_provides_pages_on_request(void) {
+    enum { POPULATE_WRITE = 23 };
+    return madvise(NULL, 0, POPULATE_WRITE) == 0;
+}
+
+/* The young data has 192 pages of each bitmap to itself, which no cycle has touched. */
+START_TEST(pauses_in_a_large_heap_find_their_tables_resident) {
+    enum { NODES = 48 * MIB / NODE_BYTES };
+    open_heap("heap_limit=256M,region_size=1M,eden_size=64M,deterministic=on");
+    struct node *old = new_list(NODES), *young = NULL;
+    VLHGC_ROOTS(m, &old, &young);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    young = new_list(NODES);
+    long faults = page_faults();
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    ck_assert_uint_eq(seen.work.copy_bytes, 0);
+    finish_mark();
+    if (!is_sanitized() && system_provides_pages_on_request())
+        ck_assert_int_lt(page_faults() - faults, 96);
+    check_list(young, NODES);
 }
 END_TEST
 
@@ -120,6 +150,7 @@ void add_sizing_tests(Suite *suite) {
     tests = heap_case(suite, "process limits");
     tcase_set_tags(tests, "native");
     tcase_add_test(tests, a_small_program_has_a_small_heap);
+    tcase_add_test(tests, pauses_in_a_large_heap_find_their_tables_resident);
     tcase_add_test(tests, the_default_heap_fits_the_address_space);
     tcase_add_test(tests, a_limit_that_cannot_be_had_is_named);
 
