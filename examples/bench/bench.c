@@ -3,6 +3,7 @@
 #include <stdbool.h>
 
 #include "arguments.h"
+#include "lifetimes.h"
 #include "structures.h"
 #include "yardstick.h"
 
@@ -40,6 +41,10 @@ static const struct workload {
     {"tables", "structures", tables, 27, true, 325795116098, "hash tables, large and small"},
     {"strings", "structures", strings, 29, true, 15025484034, "strings, cut and joined"},
     {"popular", "structures", popular, 39, true, 28034490181354, "a few objects that all point to"},
+    {"leases", "lifetimes", leases, 125, true, 480267864751, "records that expire on time"},
+    {"batches", "lifetimes", batches, 96, true, 408269051, "the last eight batches of rows"},
+    {"recent", "lifetimes", recent, 69, true, 135576115291, "a cache that evicts its oldest"},
+    {"payloads", "lifetimes", payloads, 47, true, 48702751825, "survivors, replaced at random"},
     {"quiet", "pauses", quiet, 204, true, 1125154302800, "young work beside idle old data"},
 };
 static const struct workload *const workloads_end =
