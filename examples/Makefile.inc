@@ -20,13 +20,15 @@ bench_threads_SOURCES = examples/bench/threads.c
 
 EXTRA_DIST += \
 	examples/bench/Workloads.java \
+	examples/bench/arguments.py \
 	examples/bench/barrier_backend.h \
 	examples/bench/boehm_backend.h \
 	examples/bench/compare \
 	examples/bench/contenders.py \
 	examples/bench/measuring.py \
 	examples/bench/plots.py \
-	examples/bench/tables.py
+	examples/bench/tables.py \
+	examples/bench/work
 
 check_PROGRAMS += test-bench
 TESTS += test-bench

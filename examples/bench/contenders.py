@@ -1,5 +1,6 @@
 """Builds the programs that are measured: the benchmark on each collector."""
 
+import os
 import shlex
 import shutil
 import subprocess
@@ -46,6 +47,11 @@ def compile_c(source: str, program: Path, package: str, *flags: str) -> str:
 
 def from_command(command: Sequence[str]) -> Contender:
     return lambda workload, heap, scale: [*command, workload, str(heap), str(scale)]
+
+
+def with_options(program: str, options: str) -> Contender:
+    inherited = os.environ.get("VLHGC_OPTIONS", "")
+    return from_command(["env", f"VLHGC_OPTIONS={inherited} {options}", program])
 
 
 def java_flags(peer: str) -> list[str]:

@@ -6,11 +6,12 @@ import statistics
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Optional
 
-from contenders import Contender
+from contenders import Contender, output_of
 
 FIGURES = {
     "wall_ms": "Wall time (ms)",
@@ -33,6 +34,10 @@ class Workload:
     live_mib: int
     live_scales: bool
     checksum: int
+
+
+def workloads_of(program: str) -> list[Workload]:
+    return [Workload(**json.loads(line)) for line in output_of(program, "--list").splitlines()]
 
 
 @dataclass(frozen=True)
@@ -59,6 +64,9 @@ class Result:
 
 # A contender that could not finish a case is left out of its row.
 Results = dict[Case, dict[str, Result]]
+
+# From a command and a timeout, to its result: `run`, or a wrapper that adds figures.
+Runner = Callable[[list[str], int], Optional[Result]]
 
 
 def run(command: list[str], timeout: int) -> Optional[Result]:
@@ -95,11 +103,13 @@ def median_of(runs: list[Result]) -> Result:
     return Result(middle.checksum, figures, middle.stalls_ms)
 
 
-def take_turns(commands: dict[str, list[str]], runs: int, timeout: int) -> dict[str, list[Result]]:
+def take_turns(
+    commands: dict[str, list[str]], runs: int, timeout: int, runner: Runner = run
+) -> dict[str, list[Result]]:
     samples: dict[str, list[Result]] = {name: [] for name in commands}
     for _ in range(runs):
         for name in list(samples):
-            result = run(commands[name], timeout)
+            result = runner(commands[name], timeout)
             if result:
                 samples[name].append(result)
             else:
@@ -111,7 +121,11 @@ def take_turns(commands: dict[str, list[str]], runs: int, timeout: int) -> dict[
 
 
 def measure(
-    contenders: dict[str, Contender], cases: list[Case], runs: int, timeout: int
+    contenders: dict[str, Contender],
+    cases: list[Case],
+    runs: int,
+    timeout: int,
+    runner: Runner = run,
 ) -> Results:
     results: Results = {}
     for number, case in enumerate(cases, 1):
@@ -121,7 +135,7 @@ def measure(
             for name, contender in contenders.items()
             if (command := contender(case.workload.name, case.heap_mib(), case.scale))
         }
-        samples = take_turns(commands, runs, timeout)
+        samples = take_turns(commands, runs, timeout, runner)
         checksums = {(name, r.checksum) for name, taken in samples.items() for r in taken}
         if case.scale == 1:
             checksums.add(("expected", case.workload.checksum))
