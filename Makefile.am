@@ -22,14 +22,7 @@ EXTRA_DIST = README.md LICENSE quickstart docs
 SUFFIXES =
 
 lib_LTLIBRARIES = libvlhgc.la
-libvlhgc_la_SOURCES = \
-	gc/options/options.c \
-	gc/options/options.h \
-	gc/options/table.c \
-	gc/options/table.h \
-	gc/policy/policies.c \
-	gc/policy/survival.c \
-	gc/policy/survival.h
+libvlhgc_la_SOURCES =
 libvlhgc_la_LIBADD = lib/libsupport.la $(ATOMIC_OPS_LIBS) -lm
 libvlhgc_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 

@@ -1,4 +1,7 @@
 libvlhgc_la_SOURCES += \
+	gc/alloc/eden.c \
+	gc/alloc/eden.h \
+	gc/alloc/holes.c \
 	gc/api/allocate.c \
 	gc/api/api.h \
 	gc/api/barrier.c \
@@ -12,57 +15,98 @@ libvlhgc_la_SOURCES += \
 	gc/api/types.c \
 	gc/api/weak_map.c \
 	gc/api/why_alive.c \
+	gc/compact/compact.c \
+	gc/compact/compact.h \
+	gc/copy/cache.c \
+	gc/copy/copy.h \
+	gc/copy/copy_forward.c \
+	gc/copy/sharing.c \
+	gc/copy/worker.h \
 	gc/cycle/collection.c \
-	gc/cycle/collection_set.c \
+	gc/cycle/collector.c \
 	gc/cycle/collector.h \
 	gc/cycle/defragment.c \
-	gc/cycle/gaps.c \
 	gc/cycle/global.c \
 	gc/cycle/global_mark.c \
 	gc/cycle/idle.c \
-	gc/cycle/pacing.c \
 	gc/cycle/partial.c \
 	gc/cycle/pause.c \
 	gc/cycle/schedule.c \
 	gc/cycle/schedule.h \
-	gc/cycle/sizing.c \
-	gc/cycle/world.c \
-	gc/cycle/world.h \
-	gc/heap/card_list.c \
-	gc/heap/card_list.h \
-	gc/heap/cards.c \
-	gc/heap/cards.h \
-	gc/heap/eden.c \
-	gc/heap/eden.h \
-	gc/heap/fault.c \
-	gc/heap/frontier.c \
-	gc/heap/frontier.h \
+	gc/cycle/selection.c \
+	gc/cycle/steering.c \
+	gc/debug/detail.c \
+	gc/debug/detail.h \
+	gc/debug/verify.c \
+	gc/debug/verify.h \
+	gc/heap/heap.c \
 	gc/heap/heap.h \
-	gc/heap/notes.c \
-	gc/heap/notes.h \
-	gc/heap/object.c \
-	gc/heap/object.h \
 	gc/heap/reserve.c \
-	gc/heap/roots.c \
-	gc/heap/roots.h \
-	gc/heap/space.c \
-	gc/heap/space.h \
-	gc/heap/types.c \
-	gc/heap/verify.c \
-	gc/heap/verify.h \
-	gc/trace/compact.c \
-	gc/trace/compact.h \
-	gc/trace/copy_forward.c \
-	gc/trace/detail.c \
-	gc/trace/detail.h \
-	gc/trace/items.h \
-	gc/trace/mark.c \
-	gc/trace/mark.h \
-	gc/trace/references.c \
-	gc/trace/references.h \
-	gc/trace/survivor.c \
-	gc/trace/sweep.c \
-	gc/trace/sweep.h \
-	gc/trace/tracer.h \
-	gc/trace/work.c \
-	gc/trace/worker.h
+	gc/mark/helper.c \
+	gc/mark/helper.h \
+	gc/mark/mark.c \
+	gc/mark/mark.h \
+	gc/mark/trace.c \
+	gc/object/items.h \
+	gc/object/object.h \
+	gc/object/slots.c \
+	gc/object/slots.h \
+	gc/object/types.c \
+	gc/options/options.c \
+	gc/options/options.h \
+	gc/options/table.c \
+	gc/options/table.h \
+	gc/policy/ages.c \
+	gc/policy/ages.h \
+	gc/policy/cost.c \
+	gc/policy/cost.h \
+	gc/policy/delegate.c \
+	gc/policy/delegate.h \
+	gc/policy/learning.c \
+	gc/policy/learning.h \
+	gc/policy/method.c \
+	gc/policy/method.h \
+	gc/policy/outlook.h \
+	gc/policy/pacing.c \
+	gc/policy/pacing.h \
+	gc/policy/sizing.c \
+	gc/policy/sizing.h \
+	gc/policy/survival.c \
+	gc/policy/survival.h \
+	gc/policy/yield.c \
+	gc/policy/yield.h \
+	gc/region/frontier.c \
+	gc/region/frontier.h \
+	gc/region/geometry.h \
+	gc/region/holes.c \
+	gc/region/holes.h \
+	gc/region/objects.c \
+	gc/region/objects.h \
+	gc/region/region.c \
+	gc/region/region.h \
+	gc/region/set.h \
+	gc/region/space.c \
+	gc/region/space.h \
+	gc/region/sweep.c \
+	gc/region/sweep.h \
+	gc/remset/barrier.h \
+	gc/remset/card_list.c \
+	gc/remset/card_list.h \
+	gc/remset/cards.c \
+	gc/remset/cards.h \
+	gc/remset/remset.c \
+	gc/remset/remset.h \
+	gc/roots/roots.c \
+	gc/roots/roots.h \
+	gc/stats/groups.c \
+	gc/stats/regions.c \
+	gc/stats/stats.c \
+	gc/stats/stats.h \
+	gc/threads/world.c \
+	gc/threads/world.h \
+	gc/weak/notes.c \
+	gc/weak/notes.h \
+	gc/weak/records.c \
+	gc/weak/records.h \
+	gc/weak/references.c \
+	gc/weak/references.h

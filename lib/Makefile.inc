@@ -6,6 +6,9 @@ lib_libsupport_la_SOURCES = \
 	lib/bits.h \
 	lib/cancellation.h \
 	lib/clock.h \
+	lib/fault.c \
+	lib/fault.h \
+	lib/layout.h \
 	lib/list.h \
 	lib/memory.c \
 	lib/memory.h \

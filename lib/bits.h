@@ -40,6 +40,12 @@ static inline void bit_clear(uint64_t *bits, size_t index) {
     bits[index / 64] &= ~bit_mask(index);
 }
 
+/* Writes only if the bit changes, so other threads may read meanwhile. One writer only. */
+static inline void bit_assign(uint64_t *bits, size_t index, bool value) {
+    if (bit_test(bits, index) != value)
+        store_word(&bits[index / 64], load_word(&bits[index / 64]) ^ bit_mask(index));
+}
+
 /* Sets a bit, and tells whether this call did it. `shared`: other threads may be setting bits. */
 static inline bool bit_claim(uint64_t *bits, size_t index, bool shared) {
     uint64_t *home = &bits[index / 64];
@@ -78,6 +84,10 @@ static inline size_t bits_find(const uint64_t *bits, size_t from, size_t end, bo
     }
     return end;
 }
+
+/* Every set bit below `end`. The body may clear bits. */
+#define EACH_BIT(bits, end, index) \
+    for (size_t index = 0; ((index) = bits_find(bits, index, end, true)) < (end); (index)++)
 
 /* The last set bit in [floor, from], where `floor` is a multiple of 64; or NO_BIT. */
 static inline size_t bits_find_last(const uint64_t *bits, size_t floor, size_t from) {

@@ -2,18 +2,22 @@
 #ifndef VLHGC_API_API_H
 #define VLHGC_API_API_H
 
-#include "gc/cycle/world.h"
-#include "gc/heap/notes.h"
-#include "gc/heap/roots.h"
+#include "gc/cycle/schedule.h"
+#include "gc/weak/records.h"
 #include "lib/cancellation.h"
 
 static inline void unlock_at_end(vlhgc_heap *const *heap) {
-    pthread_mutex_unlock(&(*heap)->lock);
+    pthread_mutex_unlock(&(*heap)->world.lock);
 }
 
 static inline vlhgc_heap *locked(vlhgc_heap *heap) {
-    pthread_mutex_lock(&heap->lock);
+    pthread_mutex_lock(&heap->world.lock);
     return heap;
+}
+
+static inline vlhgc_heap *entered(struct mutator *mutator) {
+    vlhgc_world_enter(mutator);
+    return mutator->heap;
 }
 
 /* Each declares a variable for the heap, and holds its lock until the end of the block. The second
@@ -21,10 +25,9 @@ static inline vlhgc_heap *locked(vlhgc_heap *heap) {
  * and runs callbacks, and a thread that was cancelled there would leave the heap locked. */
 #define LOCKED_HEAP(name, heap) \
     __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = locked(heap)
-#define ENTERED_HEAP(name, mutator)                                          \
-    NO_CANCELLATION();                                                       \
-    __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = \
-        vlhgc_world_enter(mutator)
+#define ENTERED_HEAP(name, mutator) \
+    NO_CANCELLATION();              \
+    __attribute__((cleanup(unlock_at_end), unused)) vlhgc_heap *const name = entered(mutator)
 
 static inline vlhgc_heap *heap_of(const vlhgc_mutator *m) {
     return mutator_of(m)->heap;
@@ -33,9 +36,9 @@ static inline vlhgc_heap *heap_of(const vlhgc_mutator *m) {
 /* The object that a parameter named `object` stands for; NULL if it is outside the heap. */
 static inline word *object_in(const vlhgc_heap *heap, const void *object) {
     word *address = plain_address(object);
-    if (offset_of(&heap->geometry, address) >= heap->geometry.bytes)
+    if (offset_of(&heap->space.geometry, address) >= heap->space.geometry.bytes)
         return NULL;
-    if (!flags_at(&heap->geometry, address))
+    if (!flags_at(&heap->space.geometry, address))
         vlhgc_fault("a call was given the stale reference %p. It was probably kept in an unrooted "
                     "variable across a call that moves objects.",
                     object);
@@ -45,16 +48,8 @@ static inline word *object_in(const vlhgc_heap *heap, const void *object) {
 /* Sends the mutator's next allocation to the scheduler. */
 static inline void check_in_soon(struct mutator *mutator) {
     mutator->must_check_in = true;
-    mutator->fast.limit_ = mutator->fast.top_;
+    allocator_interrupt(&mutator->allocator);
 }
-
-/* Whether the slow paths must see every allocation and every store. */
-static inline bool is_watched(const vlhgc_heap *heap) {
-    return heap->clean_cards != NULL;
-}
-
-/* Makes a queue or a table that the heap will free. NULL without memory. */
-void *vlhgc_table_new(vlhgc_heap *heap, size_t bytes);
 
 /* Frees a mutator, whose thread may be gone. The caller holds the lock. */
 void vlhgc_mutator_free(struct mutator *mutator);

@@ -4,11 +4,7 @@
 #include <string.h>
 
 #include "gc/api/api.h"
-#include "gc/cycle/collector.h"
-#include "gc/heap/eden.h"
-#include "gc/heap/frontier.h"
-#include "gc/heap/space.h"
-#include "gc/report/report.h"
+#include "gc/mark/helper.h"
 #include "lib/system.h"
 
 enum { MOST_DEFAULT_WORKERS = 8 };
@@ -40,18 +36,17 @@ static bool read_options(struct options *options, const char *text, vlhgc_error 
 }
 
 static bool set_up(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
-    if (!read_options(&heap->options, options, error) || !vlhgc_space_reserve(heap, error))
+    const char *no_memory = "out of memory for the heap's own data";
+    heap->collector = vlhgc_collector_new();
+    if (!heap->collector)
+        return fail(error, no_memory);
+    if (!read_options(&heap->options, options, error) ||
+        !vlhgc_heap_reserve(heap, vlhgc_collector_lay_out, error))
         return false;
-    if (!(heap->collector = calloc(1, sizeof *heap->collector)) ||
-        !(heap->due = vlhgc_queue_new(heap)) || !vlhgc_types_init(heap) ||
-        !vlhgc_tracer_init(heap) || !(heap->report = vlhgc_report_open(&heap->options)))
-        return fail(error, "out of memory for the heap's own data");
-    heap->group_count = heap->options.max_age + 1;
-    vlhgc_survival_init(heap->groups, heap->group_count);
-    vlhgc_eden_close(heap);
-    vlhgc_pause_init(heap);
-    vlhgc_sizing_init(heap);
-    vlhgc_types_report(heap);
+    if (!vlhgc_heap_assemble(heap))
+        return fail(error, no_memory);
+    vlhgc_collector_init(heap);
+    vlhgc_heap_report_types(heap);
     return true;
 }
 
@@ -65,13 +60,6 @@ vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
         free(heap);
         return NULL;
     }
-    list_init(&heap->tables);
-    list_init(&heap->roots);
-    list_init(&heap->stacks);
-    list_init(&heap->mutators);
-    vlhgc_world_init(heap);
-    vlhgc_pool_init(&heap->pool);
-    vlhgc_pool_init(&heap->frontier_pool);
     if (set_up(heap, options, error))
         return heap;
     vlhgc_heap_free(heap);
@@ -81,30 +69,18 @@ vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
 void vlhgc_heap_free(vlhgc_heap *heap) {
     if (!heap)
         return;
-    if (heap->collector)
-        vlhgc_mark_suspend(heap);
-    vlhgc_pool_destroy(&heap->pool);
-    vlhgc_frontier_retreat(heap);
-    vlhgc_pool_destroy(&heap->frontier_pool);
     vlhgc_mutator_disown_frames(heap);
     pthread_key_delete(heap->mutator_key);
-    vlhgc_report_close(heap->report);
-    vlhgc_notes_destroy(heap);
-    EACH_LINKED (struct mutator, mutator, &heap->mutators)
-        vlhgc_mutator_free(mutator);
-    EACH_LINKED (vlhgc_stack, stack, &heap->stacks)
-        free(stack);
-    EACH_LINKED (vlhgc_root, root, &heap->roots)
-        free(root);
-    vlhgc_types_destroy(heap);
-    vlhgc_tracer_destroy(heap);
-    if (heap->mapping)
-        vlhgc_space_unreserve(heap);
+    if (heap->mapping) {
+        vlhgc_mark_helper_suspend(&heap->mark);
+        EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
+            vlhgc_mutator_free(mutator);
+        vlhgc_heap_destroy(heap);
+    }
     free(heap->collector);
     free(heap);
 }
 
-/* Threads read the fixed options without the lock, so only what has changed is written. */
 bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
     NO_CANCELLATION();
     LOCKED_HEAP(held, heap);
@@ -112,12 +88,6 @@ bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) 
     memcpy(&changed, &heap->options, sizeof changed);
     if (!vlhgc_options_parse(&changed, options, true, error))
         return false;
-    vlhgc_mark_suspend(heap);
-    for (size_t i = 0; i < offsetof(struct options, log); i++)
-        if (((char *)&heap->options)[i] != ((char *)&changed)[i])
-            ((char *)&heap->options)[i] = ((char *)&changed)[i];
-    vlhgc_sizing_apply(heap);
-    if (!heap->stopping)
-        vlhgc_mark_resume(heap);
+    vlhgc_collector_configure(heap, &changed);
     return true;
 }

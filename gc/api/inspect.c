@@ -3,11 +3,12 @@
 #include <vlhgc/inspect.h>
 
 #include "gc/api/api.h"
-#include "gc/heap/verify.h"
+#include "gc/debug/verify.h"
+#include "gc/region/objects.h"
 
 const char *vlhgc_type_name(vlhgc_heap *heap, unsigned type_id) {
     LOCKED_HEAP(held, heap);
-    return type_id < heap->type_count ? heap->types[type_id].name : NULL;
+    return type_id < heap->types.count ? heap->types.table[type_id].name : NULL;
 }
 
 size_t vlhgc_object_bytes(const void *address) {
@@ -15,25 +16,25 @@ size_t vlhgc_object_bytes(const void *address) {
 }
 
 size_t vlhgc_region_of(const vlhgc_heap *heap, const void *object) {
-    const struct geometry *g = &heap->geometry;
+    const struct geometry *g = &heap->space.geometry;
     return offset_of(g, plain_address(object)) < g->bytes ? region_of(g, plain_address(object))
                                                           : SIZE_MAX;
 }
 
 static void visit_objects(const vlhgc_heap *heap, vlhgc_object_fn *visit, void *data) {
-    EACH_REGION (heap, r)
-        EACH_OBJECT (heap, r, object)
+    EACH_REGION (&heap->space, r)
+        EACH_OBJECT (&heap->space, r, object)
             if (!visit(object, data))
                 return;
 }
 
 void vlhgc_walk(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data) {
     ENTERED_HEAP(heap, mutator_of(m));
-    vlhgc_world_stop(mutator_of(m));
-    vlhgc_eden_index_all(heap);
+    vlhgc_stop(mutator_of(m));
+    vlhgc_eden_index(&heap->space);
     visit_objects(heap, visit, data);
-    vlhgc_eden_unindex_all(heap);
-    vlhgc_world_resume(heap);
+    vlhgc_eden_unindex(&heap->space);
+    vlhgc_resume(heap);
 }
 
 struct population {
@@ -61,8 +62,8 @@ bool vlhgc_census(vlhgc_mutator *m, vlhgc_census_fn *report, void *data) {
     if (!types)
         return false;
     vlhgc_walk(m, count_object, types);
-    size_t count = locked(heap_of(m))->type_count;
-    pthread_mutex_unlock(&heap_of(m)->lock);
+    size_t count = locked(heap_of(m))->types.count;
+    pthread_mutex_unlock(&heap_of(m)->world.lock);
     qsort(types, count, sizeof *types, by_bytes);
     for (const struct population *type = types; type < types + count && type->objects; type++)
         report(type->type_id, vlhgc_type_name(heap_of(m), type->type_id), type->objects,
@@ -73,7 +74,7 @@ bool vlhgc_census(vlhgc_mutator *m, vlhgc_census_fn *report, void *data) {
 
 void vlhgc_verify(vlhgc_mutator *m) {
     ENTERED_HEAP(heap, mutator_of(m));
-    vlhgc_world_stop(mutator_of(m));
+    vlhgc_stop(mutator_of(m));
     vlhgc_verify_heap(heap);
-    vlhgc_world_resume(heap);
+    vlhgc_resume(heap);
 }

@@ -1,6 +1,4 @@
-/* References, their queues, ephemerons and finalizers. trace/references.c decides their fate. */
-#include <stdlib.h>
-
+/* References, their queues, ephemerons and finalizers. weak/references.c decides their fate. */
 #include "gc/api/api.h"
 
 static word *new_built_in(vlhgc_mutator *m, unsigned type, size_t words) {
@@ -8,21 +6,19 @@ static word *new_built_in(vlhgc_mutator *m, unsigned type, size_t words) {
 }
 
 vlhgc_queue *vlhgc_queue_new(vlhgc_heap *heap) {
-    return vlhgc_table_new(heap, sizeof(vlhgc_queue));
+    LOCKED_HEAP(held, heap);
+    return vlhgc_table_new(&heap->notes, sizeof(vlhgc_queue));
 }
 
 void vlhgc_queue_free(vlhgc_heap *heap, vlhgc_queue *queue) {
     LOCKED_HEAP(held, heap);
     if (queue)
-        vlhgc_table_free(heap, &queue->table);
+        vlhgc_table_free(&heap->notes, &queue->table);
 }
 
 void *vlhgc_queue_take(vlhgc_mutator *m, vlhgc_queue *queue) {
     LOCKED_HEAP(heap, heap_of(m));
-    struct note *note = queue_take(queue);
-    word *reference = note ? note->object : NULL;
-    vlhgc_note_remove(heap, note);
-    return reference;
+    return vlhgc_record_take_queued(&heap->notes, queue);
 }
 
 void *vlhgc_reference_new(vlhgc_mutator *m, vlhgc_strength strength, void *value,
@@ -33,7 +29,7 @@ void *vlhgc_reference_new(vlhgc_mutator *m, vlhgc_strength strength, void *value
                           : new_built_in(m, VLHGC_SOFT_TYPE_ID + strength, REFERENCE_WORDS);
     LOCKED_HEAP(heap, heap_of(m));
     if (!reference ||
-        !vlhgc_note_add(heap, reference, NOTE_REFERENCE, queue ? &queue->table : NULL))
+        !vlhgc_note_add(&heap->notes, reference, NOTE_REFERENCE, queue ? &queue->table : NULL))
         return NULL;
     reference[REFERENT] = (word)value;
     return reference;
@@ -52,7 +48,7 @@ void vlhgc_reference_clear(vlhgc_mutator *m, void *object) {
     LOCKED_HEAP(heap, heap_of(m));
     word *reference = object_in(heap, object);
     store_word(&reference[REFERENT], 0);
-    vlhgc_note_remove(heap, vlhgc_note_find(heap, reference, NOTE_REFERENCE, NULL));
+    vlhgc_note_remove(&heap->notes, vlhgc_note_find(&heap->notes, reference, NOTE_REFERENCE, NULL));
 }
 
 /* ---- Ephemerons ---- */
@@ -63,7 +59,7 @@ void *vlhgc_ephemeron_new(vlhgc_mutator *m, void *key, void *value) {
     if (!ephemeron || !key)
         return ephemeron;
     LOCKED_HEAP(heap, heap_of(m));
-    if (!vlhgc_note_add(heap, ephemeron, NOTE_EPHEMERON, NULL))
+    if (!vlhgc_note_add(&heap->notes, ephemeron, NOTE_EPHEMERON, NULL))
         return NULL;
     ephemeron[KEY] = (word)key;
     ephemeron[VALUE] = (word)value;
@@ -91,45 +87,12 @@ bool vlhgc_set_finalizer(vlhgc_mutator *m, void *object, vlhgc_finalizer_fn *fin
                          void *data) {
     LOCKED_HEAP(heap, heap_of(m));
     word *address = object_in(heap, object);
-    if (!address)
-        return true;
-    struct note *note =
-        (finalizer ? vlhgc_note_ensure : vlhgc_note_find)(heap, address, NOTE_FINALIZER, NULL);
-    if (finalizer && !note)
-        return false;
-    if (finalizer) {
-        note->finalizer = finalizer;
-        note->data = data;
-    } else {
-        vlhgc_note_remove(heap, note);
-    }
-    struct note *due = vlhgc_note_find(heap, address, NOTE_DUE, NULL);
-    if (due)
-        due->finalizer = NULL;
-    return true;
+    return !address || vlhgc_record_finalizer(&heap->notes, address, finalizer, data);
 }
-
-/* A copy of a note from the queue, which is called without the lock. */
-struct due_call {
-    vlhgc_finalizer_fn *finalizer;
-    vlhgc_release_fn *release;
-    void *object, *data;
-};
 
 static bool take_due(vlhgc_heap *heap, struct due_call *call) {
     LOCKED_HEAP(held, heap);
-    struct note *note = queue_take(heap->due);
-    if (!note)
-        return false;
-    if (note->kind == NOTE_DUE) {
-        *call = (struct due_call){
-            .finalizer = note->finalizer, .object = note->object, .data = note->data};
-        vlhgc_note_remove(heap, note);
-    } else {
-        *call = (struct due_call){.release = note->owner->release, .data = note->data};
-        free(note);
-    }
-    return true;
+    return vlhgc_record_take_due(&heap->notes, call);
 }
 
 size_t vlhgc_run_finalizers(vlhgc_mutator *m) {

@@ -1,26 +1,24 @@
 /* Mutators, their stacks, and fork. */
 #include <errno.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "gc/api/api.h"
-#include "gc/cycle/collector.h"
-#include "gc/cycle/schedule.h"
-#include "gc/heap/eden.h"
-#include "gc/report/report.h"
+#include "gc/region/frontier.h"
 
-/* A watched mutator sees one region, to which every reference is wanted, and only clean cards. */
+/* Where every store is checked, the inline path sees one region, to which every reference is
+ * wanted, and only clean cards. */
 static vlhgc_mutator fast_paths_for(const vlhgc_heap *heap) {
     static const unsigned char everything = WANTED;
-    const struct geometry *g = &heap->geometry;
+    const struct geometry *g = &heap->space.geometry;
+    bool checked = checks_every_store(&heap->remset);
     return (vlhgc_mutator){
         .heap_start_ = (uintptr_t)g->start,
         .heap_bytes_ = g->bytes,
         .value_mask_ = g->value_mask,
         .value_start_ = g->value_start,
-        .regions_ = is_watched(heap) ? &everything : g->flags,
-        .cards_ = is_watched(heap) ? heap->clean_cards : heap->cards,
-        .region_shift_ = is_watched(heap) ? 63 : (unsigned char)g->region_shift,
+        .regions_ = checked ? &everything : g->flags,
+        .cards_ = checked ? heap->remset.clean_cards : heap->remset.cards,
+        .region_shift_ = checked ? 63 : (unsigned char)g->region_shift,
     };
 }
 
@@ -38,28 +36,17 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
         return NULL;
     }
     LOCKED_HEAP(held, heap);
-    heap->ever_attached = true;
     mutator->fast = fast_paths_for(heap);
     mutator->heap = heap;
-    mutator->region = NO_REGION;
     mutator->attachments = 1;
-    mutator->card_quota = vlhgc_schedule_card_quota(heap);
-    mutator->thread = pthread_self();
-    mutator->thread_id = gettid();
-    mutator->stack = &mutator->own_stack;
-    list_append(&heap->mutators, &mutator->link);
-    list_append(&heap->stacks, &mutator->own_stack.link);
-    vlhgc_world_step_in(mutator);
+    vlhgc_eden_join(&mutator->allocator, &heap->eden, &mutator->fast);
+    barrier_restart(&mutator->barrier, vlhgc_collector_card_quota(heap));
+    vlhgc_world_join(&heap->world, mutator);
     return &mutator->fast;
 }
 
 void vlhgc_mutator_free(struct mutator *mutator) {
-    vlhgc_eden_leave(mutator);
-    if (mutator->running)
-        vlhgc_world_step_out(mutator);
-    mutator->stack->frames = NULL;
-    list_remove(&mutator->own_stack.link);
-    list_remove(&mutator->link);
+    vlhgc_world_leave(mutator);
     free(mutator);
 }
 
@@ -92,12 +79,8 @@ bool vlhgc_use_context(vlhgc_mutator *m, unsigned context) {
     LOCKED_HEAP(heap, mutator->heap);
     if (context >= heap->options.contexts)
         return false;
-    size_t group_count = max_of(heap->group_count, group_for(heap, context + 1, 0));
-    vlhgc_survival_init(heap->groups + heap->group_count, group_count - heap->group_count);
-    heap->group_count = group_count;
-    if (context != mutator->context)
-        vlhgc_eden_leave(mutator);
-    mutator->context = context;
+    vlhgc_stats_use_context(&heap->stats, context);
+    vlhgc_eden_use_context(&mutator->allocator, context);
     return true;
 }
 
@@ -107,28 +90,21 @@ void vlhgc_poll_slowly_(vlhgc_mutator *m) {
     ENTERED_HEAP(held, mutator_of(m));
 }
 
-void vlhgc_blocking_begin(vlhgc_mutator *m) {
-    struct mutator *mutator = mutator_of(m);
+/* Programs wrap system calls in these, so errno stays as it is. */
+static void change_blocking(vlhgc_mutator *m, void (*change)(struct mutator *)) {
     int error = errno;
-    pthread_mutex_lock(&mutator->heap->lock);
-    if (mutator->blocking_depth++ == 0) {
-        vlhgc_world_save_stack(mutator);
-        vlhgc_world_step_out(mutator);
-    }
-    pthread_mutex_unlock(&mutator->heap->lock);
+    pthread_mutex_lock(&heap_of(m)->world.lock);
+    change(mutator_of(m));
+    pthread_mutex_unlock(&heap_of(m)->world.lock);
     errno = error;
 }
 
+void vlhgc_blocking_begin(vlhgc_mutator *m) {
+    change_blocking(m, vlhgc_world_begin_blocking);
+}
+
 void vlhgc_blocking_end(vlhgc_mutator *m) {
-    struct mutator *mutator = mutator_of(m);
-    int error = errno;
-    pthread_mutex_lock(&mutator->heap->lock);
-    if (!mutator->blocking_depth)
-        vlhgc_fault("vlhgc_blocking_end was called outside a blocking section");
-    if (--mutator->blocking_depth == 0)
-        vlhgc_world_step_in(mutator);
-    pthread_mutex_unlock(&mutator->heap->lock);
-    errno = error;
+    change_blocking(m, vlhgc_world_end_blocking);
 }
 
 /* ---- Coroutines ---- */
@@ -140,51 +116,45 @@ vlhgc_stack *vlhgc_stack_new(vlhgc_heap *heap, void *lowest, size_t bytes) {
     stack->memory.lowest = lowest;
     stack->memory.end = (const uintptr_t *)(((uintptr_t)lowest + bytes) / WORD_BYTES * WORD_BYTES);
     LOCKED_HEAP(held, heap);
-    list_append(&heap->stacks, &stack->link);
+    vlhgc_roots_add_stack(&heap->roots, stack);
     return stack;
 }
 
 void vlhgc_stack_free(vlhgc_heap *heap, vlhgc_stack *stack) {
     LOCKED_HEAP(held, heap);
     if (stack)
-        list_remove(&stack->link);
+        vlhgc_roots_remove_stack(&heap->roots, stack);
     free(stack);
 }
 
-/* No pause can be reading either stack, as it would wait for this thread. */
 void vlhgc_stack_switch(vlhgc_mutator *m, vlhgc_stack *to) {
-    struct mutator *mutator = mutator_of(m);
-    vlhgc_world_save_stack(mutator);
-    mutator->stack = to ? to : &mutator->own_stack;
-    m->frames_ = mutator->stack->frames;
+    vlhgc_world_switch_stack(mutator_of(m), to);
 }
 
 /* ---- Fork: the world stays stopped, and the lock held, across it ---- */
 
 void vlhgc_fork_prepare(vlhgc_mutator *m) {
     NO_CANCELLATION();
-    vlhgc_heap *heap = vlhgc_world_enter(mutator_of(m));
-    vlhgc_world_stop(mutator_of(m));
+    vlhgc_heap *heap = entered(mutator_of(m));
+    vlhgc_stop(mutator_of(m));
     vlhgc_report_flush(heap->report);
 }
 
 void vlhgc_fork_parent(vlhgc_mutator *m) {
-    vlhgc_world_resume(heap_of(m));
-    pthread_mutex_unlock(&heap_of(m)->lock);
+    vlhgc_resume(heap_of(m));
+    pthread_mutex_unlock(&heap_of(m)->world.lock);
 }
 
 void vlhgc_fork_child(vlhgc_mutator *m) {
     vlhgc_heap *heap = heap_of(m);
-    vlhgc_world_init(heap);
+    vlhgc_world_forked(mutator_of(m));
     vlhgc_pool_init(&heap->pool);
-    vlhgc_pool_init(&heap->frontier_pool);
+    vlhgc_frontier_init(&heap->space);
     LOCKED_HEAP(held, heap);
-    EACH_LINKED (struct mutator, mutator, &heap->mutators)
+    EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
         if (mutator != mutator_of(m))
             vlhgc_mutator_free(mutator);
-    mutator_of(m)->thread = pthread_self();
-    mutator_of(m)->thread_id = gettid();
     vlhgc_report_forked(heap->report);
-    vlhgc_types_report(heap);
-    vlhgc_world_resume(heap);
+    vlhgc_heap_report_types(heap);
+    vlhgc_resume(heap);
 }

@@ -2,7 +2,7 @@
 #include <stdarg.h>
 
 #include "gc/api/api.h"
-#include "gc/report/report.h"
+#include "gc/region/space.h"
 
 enum { MOST_MACRO_FIELDS = 16 };
 #define ADDRESS_BITS (((word)1 << 48) - 1)
@@ -11,18 +11,17 @@ enum { MOST_MACRO_FIELDS = 16 };
 
 bool vlhgc_use_low_tags(vlhgc_heap *heap, unsigned reference_tags) {
     LOCKED_HEAP(held, heap);
-    if (heap->ever_attached || !reference_tags || reference_tags > UINT8_MAX)
+    if (heap->world.ever_joined || !reference_tags || reference_tags > UINT8_MAX)
         return false;
-    heap->geometry.reference_tags = reference_tags;
+    vlhgc_space_use_tags(&heap->space, reference_tags);
     return true;
 }
 
 bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bits) {
     LOCKED_HEAP(held, heap);
-    if (heap->ever_attached || !mask || mask & ADDRESS_BITS || bits & ~mask)
+    if (heap->world.ever_joined || !mask || mask & ADDRESS_BITS || bits & ~mask)
         return false;
-    heap->geometry.value_mask = mask | (ADDRESS_BITS & ~(word)(WORD_BYTES - 1));
-    heap->geometry.value_start = bits | (uintptr_t)heap->geometry.start;
+    vlhgc_space_use_boxing(&heap->space, mask, bits);
     return true;
 }
 
@@ -32,11 +31,12 @@ bool vlhgc_use_nan_boxing(vlhgc_heap *heap, uint64_t mask, uint64_t bits) {
 static vlhgc_type add_type(vlhgc_heap *heap, const char *name, size_t fixed_bytes, size_t tail,
                            const size_t *offsets, size_t count, vlhgc_trace_fn *trace) {
     LOCKED_HEAP(held, heap);
-    enum type_error error = vlhgc_types_add(heap, name, fixed_bytes, tail, offsets, count, trace);
+    enum type_error error =
+        vlhgc_types_add(&heap->types, name, fixed_bytes, tail, offsets, count, trace);
     if (error)
         return (vlhgc_type){.fixed_bytes_ = error};
-    unsigned id = heap->type_count - 1;
-    vlhgc_report_type(heap->report, id, heap->types[id].name);
+    unsigned id = heap->types.count - 1;
+    vlhgc_report_type(heap->report, id, heap->types.table[id].name);
     return (vlhgc_type){vlhgc_typed_header_(id, fixed_bytes) + 1, (uint32_t)fixed_bytes,
                         tail == VLHGC_REFERENCE_TAIL ? WORD_BYTES : (uint32_t)tail};
 }

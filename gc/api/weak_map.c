@@ -5,7 +5,7 @@
 enum { LEAST_CAPACITY = 8 };
 
 static word *table_of(const vlhgc_heap *heap, const word *map) {
-    return referent(&heap->geometry, map[MAP_TABLE]);
+    return referent(&heap->space.geometry, map[MAP_TABLE]);
 }
 
 static size_t capacity_of(const word *table) {
@@ -18,11 +18,11 @@ static bool is_entry(word place) {
 
 /* 0 for an object that has no hash yet, and so is in no map. */
 static uint64_t known_hash(vlhgc_heap *heap, void *key) {
-    word *object = referent(&heap->geometry, (word)key);
+    word *object = referent(&heap->space.geometry, (word)key);
     if (!object)
         return mix_bits((word)key);
     LOCKED_HEAP(held, heap);
-    const struct note *note = vlhgc_note_find(heap, object, NOTE_HASH, NULL);
+    const struct note *note = vlhgc_note_find(&heap->notes, object, NOTE_HASH, NULL);
     return note ? note->number : 0;
 }
 
@@ -54,7 +54,7 @@ static bool rebuild(vlhgc_mutator *m, const word *root) {
     if (!table)
         return false;
     word *map = plain_address((void *)*root), *old = table_of(heap, map);
-    vlhgc_store_(m, &map[MAP_TABLE], encoded(&heap->geometry, table));
+    vlhgc_store_(m, &map[MAP_TABLE], encoded(&heap->space.geometry, table));
     map[MAP_FILLED] = 0;
     for (size_t i = 0; i < capacity_of(old); i++)
         if (is_entry(old[i]))
@@ -73,15 +73,15 @@ bool vlhgc_weak_map_put(vlhgc_mutator *m, void *object, void *key, void *value) 
         vlhgc_ephemeron_set(m, entry, value);
         return true;
     }
-    uint64_t hash =
-        referent(&heap->geometry, (word)key) ? vlhgc_identity_hash(m, key) : mix_bits((word)key);
-    word root = encoded(&heap->geometry, map);
+    uint64_t hash = referent(&heap->space.geometry, (word)key) ? vlhgc_identity_hash(m, key)
+                                                               : mix_bits((word)key);
+    word root = encoded(&heap->space.geometry, map);
     VLHGC_ROOTS(m, &root, &key, &value);
     bool crowded = 4 * (map[MAP_FILLED] + 1) > 3 * capacity_of(table_of(heap, map));
     if (!hash || (crowded && !rebuild(m, &root)) || !(entry = vlhgc_ephemeron_new(m, key, value)))
         return false;
     entry[KEY_HASH] = hash;
-    insert(m, plain_address((void *)root), encoded(&heap->geometry, entry));
+    insert(m, plain_address((void *)root), encoded(&heap->space.geometry, entry));
     return true;
 }
 
@@ -99,7 +99,7 @@ bool vlhgc_weak_map_remove(vlhgc_mutator *m, void *object, void *key) {
         return false;
     store_word(&entry[KEY], 0);
     store_word(&entry[VALUE], 0);
-    vlhgc_note_remove(heap, vlhgc_note_find(heap, entry, NOTE_EPHEMERON, NULL));
+    vlhgc_note_remove(&heap->notes, vlhgc_note_find(&heap->notes, entry, NOTE_EPHEMERON, NULL));
     return true;
 }
 

@@ -3,6 +3,7 @@
 #include <vlhgc/inspect.h>
 
 #include "gc/api/api.h"
+#include "gc/region/objects.h"
 
 enum { WAITING_BUCKETS = 1 << 16 };
 #define NO_STEP SIZE_MAX
@@ -29,7 +30,7 @@ struct search {
 
 static void reach(struct search *search, word *object, word *slot, const char *name) {
     if (!object || search->failed ||
-        !bit_claim(search->reached, bit_of(&search->heap->geometry, object), false))
+        !bit_claim(search->reached, bit_of(&search->heap->space.geometry, object), false))
         return;
     if (search->count == search->capacity) {
         struct step *steps = reallocarray(
@@ -46,8 +47,9 @@ static void reach(struct search *search, word *object, word *slot, const char *n
 
 static void reach_slot(vlhgc_visitor *visitor, word *slot) {
     struct search *search = visitor->data;
-    reach(search, referent(&search->heap->geometry, *slot), slot,
-          visitor->holder ? type_of(search->heap, visitor->holder)->name : visitor->root_name);
+    reach(search, referent(&search->heap->space.geometry, *slot), slot,
+          visitor->holder ? type_of(search->heap->types.table, visitor->holder)->name
+                          : visitor->root_name);
 }
 
 static size_t *waiters_for(const struct search *search, const word *key) {
@@ -61,7 +63,7 @@ static void reach_value(struct search *search, size_t step) {
 }
 
 static void scan(struct search *search, size_t step) {
-    const struct geometry *g = &search->heap->geometry;
+    const struct geometry *g = &search->heap->space.geometry;
     word *object = search->steps[step].object;
     ASSERT(object);
     for (size_t waiter = *waiters_for(search, object); waiter;
@@ -78,7 +80,7 @@ static void scan(struct search *search, size_t step) {
             *waiters_for(search, key) = step + 1;
         }
     } else if (type_id(object) != VLHGC_WEAK_TYPE_ID && type_id(object) != VLHGC_PHANTOM_TYPE_ID) {
-        vlhgc_object_visit(search->heap, object,
+        vlhgc_object_visit(search->heap->types.table, object,
                            &(vlhgc_visitor){.visit = reach_slot, .data = search});
     }
 }
@@ -94,14 +96,16 @@ static void search_from_roots(struct search *search) {
     static const char *const holders[] = {
         [NOTE_PIN] = "pin", [NOTE_QUEUED] = "reference queue", [NOTE_DUE] = "finalizer queue"};
     vlhgc_heap *heap = search->heap;
-    vlhgc_roots_visit(heap, &(vlhgc_visitor){.visit = reach_slot, .data = search});
-    EACH_REGION (heap, r)
-        EACH_NOTE (&heap->regions[r], note)
-            if (note->kind <= LAST_HOLDING_NOTE)
-                reach(search, note->object, NULL, holders[note->kind]);
+    vlhgc_roots_visit(&heap->roots, &(vlhgc_visitor){.visit = reach_slot, .data = search});
+    for (region_id r = 0; r < heap->space.region_count; r++) {
+        EACH_HOLDING_NOTE (&heap->notes, r, note)
+            reach(search, note->object, NULL, holders[note->kind]);
+    }
     spread(search);
-    for (size_t i = 0, count = vlhgc_roots_find_ambiguous(heap); i < count; i++)
-        reach(search, (word *)heap->work_stack[i], NULL, "C stack");
+    struct ambiguous_roots ambiguous =
+        vlhgc_roots_find_ambiguous(&heap->roots, &heap->space, heap->copier.stack);
+    for (size_t i = 0; i < ambiguous.count; i++)
+        reach(search, (word *)ambiguous.objects[i], NULL, "C stack");
     spread(search);
 }
 
@@ -124,11 +128,11 @@ static ptrdiff_t report_path(struct search *search, vlhgc_step_fn *report, void 
 
 /* The object is a root only while other threads may still collect. */
 static word *stop_world_holding(vlhgc_mutator *m, word *object) {
-    const struct geometry *g = &heap_of(m)->geometry;
+    const struct geometry *g = &heap_of(m)->space.geometry;
     word root = encoded(g, object);
     VLHGC_ROOTS(m, &root);
     vlhgc_world_enter(mutator_of(m));
-    vlhgc_world_stop(mutator_of(m));
+    vlhgc_stop(mutator_of(m));
     return referent(g, root);
 }
 
@@ -142,7 +146,8 @@ ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report,
                             .from = NO_STEP,
                             .found = NO_STEP};
     vlhgc_world_save_stack(mutator_of(m));
-    search.reached = calloc(first_bit_of(heap, heap->region_count) / 64, sizeof(uint64_t));
+    search.reached =
+        calloc(first_bit_of(&heap->space, heap->space.region_count) / 64, sizeof(uint64_t));
     search.waiting = calloc(WAITING_BUCKETS, sizeof(size_t));
     search.failed = !search.reached || !search.waiting;
     search_from_roots(&search);
@@ -150,7 +155,7 @@ ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report,
     free(search.reached);
     free(search.waiting);
     free(search.steps);
-    vlhgc_world_resume(heap);
-    pthread_mutex_unlock(&heap->lock);
+    vlhgc_resume(heap);
+    pthread_mutex_unlock(&heap->world.lock);
     return length;
 }

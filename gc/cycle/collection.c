@@ -1,173 +1,144 @@
-/* The steps that partial and global collections share, from a chosen set to an aged heap. */
+/* The steps that partial and global collections share. */
+#include "gc/compact/compact.h"
 #include "gc/cycle/collector.h"
-#include "gc/heap/card_list.h"
-#include "gc/heap/cards.h"
-#include "gc/heap/eden.h"
-#include "gc/heap/space.h"
-#include "gc/trace/compact.h"
-#include "gc/trace/detail.h"
-#include "gc/trace/mark.h"
-#include "gc/trace/sweep.h"
+#include "gc/debug/detail.h"
+#include "gc/region/space.h"
+#include "gc/region/sweep.h"
+#include "gc/remset/card_list.h"
+#include "gc/remset/cards.h"
 #include "lib/clock.h"
 
-struct survival vlhgc_survival_of(vlhgc_heap *heap, uint64_t allocated_bytes) {
-    return (struct survival){
-        .groups = heap->groups,
-        .group_count = heap->group_count,
-        .regions = heap->stats,
-        .region_count = heap->region_count,
-        .max_age = (unsigned)heap->options.max_age,
-        .age_unit_bytes = heap->collector->sizing.eden_regions * heap->region_bytes,
-        .allocated_bytes = allocated_bytes,
-    };
+/* The objects of the ambiguous roots lie at the bottom of the copier's stack until the end. */
+static region_id ambiguous_region(const vlhgc_heap *heap, size_t index) {
+    return region_of(&heap->space.geometry, (const word *)heap->copier.stack[index]);
 }
 
-static struct survival survival_now(vlhgc_heap *heap) {
-    return vlhgc_survival_of(heap,
-                             heap->allocated_bytes - heap->collector->sizing.collected_at_bytes);
+struct ambiguous_roots vlhgc_collection_begin(vlhgc_heap *heap) {
+    struct collector *collector = heap->collector;
+    EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
+        vlhgc_eden_leave(&mutator->allocator);
+    vlhgc_eden_close(&heap->eden);
+    struct ambiguous_roots ambiguous =
+        vlhgc_roots_find_ambiguous(&heap->roots, &heap->space, heap->copier.stack);
+    for (size_t i = 0; i < ambiguous.count; i++)
+        vlhgc_region_pin(&heap->space, ambiguous_region(heap, i));
+    collector->set.count = 0;
+    collector->plan.set = &collector->set;
+    collector->plan.ambiguous_count = ambiguous.count;
+    vlhgc_steering_before_trace(heap);
+    vlhgc_stats_publish(&heap->stats);
+    return ambiguous;
 }
 
-size_t vlhgc_collection_begin(vlhgc_heap *heap) {
-    vlhgc_eden_close(heap);
-    size_t count = vlhgc_roots_find_ambiguous(heap);
-    for (size_t i = 0; i < count; i++)
-        heap->stats[region_of(&heap->geometry, (word *)heap->work_stack[i])].pinned = true;
-    struct survival survival = survival_now(heap);
-    vlhgc_survival_begin(&survival);
-    return count;
-}
-
-/* Every member takes new card-list entries, in case some of its objects stay. */
-void vlhgc_collection_add(vlhgc_heap *heap, size_t r, vlhgc_reason reason, bool in_place) {
-    vlhgc_region_stats *stats = &heap->stats[r];
-    struct region *region = &heap->regions[r];
-    in_place |= stats->pinned || stats->kind == VLHGC_REGION_SPINE;
-    heap->set.members[heap->set.count++] = (vlhgc_collected){
-        .region = (uint32_t)r,
-        .group = stats->group,
+void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bool in_place) {
+    struct collection_set *set = &heap->collector->set;
+    const struct region *region = region_at(&heap->space, r);
+    ASSERT(!set->count || set->members[set->count - 1].region < r);
+    in_place |= region->pins || region->large;
+    set->members[set->count++] = (struct member){
+        .region = r,
         .reason = reason,
         .outcome = in_place ? VLHGC_SWEPT : VLHGC_EVACUATED,
-        .eden = stats->eden,
-        .pinned = stats->pinned,
-        .used_bytes = stats->used_bytes,
-        .projected_live_bytes = stats->projected_live_bytes,
-        .cards = stats->cards,
+        .group = region->group,
+        .eden = region->state == REGION_EDEN,
+        .examined = region->examined,
+        .used_bytes = region->used_bytes,
+        .cards = heap->remset.lists[r].count,
     };
-    stats->collected = true;
-    stats->defragment_target = false;
-    region->kept_bytes = 0;
-    region->aborted = region->unswept = false;
-    vlhgc_space_set_flags(heap, r, IN_SET | TRACKED | (in_place ? IN_PLACE : 0));
-    heap->work.non_evacuate_region_count += in_place;
-    heap->work.eden_evacuate_region_count += !in_place && stats->eden;
-    heap->work.non_eden_evacuate_region_count += !in_place && !stats->eden;
+    vlhgc_region_become(&heap->space, r, in_place ? REGION_IN_PLACE : REGION_EVACUATING);
 }
 
-static void gather_cards(vlhgc_heap *heap) {
+/* The member itself is such a destination, for what stays in it. */
+void vlhgc_collection_route(vlhgc_heap *heap, const struct member *member,
+                            struct destination destination) {
+    heap->collector->plan.destinations[member->group] = destination;
+    vlhgc_region_set_group(&heap->space, member->region, destination.group);
+    vlhgc_card_list_set_limit(&heap->remset, member->region, destination.list_limit);
+}
+
+uint64_t vlhgc_collection_trace(vlhgc_heap *heap) {
+    struct copy_plan *plan = &heap->collector->plan;
+    struct stats *stats = &heap->stats;
+    ASSERT(!heap->space.eden_regions);
+    uint64_t roots_ns = vlhgc_pause_ns(heap);
+
+    vlhgc_stats_phase(stats, VLHGC_PHASE_CARDS);
+    vlhgc_remset_gather(&heap->remset, plan->set, &stats->copy_forward);
+    struct detail_list *details =
+        heap->remset.details ? vlhgc_detail_before(heap, plan->set) : NULL;
+    vlhgc_copy_begin(&heap->copier, plan, &stats->copy_forward);
+
+    vlhgc_stats_phase(stats, VLHGC_PHASE_ROOTS);
     uint64_t start_ns = clock_ns();
-    heap->work.dirty_cards = vlhgc_cards_compress(heap);
-    if (logs_objects(heap))
-        vlhgc_detail_dirty_cards(heap);
-    EACH_IN_SET (heap, member)
-        heap->work.remembered_cards += vlhgc_card_list_flush(heap, member->region);
-    heap->list_work.rebuild_compressed_card_table_times_us = (double)(clock_ns() - start_ns) / 1e3;
-    vlhgc_card_list_clear_from_set(heap);
-    heap->list_work.clear_from_region_references_times_us = (double)(clock_ns() - start_ns) / 1e3;
-    vlhgc_cards_exclude_set(heap);
-}
+    vlhgc_copy_roots(&heap->copier, &heap->roots);
+    roots_ns += clock_ns() - start_ns;
 
-static void trace(vlhgc_heap *heap, const struct trace_plan *plan) {
-    struct detail_list *details = logs_objects(heap) ? vlhgc_detail_before(heap) : NULL;
-    EACH_IN_SET (heap, member)
-        if (!member->eden)
-            vlhgc_bitmap_clear(heap, heap->live, member->region);
-    if (is_marking(heap))
-        vlhgc_mark_forget_set(heap);
-    vlhgc_pause_phase(heap, VLHGC_PHASE_ROOTS);
-    vlhgc_trace_roots(heap, plan);
-    vlhgc_pause_phase(heap, VLHGC_PHASE_TRACE);
-    vlhgc_trace_rest(heap);
-    vlhgc_pause_phase(heap, VLHGC_PHASE_REFERENCES);
-    vlhgc_trace_references(heap);
-    vlhgc_trace_end(heap);
+    vlhgc_stats_phase(stats, VLHGC_PHASE_TRACE);
+    vlhgc_copy_closure(&heap->copier);
+
+    vlhgc_stats_phase(stats, VLHGC_PHASE_REFERENCES);
+    vlhgc_copy_references(&heap->copier);
     if (details)
         vlhgc_detail_after(heap, details);
+    vlhgc_copy_end(&heap->copier);
+    return roots_ns;
 }
 
-static void sweep_member(vlhgc_heap *heap, vlhgc_collected *member) {
-    size_t r = member->region;
-    struct region *region = &heap->regions[r];
-    bool copied_out = member->outcome == VLHGC_EVACUATED;
-    if (region->aborted) {
-        member->outcome = VLHGC_ABORTED;
-        heap->work.aborted = true;
-        EACH_OBJECT (heap, r, object)
-            object[-1] &= ~KEPT;
-    }
-    if (heap->stats[r].kind == VLHGC_REGION_SPINE) {
-        heap->work.double_mapped_arraylets_candidates++;
-        heap->work.double_mapped_arraylets_cleared += !region->kept_bytes;
-    }
-    vlhgc_survival_survived(&heap->groups[member->group], member->survived_bytes,
-                            copied_out ? member->survived_bytes - region->kept_bytes : 0);
-    vlhgc_survival_measured(&heap->stats[r], region->kept_bytes);
-    if (!region->kept_bytes) {
-        heap->stats[r].dark_matter_bytes = 0;
-        if (member->outcome == VLHGC_SWEPT)
-            member->outcome = VLHGC_EVACUATED;
-    } else if (member->outcome == VLHGC_COMPACTED) {
-        vlhgc_sweep_after(heap, r, region->top);
-    } else {
-        vlhgc_sweep(heap, r);
-    }
+/* The copier's stack is idle by now, so the list of roots goes there. */
+void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) {
+    const struct copy_plan *plan = &heap->collector->plan;
+    size_t words = plan->ambiguous_count + 2 * heap->copier.findings.root_slots;
+    vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_COMPACT);
+    vlhgc_compact(&(struct compaction){
+        .space = &heap->space,
+        .remset = &heap->remset,
+        .roots = &heap->roots,
+        .notes = &heap->notes,
+        .set = plan->set,
+        .sparse_bytes = vlhgc_slides_below(&heap->options, thoroughness),
+        .root_list =
+            words <= heap->copier.capacity ? heap->copier.stack + plan->ambiguous_count : NULL});
 }
 
-static void sweep_set(vlhgc_heap *heap) {
-    EACH_IN_SET (heap, member)
+static void free_region(vlhgc_heap *heap, region_id r) {
+    vlhgc_region_measured(&heap->space, r, 0);
+    vlhgc_remset_forget_region(&heap->remset, r);
+    vlhgc_space_release(&heap->space, r);
+}
+
+static void sweep_member(vlhgc_heap *heap, struct member *member) {
+    struct space *space = &heap->space;
+    region_id r = member->region;
+    bool slid = member->outcome == VLHGC_COMPACTED;
+    size_t live_bytes = slid ? region_at(space, r)->used_bytes : member->kept_bytes;
+    if (!live_bytes) {
+        member->outcome = slid ? VLHGC_COMPACTED : VLHGC_EVACUATED;
+        free_region(heap, r);
+        return;
+    }
+    vlhgc_region_measured(space, r, live_bytes);
+    (slid ? vlhgc_sweep_packed : vlhgc_sweep)(space, r);
+    vlhgc_region_become(space, r, REGION_OLD);
+    if (is_marking(&heap->mark))
+        vlhgc_mark_adopt(&heap->mark, r);
+}
+
+void vlhgc_collection_sweep(vlhgc_heap *heap) {
+    struct space *space = &heap->space;
+    const struct copy_plan *plan = &heap->collector->plan;
+    const struct copy_findings *findings = &heap->copier.findings;
+    vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_SWEEP);
+    vlhgc_cards_reset(&heap->remset);
+    for (size_t i = 0; i < plan->ambiguous_count; i++)
+        vlhgc_region_unpin(space, ambiguous_region(heap, i));
+    EACH_IN_SET (plan->set, member)
         sweep_member(heap, member);
-    vlhgc_reclaim_measure(heap, true);
-    EACH_IN_SET (heap, member) {
-        heap->stats[member->region].collected = false;
-        if (!heap->regions[member->region].kept_bytes)
-            vlhgc_space_release(heap, member->region);
-        else if (is_marking(heap))
-            vlhgc_mark_adopt(heap, member->region);
+    EACH_INDEXED (space, INDEX_SURVIVOR, r) {
+        vlhgc_region_become(space, r, REGION_OLD);
+        if (!region_at(space, r)->used_bytes) /* its worker lost the race for its only object */
+            free_region(heap, r);
     }
-}
-
-static void age(vlhgc_heap *heap) {
-    struct survival survival = survival_now(heap);
-    vlhgc_survival_after(&survival);
-    vlhgc_survival_age(&survival);
-    EACH_REGION (heap, r) {
-        if (heap->options.conservative)
-            heap->stats[r].pinned = heap->regions[r].pin_count > 0;
-        if ((heap->geometry.flags[r] & (OLD | IN_SET)) != OLD)
-            vlhgc_space_settle_flags(heap, r);
-    }
-    heap->eden_regions = 0;
-    heap->collector->outside_bytes_at_collection = heap->outside_bytes;
-    EACH_LINKED (struct mutator, mutator, &heap->mutators)
-        mutator->dirtied_cards = 0;
-}
-
-void vlhgc_collection_run(vlhgc_heap *heap, const struct trace_plan *plan, size_t sparse_bytes) {
-    vlhgc_cycle *cycle = &heap->collector->pause.cycle;
-    struct survival survival = survival_now(heap);
-    vlhgc_survival_before(&survival);
-    vlhgc_reclaim_measure(heap, false);
-    vlhgc_pause_phase(heap, VLHGC_PHASE_CARDS);
-    gather_cards(heap);
-    trace(heap, plan);
-    if (plan->compacting) {
-        vlhgc_pause_phase(heap, VLHGC_PHASE_COMPACT);
-        vlhgc_compact(heap, sparse_bytes);
-    }
-    vlhgc_pause_phase(heap, VLHGC_PHASE_SWEEP);
-    vlhgc_cards_reset(heap);
-    sweep_set(heap);
-    vlhgc_pause_phase(heap, VLHGC_PHASE_FINISH);
-    age(heap);
-    cycle->compacted = plan->compacting;
-    cycle->swept = true;
+    vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_FINISH);
+    vlhgc_stats_after_collection(&heap->stats, plan->set, findings->transfers,
+                                 findings->transfer_count, plan->compacting);
 }

@@ -1,151 +1,177 @@
-/* Defragmentation: which old regions keep a card list, and which are emptied.
+/* Defragmentation: after a mark, sparse regions become targets, and the partial collections that
+ * follow empty them. The holes of the others are filled by survivors.
  *
- * A list costs the barrier and every collection something, and pays only if its region is
- * collected. So most old regions keep one only while it is short. The global mark rebuilds the
- * dropped ones, long ones too where it expects a sparse region, and its end makes the sparse
- * regions targets. The gaps in the others are filled by survivors. */
+ * A region can be emptied only if it has a card list, so the mark first rebuilds the dropped ones.
+ * policy/yield.h has every test that is made here. */
 #include "gc/cycle/collector.h"
-#include "gc/heap/card_list.h"
-#include "gc/heap/space.h"
+#include "gc/remset/card_list.h"
 
-enum {
-    MOST_LONG_LISTS = 64,
-    SHORT_LISTS_CARDS = 1 << 16, /* shared among them, as a pause may have to add them all */
-    DENSITY_STEPS = 64,
-    RETRY_INTERVAL = 8,
-    YOUNG_SPINE_AGE = 4,
-    OLD_SPINE_INTERVAL = 8,
-    MOST_SPINES = 64
-};
-
-static bool has_references(const vlhgc_heap *heap, size_t spine) {
-    return has_slots(heap->types, *(const word *)region_start(heap, spine));
+static bool has_references(const struct space *space, region_id spine) {
+    return has_slots(space->types, *(const word *)region_start(space, spine));
 }
 
 /* Collecting a large object means scanning all of it. */
-static bool is_too_long_to_scan(const vlhgc_heap *heap, size_t r) {
-    return heap->options.card_lists == CARD_LISTS_SELECTIVE &&
-           heap->stats[r].kind == VLHGC_REGION_SPINE &&
-           heap->stats[r].used_bytes > max_of(vlhgc_sizing_target_ns(heap) / 4, MIB) &&
-           has_references(heap, r);
+static bool is_too_long_to_scan(const struct space *space, region_id r) {
+    const struct region *region = region_at(space, r);
+    return region->large && vlhgc_is_too_long_to_scan(space->options, region->used_bytes) &&
+           has_references(space, r);
 }
 
-static size_t expected_density(const vlhgc_heap *heap, size_t r) {
-    uint64_t bytes = heap->stats[r].projected_live_bytes * (heap->regions[r].padded ? 2 : 1);
-    return min_of(bytes * DENSITY_STEPS / heap->region_bytes, DENSITY_STEPS);
+/* The limit for the list of a region with so much alive, now or at its best age. */
+static uint64_t list_limit_for(const vlhgc_heap *heap, region_id r, uint64_t live_bytes) {
+    const struct region *region = region_at(&heap->space, r);
+    double ahead = vlhgc_best_survival_ahead(&heap->options, heap->stats.groups, region->group);
+    return vlhgc_list_limit(outlook_of(heap),
+                            fmin(ahead, ratio(live_bytes, span_bytes(&heap->space, r))));
 }
 
+/* ---- The start of a mark ---- */
+
+static uint64_t live_bytes_after_mark(const vlhgc_heap *heap, region_id r) {
+    const struct region *region = region_at(&heap->space, r);
+    return scaled(region->used_bytes, outlook_of(heap)->history.survival[region->group]);
+}
+
+/* If regions are short, or were after the last mark, the sparsest get lists of any length. */
 void vlhgc_defragment_prepare(vlhgc_heap *heap) {
-    size_t places[DENSITY_STEPS + 1] = {0}, dropped = 0;
-    EACH_REGION (heap, r) {
-        if (heap->stats[r].kind == VLHGC_REGION_SMALL && !takes_cards(&heap->stats[r])) {
-            places[expected_density(heap, r)]++;
-            dropped++;
+    const struct space *space = &heap->space;
+    const struct outlook *outlook = outlook_of(heap);
+    struct densities densities = {0};
+    EACH_REGION (space, r)
+        if (!region_at(space, r)->large)
+            vlhgc_densities_add(&densities, space->options, live_bytes_after_mark(heap, r));
+    struct rationing rationing = vlhgc_ration(
+        &densities, max_of(outlook->sizes.shortage_bytes, outlook->history.shortage_after_mark));
+    EACH_REGION (space, r) {
+        const struct region *region = region_at(space, r);
+        if (takes_cards(region) || is_too_long_to_scan(space, r))
+            continue;
+        uint64_t live_bytes = live_bytes_after_mark(heap, r);
+        bool any_length =
+            region->list_state == VLHGC_LIST_OVERFLOWED ||
+            (!region->large && vlhgc_ration_take(&rationing, space->options, live_bytes));
+        vlhgc_card_list_start_rebuilding(&heap->remset, r,
+                                         any_length ? vlhgc_longest_list(space->options)
+                                                    : list_limit_for(heap, r, live_bytes));
+    }
+}
+
+/* ---- Its end ---- */
+
+static bool can_be_emptied(const struct region *region) {
+    return region->state == REGION_OLD && !region->large && !region->pins &&
+           region->list_state == VLHGC_LIST_ACCURATE;
+}
+
+static struct prospect prospect_of_emptying(const vlhgc_heap *heap, region_id r,
+                                            uint64_t live_bytes) {
+    return vlhgc_prospect_of_emptying(&heap->options, region_at(&heap->space, r)->used_bytes,
+                                      live_bytes, heap->remset.lists[r].count);
+}
+
+static bool pays_to_empty(const vlhgc_heap *heap, region_id r, uint64_t live_bytes) {
+    return vlhgc_gain(outlook_of(heap), prospect_of_emptying(heap, r, live_bytes)) > 0;
+}
+
+static void make_target(vlhgc_heap *heap, region_id r, uint64_t live_bytes) {
+    vlhgc_region_set_target(&heap->space, r, true);
+    vlhgc_card_list_set_limit(&heap->remset, r, vlhgc_longest_list(&heap->options));
+    heap->collector->target_live_bytes[r] = live_bytes;
+}
+
+/* The regions that the mark has not judged matter if they are dead: there, as in a queue or a lazy
+ * stream, a dead object may be keeping all that came after it alive. But one that is only sparse
+ * is still being filled. */
+static void pick_target(vlhgc_heap *heap, region_id r, struct rationing *rationing,
+                        double unjudged_survival) {
+    const struct region *region = region_at(&heap->space, r);
+    bool judged = heap->mark.regions[r].judged;
+    uint64_t live_bytes = scaled(region->used_bytes, judged ? 1 : unjudged_survival);
+    struct prospect prospect = prospect_of_emptying(heap, r, live_bytes);
+    if (!judged)
+        prospect.freed_bytes = prospect.used_bytes - prospect.live_bytes;
+    bool needed = judged && vlhgc_ration_take(rationing, &heap->options, live_bytes);
+    if (needed || vlhgc_gain(outlook_of(heap), prospect) > 0)
+        make_target(heap, r, live_bytes);
+}
+
+void vlhgc_defragment_pick_targets(vlhgc_heap *heap, double unjudged_survival) {
+    const struct space *space = &heap->space;
+    const struct outlook *outlook = outlook_of(heap);
+    struct densities densities = {0};
+    EACH_REGION (space, r)
+        if (can_be_emptied(region_at(space, r)) && heap->mark.regions[r].judged)
+            vlhgc_densities_add(&densities, space->options, region_at(space, r)->used_bytes);
+    struct rationing rationing = vlhgc_ration(&densities, outlook->sizes.shortage_bytes);
+    EACH_REGION (space, r) {
+        const struct region *region = region_at(space, r);
+        if (age_of(space->options, region->group) <= outlook->history.nursery_age)
+            continue;
+        if (!region->target)
+            vlhgc_card_list_set_limit(&heap->remset, r,
+                                      list_limit_for(heap, r, region->used_bytes));
+        if (can_be_emptied(region))
+            pick_target(heap, r, &rationing, unjudged_survival);
+    }
+}
+
+/* ---- Partial collections ---- */
+
+/* The first target that there is room for is taken even without the time, so that all get their
+ * turn in the end. */
+static void choose_targets(vlhgc_heap *heap, struct slack *slack) {
+    bool first = true;
+    EACH_INDEXED (&heap->space, INDEX_TARGET, r) {
+        struct slack left = *slack;
+        bool fits = vlhgc_slack_take(
+            &left, prospect_of_emptying(heap, r, heap->collector->target_live_bytes[r]));
+        if ((fits || (first && left.room_bytes >= 0)) && !region_at(&heap->space, r)->pins &&
+            vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT)) {
+            *slack = left;
+            first = false;
         }
     }
-    uint64_t short_limit = vlhgc_card_list_cheap_limit(heap);
-    if (heap->options.card_lists == CARD_LISTS_SELECTIVE)
-        short_limit = min_of(short_limit, BUFFER_CARDS + SHORT_LISTS_CARDS / (dropped + 1));
-    /* The regions expected to be sparsest get the places for long lists. */
-    const struct sizing *sizing = &heap->collector->sizing;
-    size_t left = 2 + (sizing->short_of_regions || sizing->short_after_mark
-                           ? min_of(dropped / 4, MOST_LONG_LISTS)
-                           : min_of(dropped / 32, 2));
-    for (size_t step = 0; step <= DENSITY_STEPS; left -= places[step++])
-        places[step] = min_of(places[step], left);
-    EACH_REGION (heap, r) {
-        vlhgc_region_stats *stats = &heap->stats[r];
-        if (takes_cards(stats) || is_too_long_to_scan(heap, r))
+}
+
+static void choose_large_objects(vlhgc_heap *heap, struct slack *slack) {
+    const struct space *space = &heap->space;
+    EACH_INDEXED (space, INDEX_LARGE, r) {
+        const struct region *region = region_at(space, r);
+        if (region->list_state != VLHGC_LIST_ACCURATE || region->pins)
             continue;
-        size_t *place = &places[expected_density(heap, r)];
-        bool placed = stats->kind == VLHGC_REGION_SMALL && *place > 0;
-        *place -= placed;
-        bool long_list = placed || stats->list_state == VLHGC_LIST_OVERFLOWED ||
-                         stats->used_bytes < heap->region_bytes / 4;
-        bool retry = (heap->collector->pause.global.completed_mark_count + r) % RETRY_INTERVAL == 0;
-        if (heap->regions[r].hard_to_rebuild && !long_list && !retry)
+        struct prospect prospect = vlhgc_prospect_of_large(
+            space->options, span_bytes(space, r), heap->remset.lists[r].count,
+            region->examined_at - region->taken_at, space->allocated_bytes - region->examined_at);
+        if (vlhgc_gain(outlook_of(heap), prospect) <= 0 || has_references(space, r))
             continue;
-        heap->regions[r].hard_to_rebuild = stats->kind == VLHGC_REGION_SMALL;
-        heap->regions[r].card_limit = long_list ? vlhgc_card_list_full_limit(heap) : short_limit;
-        stats->list_state = VLHGC_LIST_REBUILDING;
+        if (!vlhgc_slack_take(slack, prospect))
+            return;
+        vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT);
     }
 }
 
-static bool can_be_emptied(const vlhgc_region_stats *stats) {
-    return stats->kind == VLHGC_REGION_SMALL && stats->list_state == VLHGC_LIST_ACCURATE &&
-           !stats->pinned;
+void vlhgc_defragment_choose(vlhgc_heap *heap, struct slack slack) {
+    choose_targets(heap, &slack);
+    choose_large_objects(heap, &slack);
 }
 
-static void make_target(vlhgc_heap *heap, size_t r) {
-    heap->stats[r].defragment_target = true;
-    heap->regions[r].card_limit = vlhgc_card_list_full_limit(heap);
-}
-
-/* A region that predates the mark has had time to empty; a later one is still being filled. */
-void vlhgc_defragment_pick_targets(vlhgc_heap *heap) {
-    uint64_t nearly_full = heap->region_bytes - heap->region_bytes / 8;
-    uint64_t sparse =
-        heap->collector->sizing.short_of_regions ? nearly_full : heap->region_bytes / 2;
-    size_t best = NO_REGION;
-    EACH_REGION (heap, r) {
-        const vlhgc_region_stats *stats = &heap->stats[r];
-        if (!heap->regions[r].predates_mark || stats->defragment_target)
+/* A region that has just been compacted is as full as it can be made. */
+void vlhgc_defragment_review(vlhgc_heap *heap) {
+    const struct space *space = &heap->space;
+    EACH_IN_SET (&heap->collector->set, member) {
+        region_id r = member->region;
+        const struct region *region = region_at(space, r);
+        if (!has_objects(region) || region->list_state != VLHGC_LIST_ACCURATE)
             continue;
-        heap->regions[r].card_limit = max_of(vlhgc_card_list_cheap_limit(heap),
-                                             min_of(2 * stats->cards, heap->regions[r].card_limit));
-        if (!can_be_emptied(stats))
-            continue;
-        if (stats->used_bytes < (heap->regions[r].padded ? sparse / 2 : sparse))
-            make_target(heap, r);
-        if (stats->used_bytes < (best == NO_REGION ? nearly_full : heap->stats[best].used_bytes))
-            best = r;
-    }
-    if (best != NO_REGION)
-        make_target(heap, best);
-}
-
-void vlhgc_defragment_review(vlhgc_heap *heap, size_t r) {
-    const vlhgc_region_stats *stats = &heap->stats[r];
-    if (is_too_long_to_scan(heap, r) && takes_cards(stats)) {
-        vlhgc_card_list_drop(heap, r, VLHGC_LIST_STABLE);
-        vlhgc_space_settle_flags(heap, r);
-    } else if (stats->kind == VLHGC_REGION_SMALL && takes_cards(stats) &&
-               stats->used_bytes < heap->region_bytes / 2 &&
-               !heap->collector->pause.cycle.compacted) {
-        make_target(heap, r);
+        if (is_too_long_to_scan(space, r))
+            vlhgc_card_list_drop(&heap->remset, r, VLHGC_LIST_STABLE);
+        else if (!region->large && !heap->collector->plan.compacting &&
+                 pays_to_empty(heap, r, region->used_bytes))
+            make_target(heap, r, region->used_bytes);
     }
 }
 
-/* A large object without references is collected for the price of its card list. */
-static bool is_worth_a_look(const vlhgc_heap *heap, size_t spine) {
-    const struct collector *collector = heap->collector;
-    return heap->stats[spine].list_state == VLHGC_LIST_ACCURATE && !heap->stats[spine].pinned &&
-           (age_of(heap, heap->stats[spine].group) < YOUNG_SPINE_AGE ||
-            !collector->pause.global.free_tenure_bytes ||
-            (collector->pause.global.partial_count + spine) % OLD_SPINE_INTERVAL == 0) &&
-           !has_references(heap, spine);
-}
-
-void vlhgc_defragment_choose(vlhgc_heap *heap, uint64_t budget_ns, uint64_t room_bytes) {
-    size_t spines = 0;
-    EACH_REGION (heap, r) {
-        vlhgc_region_stats *stats = &heap->stats[r];
-        uint64_t moved_bytes = stats->kind == VLHGC_REGION_SMALL ? stats->used_bytes : 0;
-        stats->defragment_target &= stats->list_state == VLHGC_LIST_ACCURATE;
-        if (stats->collected && stats->defragment_target &&
-            heap->regions[r].reason != VLHGC_NURSERY)
-            heap->regions[r].reason = VLHGC_DEFRAGMENT;
-        if (stats->collected || !budget_ns || moved_bytes > room_bytes)
-            continue;
-        if (stats->kind == VLHGC_REGION_SMALL
-                ? !stats->defragment_target || stats->pinned
-                : !is_worth_a_look(heap, r) || spines++ >= MOST_SPINES)
-            continue;
-        stats->collected = true;
-        heap->regions[r].reason = VLHGC_DEFRAGMENT;
-        room_bytes -= moved_bytes;
-        budget_ns = excess(budget_ns, scaled(moved_bytes + stats->cards * BYTES_PER_CARD,
-                                             heap->collector->sizing.ns_per_survivor_byte) +
-                                          heap->region_bytes / 256);
-    }
+void vlhgc_defragment_give_up(vlhgc_heap *heap) {
+    EACH_INDEXED (&heap->space, INDEX_TARGET, r)
+        vlhgc_region_set_target(&heap->space, r, false);
 }

@@ -1,48 +1,55 @@
 /* A global collection: marks the whole heap in place and compacts it. It needs no card list and no
- * free region, and rebuilds every list on its way. */
+ * free region, and rebuilds every list on its way. What it leaves is all of the oldest age. */
 #include "gc/cycle/collector.h"
-#include "gc/heap/card_list.h"
-#include "gc/heap/frontier.h"
-#include "gc/heap/space.h"
-#include "gc/trace/mark.h"
-
-#define KEPT_SPARE_BYTES (4 * MIB)
+#include "gc/policy/sizing.h"
+#include "gc/region/frontier.h"
+#include "gc/region/space.h"
+#include "gc/region/sweep.h"
+#include "gc/remset/card_list.h"
+#include "gc/weak/references.h"
 
 static void take_every_region(vlhgc_heap *heap) {
-    EACH_REGION (heap, r) {
-        vlhgc_region_stats *stats = &heap->stats[r];
-        heap->regions[r].card_limit = stats->list_state == VLHGC_LIST_OVERFLOWED
-                                          ? vlhgc_card_list_full_limit(heap)
-                                          : vlhgc_card_list_cheap_limit(heap);
-        heap->list_work.lists_rebuilt += stats->list_state != VLHGC_LIST_ACCURATE;
-        stats->list_state = VLHGC_LIST_ACCURATE;
+    const struct options *options = &heap->options;
+    struct collection_set *set = &heap->collector->set;
+    vlhgc_card_lists_restart(&heap->remset);
+    EACH_REGION (&heap->space, r)
         vlhgc_collection_add(heap, r, VLHGC_WHOLE_HEAP, true);
+    vlhgc_stats_before_collection(&heap->stats, set);
+    uint32_t list_limit = (uint32_t)vlhgc_list_limit(outlook_of(heap), 1);
+    EACH_IN_SET (set, member) {
+        unsigned context = context_of(options, member->group);
+        unsigned oldest = group_for(options, context, (unsigned)options->max_age);
+        vlhgc_collection_route(heap, member,
+                               (struct destination){(uint16_t)oldest, true, list_limit});
     }
-    vlhgc_card_list_empty_all(heap);
+}
+
+/* A program that asks for a global collection wants its memory back. */
+static void give_memory_back(vlhgc_heap *heap) {
+    struct space *space = &heap->space;
+    vlhgc_space_trim(space, space->regions_in_use + FIRST_EDEN_BYTES / space->region_bytes);
+    vlhgc_sweep_discard_marks(space);
+    vlhgc_mark_trim_stack(&heap->mark);
+    vlhgc_copy_trim_stack(&heap->copier);
+    vlhgc_frontier_retreat(space);
 }
 
 void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_resort) {
+    struct copy_plan *plan = &heap->collector->plan;
     vlhgc_pause_begin(heap, VLHGC_GLOBAL, cause);
-    vlhgc_mark_cancel(heap);
-    heap->mark.phase = VLHGC_MARK_IDLE;
-    heap->collector->pacing.may_finish = false;
+    vlhgc_mark_cancel(&heap->mark);
     if (last_resort)
-        heap->soft_age_limit = 0;
-    struct trace_plan plan = {.ambiguous_count = vlhgc_collection_begin(heap), .compacting = true};
+        vlhgc_references_set_soft_age_limit(&heap->notes, 0);
+    vlhgc_collection_begin(heap);
+    plan->compacting = true;
+    plan->packed_header = 0;
     take_every_region(heap);
-    vlhgc_collection_run(heap, &plan,
-                         heap->region_bytes - (last_resort ? 0 : heap->region_bytes / 64));
-    EACH_REGION (heap, r) {
-        heap->stats[r].group = (uint16_t)oldest_group_beside(heap, heap->stats[r].group);
-        vlhgc_defragment_review(heap, r);
-        heap->stats[r].defragment_target = false;
-    }
-    vlhgc_sizing_after_mark(heap, 0);
-    if (cause == VLHGC_CAUSE_REQUESTED) {
-        vlhgc_space_trim(heap, heap->regions_in_use + KEPT_SPARE_BYTES / heap->region_bytes);
-        vlhgc_mark_discard_bitmap(heap);
-        vlhgc_mark_discard_stacks(heap);
-        vlhgc_frontier_retreat(heap);
-    }
+    vlhgc_collection_trace(heap);
+    vlhgc_collection_compact(heap, last_resort ? LAST_RESORT : GLOBAL_COMPACTION);
+    vlhgc_collection_sweep(heap);
+    vlhgc_defragment_review(heap);
+    vlhgc_steering_after_measuring(heap, (struct mark_facts){0});
+    if (cause == VLHGC_CAUSE_REQUESTED)
+        give_memory_back(heap);
     vlhgc_pause_end(heap);
 }

@@ -1,16 +1,70 @@
-/* A partial collection: eden, and whichever older regions promise the most for the time. */
+/* A partial collection: eden, and whichever older regions promise the most for the time. This is
+ * the collector's everyday work, and the place to start reading. */
 #include "gc/cycle/collector.h"
 
-void vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drain_all) {
+/* Survivors that stay in the nursery will be collected again at once, so they need their list
+ * whatever its length. The others keep one as far as the ages ahead of them promise garbage. */
+static struct destination destination_of(const vlhgc_heap *heap, struct ageing ageing,
+                                         unsigned from_group) {
+    const struct options *options = &heap->options;
+    unsigned group = vlhgc_next_group(options, ageing, from_group);
+    if (age_of(options, group) <= ageing.nursery_age)
+        return (struct destination){(uint16_t)group, false, (uint32_t)vlhgc_longest_list(options)};
+    double survival = vlhgc_best_survival_ahead(options, heap->stats.groups, group);
+    return (struct destination){(uint16_t)group, true,
+                                (uint32_t)vlhgc_list_limit(outlook_of(heap), survival)};
+}
+
+/* The kind of object that the last collection found the program storing into, if one stands out. */
+static word header_to_pack(const vlhgc_heap *heap) {
+    const vlhgc_copy_forward_stats *counts = &heap->stats.copy_forward;
+    struct vote vote = heap->copier.findings.stored_into;
+    uint64_t survivors = counts->copy_objects + counts->scan_objects;
+    return vlhgc_is_worth_packing(header_bytes(vote.leader), vote.lead, survivors) ? vote.leader
+                                                                                   : 0;
+}
+
+uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drain_all) {
+    struct collector *collector = heap->collector;
+    struct space *space = &heap->space;
+    const struct outlook *outlook = outlook_of(heap);
     vlhgc_pause_begin(heap, VLHGC_PARTIAL, cause);
-    struct trace_plan plan = {.ambiguous_count = vlhgc_collection_begin(heap)};
-    vlhgc_collection_set_choose(heap, &plan, drain_all);
-    vlhgc_collection_run(heap, &plan, heap->region_bytes - heap->region_bytes / 8);
-    EACH_IN_SET (heap, member)
-        if (holds_objects(&heap->stats[member->region]))
-            vlhgc_defragment_review(heap, member->region);
-    vlhgc_collection_set_learn(heap);
-    vlhgc_sizing_after_partial(heap);
-    heap->collector->pacing.may_finish = is_marking(heap);
+    struct ambiguous_roots ambiguous = vlhgc_collection_begin(heap);
+
+    /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
+    uint64_t eden_bytes = vlhgc_steering_new_heap_bytes(heap);
+    uint64_t room_bytes = free_regions(space) * space->region_bytes + space->refillable_bytes;
+    struct ageing ageing = vlhgc_decide_ageing(outlook);
+    struct method method = vlhgc_decide_method(outlook, eden_bytes, drain_all ? 0 : room_bytes,
+                                               collector->packed_header != 0);
+    struct slack slack =
+        drain_all ? UNLIMITED_SLACK : vlhgc_slack(outlook, eden_bytes, method.old_room_bytes);
+    collector->plan.compacting = method.compacting;
+    collector->plan.packed_header = collector->packed_header;
+
+    /* 2. Choose the regions. */
+    vlhgc_select(heap, ageing, method, slack);
+    vlhgc_stats_before_collection(&heap->stats, &collector->set);
+
+    /* 3. Age the heap, and settle where the survivors go. */
+    if (ageing.tick) {
+        vlhgc_regions_age(space);
+        vlhgc_stats_tick(&heap->stats);
+    }
+    EACH_IN_SET (&collector->set, member)
+        vlhgc_collection_route(heap, member, destination_of(heap, ageing, member->group));
+
+    /* 4. Find what is alive, and free the rest. */
+    uint64_t roots_ns = vlhgc_collection_trace(heap);
+    if (method.compacting)
+        vlhgc_collection_compact(heap, PARTIAL_COMPACTION);
+    vlhgc_collection_sweep(heap);
+
+    /* 5. Learn from it, and size the next eden. */
+    vlhgc_defragment_review(heap);
+    collector->packed_header = header_to_pack(heap);
+    uint64_t spent_ns = vlhgc_steering_after_partial(heap, ageing, ambiguous.words_read, roots_ns);
+    vlhgc_mark_after_partial(&heap->mark);
     vlhgc_pause_end(heap);
+    return spent_ns;
 }

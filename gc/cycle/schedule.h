@@ -1,23 +1,45 @@
-/* When each cycle runs. The caller has entered the world with vlhgc_world_enter. */
+/* What the public functions ask of the collector. The caller holds the heap's lock; where it passes
+ * a mutator, it has taken that with vlhgc_world_enter. */
 #ifndef VLHGC_CYCLE_SCHEDULE_H
 #define VLHGC_CYCLE_SCHEDULE_H
 
-#include "gc/heap/roots.h"
+#include "gc/heap/heap.h"
 
-/* Runs the cycles that are due, and finds room for an object: at the mutator's `top_`, or for a
- * large one in regions of its own. NULL if the heap is full. */
+/* ---- Setting up: a new collector is given its tables as the heap is reserved ---- */
+
+struct collector *vlhgc_collector_new(void);
+lay_out_fn vlhgc_collector_lay_out;
+void vlhgc_collector_init(vlhgc_heap *heap);
+
+void vlhgc_collector_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void *data);
+void vlhgc_collector_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *data);
+
+/* Puts changed options into effect. */
+void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed);
+
+/* How many cards a mutator may dirty before a collection is due. */
+uint64_t vlhgc_collector_card_quota(const vlhgc_heap *heap);
+
+/* ---- Stopping the other threads, and the mark's helper ---- */
+
+/* False if another thread's pause came first, and this one has waited that out instead. */
+bool vlhgc_try_stop(struct mutator *mutator);
+void vlhgc_stop(struct mutator *mutator);
+void vlhgc_resume(vlhgc_heap *heap);
+
+/* ---- Cycles ---- */
+
+/* Runs the cycles that are due, and finds room for an object, which the mutator must then claim
+ * (alloc/eden.h). NULL if the heap is full. */
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes);
+
+/* Whether objects have declared so much outside memory that a cycle is due. */
+bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap);
 
 /* One step of `stress`. */
 void vlhgc_schedule_stress(struct mutator *mutator);
 
 void vlhgc_schedule_request(struct mutator *mutator, vlhgc_cycle_kind kind);
 bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns);
-
-/* Whether objects have declared so much outside memory that a collection is due. */
-bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap);
-
-/* How many cards a mutator may dirty before a collection is due. */
-uint64_t vlhgc_schedule_card_quota(const vlhgc_heap *heap);
 
 #endif

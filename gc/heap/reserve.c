@@ -5,10 +5,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "gc/heap/card_list.h"
-#include "gc/heap/cards.h"
-#include "gc/heap/object.h"
-#include "gc/heap/space.h"
+#include "gc/heap/heap.h"
+#include "gc/region/space.h"
 #include "lib/memory.h"
 #include "lib/system.h"
 
@@ -16,78 +14,61 @@ enum {
     MIN_REGIONS = 4,
     MAX_REGIONS = 1 << 22,
     /* Large objects never move, so they get this many times the limit to find a gap in. */
-    SPARE_FACTOR = 4
+    SPARE_FACTOR = 4,
+    /* A small heap gets about so many regions: enough for eden, survivors and every age. */
+    USUAL_REGIONS = 256
 };
 #define MAX_HEAP_BYTES ((uint64_t)CARD_BYTES << 32) /* a card's number has 32 bits */
 #define MIN_DEFAULT_LIMIT (4 * MIB)
 
-struct layout {
-    char *start; /* NULL while only measuring */
-    size_t bytes;
+struct reservation {
+    vlhgc_heap *heap;
+    lay_out_fn *lay_out_more;
+    uint64_t region_size; /* as the program gave it */
 };
 
-static void *place(struct layout *layout, size_t count, size_t item_bytes) {
-    size_t offset = layout->bytes;
-    layout->bytes += divide_up(count * item_bytes, 64 * KIB) * 64 * KIB;
-    return layout->start ? layout->start + offset : NULL;
-}
-
 /* Returns the size of the whole. */
-static size_t lay_out(vlhgc_heap *heap, char *start, size_t regions) {
-    struct layout all = {start, 0};
-    size_t bytes = regions * heap->region_bytes, limit_bytes = heap->options.heap_limit;
-    heap->geometry.bytes = bytes;
-    heap->geometry.start = place(&all, bytes, 1);
-    heap->live = place(&all, bytes / WORD_BYTES / 64, sizeof(uint64_t));
-    heap->marked = place(&all, bytes / WORD_BYTES / 64, sizeof(uint64_t));
-    heap->cards = place(&all, bytes / CARD_BYTES, 1);
-    if (heap->options.stress || heap->options.log_level == LOG_OBJECTS)
-        heap->clean_cards = place(&all, bytes / CARD_BYTES, 1);
-    heap->dirty_blocks = place(&all, bytes / BLOCK_BYTES, 1);
-    heap->compressed_cards = place(&all, bytes / BLOCK_BYTES, sizeof(uint32_t));
-    heap->geometry.flags = place(&all, regions, 1);
-    heap->dirty_regions = place(&all, regions, 1);
-    heap->card_regions = place(&all, regions, sizeof(uint32_t));
-    heap->in_use = place(&all, divide_up(regions, 64), sizeof(uint64_t));
-    heap->spare = place(&all, divide_up(regions, 64), sizeof(uint64_t));
-    heap->stats = place(&all, regions, sizeof *heap->stats);
-    heap->regions = place(&all, regions, sizeof *heap->regions);
-    heap->set.members = place(&all, regions, sizeof *heap->set.members);
-    heap->choices = place(&all, 2 * regions, sizeof *heap->choices);
-    heap->tallies = place(&all, heap->options.workers * regions, sizeof *heap->tallies);
-    heap->transfer_capacity = 2 * regions + MAX_GROUPS;
-    heap->transfers = place(&all, heap->transfer_capacity, sizeof *heap->transfers);
-    heap->types = place(&all, MAX_TYPES, sizeof *heap->types);
-    heap->buffer_capacity = card_buffers_for(heap, heap->region_limit) + 1;
-    heap->buffers = place(&all, heap->buffer_capacity, sizeof *heap->buffers);
-    heap->stack_capacity = limit_bytes / MIN_OBJECT_BYTES + MIB / 2;
-    heap->work_stack = place(&all, heap->stack_capacity, sizeof(word));
-    heap->mark_stack = place(&all, heap->stack_capacity, sizeof(word));
-    return divide_up(all.bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+static size_t lay_out(const struct reservation *reservation, char *start, size_t regions) {
+    vlhgc_heap *heap = reservation->heap;
+    struct layout layout = {start, 0};
+    vlhgc_space_lay_out(&heap->space, &layout, &heap->options, regions);
+    vlhgc_types_lay_out(&heap->types, &layout);
+    vlhgc_remset_lay_out(&heap->remset, &layout, &heap->space);
+    vlhgc_notes_lay_out(&heap->notes, &layout, &heap->space);
+    vlhgc_mark_lay_out(&heap->mark, &layout, &heap->space);
+    vlhgc_copy_lay_out(&heap->copier, &layout, &heap->space);
+    vlhgc_stats_lay_out(&heap->stats, &layout, &heap->space);
+    reservation->lay_out_more(heap, &layout);
+    return divide_up(layout.bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
 }
 
 /* Small regions make each cycle of `stress` cheap. */
-static size_t default_region_bytes(const vlhgc_heap *heap, uint64_t limit_bytes) {
-    uint64_t most = heap->options.stress ? 64 * KIB : MIB;
-    return (size_t)1 << highest_bit(clamp(limit_bytes / 256, BLOCK_BYTES, most));
+static size_t default_region_bytes(const struct options *options, uint64_t limit_bytes) {
+    uint64_t most = options->stress ? 64 * KIB : MIB;
+    return (size_t)1 << highest_bit(clamp(limit_bytes / USUAL_REGIONS, BLOCK_BYTES, most));
 }
 
-static void adopt_limit(vlhgc_heap *heap, uint64_t limit_bytes, uint64_t region_size) {
-    heap->region_bytes =
-        region_size == OPTION_AUTO ? default_region_bytes(heap, limit_bytes) : region_size;
-    heap->geometry.region_shift = highest_bit(heap->region_bytes);
-    heap->region_limit = limit_bytes / heap->region_bytes;
-    if (heap->limit_is_default)
-        heap->region_limit = min_of(heap->region_limit, MAX_REGIONS / SPARE_FACTOR);
-    heap->options.region_size = heap->region_bytes;
-    heap->options.heap_limit = heap->region_limit * heap->region_bytes;
+static size_t region_limit(const struct options *options) {
+    return options->heap_limit / options->region_size;
+}
+
+static void adopt_limit(const struct reservation *reservation, uint64_t limit_bytes) {
+    struct options *options = &reservation->heap->options;
+    options->region_size = reservation->region_size == OPTION_AUTO
+                               ? default_region_bytes(options, limit_bytes)
+                               : reservation->region_size;
+    size_t regions = limit_bytes / options->region_size;
+    if (options->limit_is_default)
+        regions = min_of(regions, MAX_REGIONS / SPARE_FACTOR);
+    options->heap_limit = regions * options->region_size;
 }
 
 /* With `polite`, it succeeds only if half as much again is left for the rest of the program. */
-static bool map(vlhgc_heap *heap, size_t spare_factor, bool polite) {
-    size_t regions = min_of(heap->region_limit * spare_factor,
-                            min_of(MAX_REGIONS, MAX_HEAP_BYTES / heap->region_bytes));
-    size_t bytes = lay_out(heap, NULL, regions);
+static bool map(const struct reservation *reservation, size_t spare_factor, bool polite) {
+    vlhgc_heap *heap = reservation->heap;
+    size_t regions = min_of(region_limit(&heap->options) * spare_factor,
+                            min_of(MAX_REGIONS, MAX_HEAP_BYTES / heap->options.region_size));
+    size_t bytes = lay_out(reservation, NULL, regions);
     size_t extra = polite ? divide_up(bytes / 2, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES : 0;
     char *mapping = vlhgc_memory_map(bytes + extra);
     if (!mapping)
@@ -95,18 +76,24 @@ static bool map(vlhgc_heap *heap, size_t spare_factor, bool polite) {
     if (extra)
         vlhgc_memory_unmap(mapping + bytes, extra);
     heap->mapping = mapping;
-    heap->mapping_bytes = lay_out(heap, mapping, regions);
+    heap->mapping_bytes = lay_out(reservation, mapping, regions);
     return true;
 }
 
-static bool map_default(vlhgc_heap *heap, uint64_t region_size) {
-    if (map(heap, SPARE_FACTOR, true))
+static bool map_named_limit(const struct reservation *reservation) {
+    return map(reservation, SPARE_FACTOR, true) || map(reservation, 2, true) ||
+           map(reservation, 1, false);
+}
+
+static bool map_default_limit(const struct reservation *reservation) {
+    const struct options *options = &reservation->heap->options;
+    if (map(reservation, SPARE_FACTOR, true))
         return true;
-    while (!map(heap, 2, true)) {
-        uint64_t smaller = heap->options.heap_limit / 4 * 3;
-        if (smaller < MIN_DEFAULT_LIMIT || smaller / heap->region_bytes < MIN_REGIONS)
+    while (!map(reservation, 2, true)) {
+        uint64_t smaller = options->heap_limit / 4 * 3;
+        if (smaller < MIN_DEFAULT_LIMIT || smaller / options->region_size < MIN_REGIONS)
             return false;
-        adopt_limit(heap, smaller, region_size);
+        adopt_limit(reservation, smaller);
     }
     return true;
 }
@@ -116,58 +103,39 @@ static bool map_default(vlhgc_heap *heap, uint64_t region_size) {
 static void advise_pages(vlhgc_heap *heap) {
     vlhgc_memory_advise_huge(heap->mapping, heap->mapping_bytes, false);
     if (heap->options.huge_pages && !heap->options.stress)
-        vlhgc_memory_advise_huge(heap->geometry.start + HUGE_PAGE_BYTES,
+        vlhgc_memory_advise_huge(heap->space.geometry.start + HUGE_PAGE_BYTES,
                                  excess(heap->options.heap_limit, HUGE_PAGE_BYTES), true);
 }
 
-/* Or a program that exits with its heap alive would be told of leaks. */
-static void show_to_leak_checker(vlhgc_heap *heap, bool shown) {
-    size_t regions = heap->geometry.bytes / heap->region_bytes;
-    vlhgc_memory_holds_pointers(heap->regions, regions * sizeof *heap->regions, shown);
-    vlhgc_memory_holds_pointers(heap->types, MAX_TYPES * sizeof *heap->types, shown);
+static void explain_failure(uint64_t bytes, vlhgc_error *error) {
+    unsigned power = bytes % MIB ? 1 : bytes % (KIB * MIB) ? 2 : 3;
+    (void)snprintf(error->message, sizeof error->message,
+                   "cannot reserve address space for heap_limit=%" PRIu64 "%c (%" PRIu64
+                   " bytes) and its tables: lower it, or raise the limit of ulimit -v or of "
+                   "overcommit",
+                   bytes >> 10 * power, " KMG"[power], bytes);
 }
 
-bool vlhgc_space_reserve(vlhgc_heap *heap, vlhgc_error *error) {
-    uint64_t limit_bytes = heap->options.heap_limit, region_size = heap->options.region_size;
-    heap->limit_is_default = limit_bytes == OPTION_AUTO;
-    if (heap->limit_is_default)
+bool vlhgc_heap_reserve(vlhgc_heap *heap, lay_out_fn *lay_out_more, vlhgc_error *error) {
+    struct options *options = &heap->options;
+    const struct reservation reservation = {heap, lay_out_more, options->region_size};
+    uint64_t limit_bytes = options->heap_limit;
+    options->limit_is_default = limit_bytes == OPTION_AUTO;
+    if (options->limit_is_default)
         limit_bytes = min_of(vlhgc_system_memory_bytes("") / 2, MAX_HEAP_BYTES / SPARE_FACTOR);
-    adopt_limit(heap, limit_bytes, region_size);
-    if (heap->region_limit < MIN_REGIONS || heap->region_limit > MAX_REGIONS) {
+    adopt_limit(&reservation, limit_bytes);
+    if (region_limit(options) < MIN_REGIONS || region_limit(options) > MAX_REGIONS) {
         (void)snprintf(error->message, sizeof error->message,
-                       "heap_limit=%" PRIu64 "K makes %zu regions of region_size=%zuK; "
+                       "heap_limit=%" PRIu64 "K makes %zu regions of region_size=%" PRIu64 "K; "
                        "there must be %d to %d",
-                       limit_bytes / KIB, heap->region_limit, heap->region_bytes / KIB, MIN_REGIONS,
-                       MAX_REGIONS);
+                       limit_bytes / KIB, region_limit(options), options->region_size / KIB,
+                       MIN_REGIONS, MAX_REGIONS);
         return false;
     }
-    if (heap->limit_is_default
-            ? !map_default(heap, region_size)
-            : !map(heap, SPARE_FACTOR, true) && !map(heap, 2, true) && !map(heap, 1, false)) {
-        uint64_t bytes = heap->options.heap_limit, unit = bytes % MIB           ? KIB
-                                                          : bytes % (KIB * MIB) ? MIB
-                                                                                : KIB * MIB;
-        (void)snprintf(
-            error->message, sizeof error->message,
-            "cannot reserve address space for heap_limit=%" PRIu64 "%s (%" PRIu64
-            " bytes) and its tables: lower it, or raise the limit of ulimit -v or of overcommit",
-            bytes / unit,
-            unit == KIB   ? "K"
-            : unit == MIB ? "M"
-                          : "G",
-            bytes);
+    if (!(options->limit_is_default ? map_default_limit : map_named_limit)(&reservation)) {
+        explain_failure(options->heap_limit, error);
         return false;
     }
-    heap->geometry.value_mask = ~(word)(WORD_BYTES - 1);
-    heap->geometry.value_start = (uintptr_t)heap->geometry.start;
-    heap->geometry.reference_tags = 1;
     advise_pages(heap);
-    show_to_leak_checker(heap, true);
     return true;
-}
-
-void vlhgc_space_unreserve(vlhgc_heap *heap) {
-    show_to_leak_checker(heap, false);
-    vlhgc_memory_poison(heap->geometry.start, heap->region_count * heap->region_bytes, false);
-    vlhgc_memory_unmap(heap->mapping, heap->mapping_bytes);
 }

@@ -88,7 +88,10 @@ static bool accepts_auto(const struct option_entry *option) {
 
 static bool set_number(const struct option_entry *option, void *field, struct span value) {
     if (accepts_auto(option) && equals(value, "auto")) {
-        *(uint64_t *)field = OPTION_AUTO;
+        if (option->kind == OPTION_SHARE)
+            *(double *)field = SHARE_AUTO;
+        else
+            *(uint64_t *)field = OPTION_AUTO;
         return true;
     }
     double number = number_of(option->kind, value);
@@ -275,4 +278,10 @@ bool vlhgc_options_parse(struct options *options, const char *text, bool running
         if (!take_option(options, &text, running, error))
             return false;
     return true;
+}
+
+void vlhgc_options_update(struct options *options, const struct options *changed) {
+    for (size_t i = 0; i < offsetof(struct options, log); i++)
+        if (((char *)options)[i] != ((const char *)changed)[i])
+            ((char *)options)[i] = ((const char *)changed)[i];
 }

@@ -12,6 +12,7 @@ enum { MAX_WORKERS = 64, MAX_CONTEXTS = 16, MAX_AGE = 24 };
 
 /* The value `auto`: the collector decides. */
 #define OPTION_AUTO UINT64_MAX
+#define SHARE_AUTO (-1.0)
 
 /* Sizes are in bytes. Those marked * are adjustable in a running heap. */
 struct options {
@@ -24,9 +25,9 @@ struct options {
     uint64_t policy;          /* * */
     uint64_t max_age;         /* 2 to MAX_AGE; 24 */
     uint64_t nursery_age;     /* * 0 to MAX_AGE - 1, or auto */
-    uint64_t return_budget;   /* * regions in each cycle, or auto: carry a share over */
+    uint64_t return_budget;   /* * regions in each cycle, or auto */
     uint64_t sample_budget;   /* * the same */
-    double return_share;      /* * 0 to 1; 0.07 */
+    double return_share;      /* * 0 to 1, or SHARE_AUTO */
     double sample_share;      /* * 0 to 1; 0.03 */
     uint64_t card_lists;      /* whether lists that cost more than they bring are dropped */
     uint64_t card_list_limit; /* * entries in one list before it overflows, or auto */
@@ -38,6 +39,7 @@ struct options {
     bool in_place;          /* * on: eden that is expected to survive is not copied */
     bool huge_pages;        /* on */
     bool conservative, verify, deterministic, summary;
+    bool limit_is_default;               /* `heap_limit` was auto before the heap settled it */
     char log[PATH_MAX], gclog[PATH_MAX]; /* empty: none; %p is not yet replaced */
 };
 
@@ -47,6 +49,10 @@ void vlhgc_options_init(struct options *options);
  * `options` may be partly changed and `error` says why. */
 bool vlhgc_options_parse(struct options *options, const char *text, bool running,
                          vlhgc_error *error);
+
+/* Takes over the adjustable options. Threads read the fixed ones without the heap's lock, so only
+ * what has changed is written. */
+void vlhgc_options_update(struct options *options, const struct options *changed);
 
 const char *vlhgc_policy_name(uint64_t policy);
 

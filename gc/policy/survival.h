@@ -1,21 +1,13 @@
-/* What each compact group has taught us about survival. Pure arithmetic on the statistics.
+/* The reference's statistics on survival, after OpenJ9's CompactGroupPersistentStats. This is their
+ * arithmetic; stats/groups.c applies it.
  *
- * A collection, or the end of a global mark, calls these in order: begin, before, survived for
- * each collected region, copied for each transfer, after. */
+ * A group's historical rate is the share of its collected bytes that were alive. Its projected rate
+ * is the share of live bytes that outlast their stay in the group. A region's projected live bytes
+ * fall by that rate as it passes through, and collecting it shows how far off they were. */
 #ifndef VLHGC_POLICY_SURVIVAL_H
 #define VLHGC_POLICY_SURVIVAL_H
 
 #include <vlhgc/stats.h>
-
-struct survival {
-    vlhgc_group_stats *groups;
-    size_t group_count;
-    vlhgc_region_stats *regions;
-    size_t region_count;
-    unsigned max_age;
-    uint64_t age_unit_bytes;  /* the span of one age: the recent size of eden; never 0 */
-    uint64_t allocated_bytes; /* since the last collection; may be 0 */
-};
 
 /* A leaf's bytes count with its spine. */
 static inline bool holds_objects(const vlhgc_region_stats *stats) {
@@ -25,28 +17,33 @@ static inline bool holds_objects(const vlhgc_region_stats *stats) {
 /* Gives groups their first rates. */
 void vlhgc_survival_init(vlhgc_group_stats *groups, size_t count);
 
-/* Zeroes the figures of the last cycle, reclaim statistics included. Projects eden as wholly live,
- * then decays every region's projection over `allocated_bytes`. */
-void vlhgc_survival_begin(const struct survival *survival);
+/* Zeroes all of a group but its rates. */
+void vlhgc_survival_clear(vlhgc_group_stats *group);
 
-/* Sums up each group, and its `collected` regions. */
-void vlhgc_survival_before(const struct survival *survival);
+/* Lowers a region's projection by what is expected to die during its stay in a group. */
+void vlhgc_survival_project(vlhgc_region_stats *region, const vlhgc_group_stats *group);
 
-/* So many bytes of a group's collected regions were alive, and `copied_bytes` of them left. */
+/* ---- One trace, in this order ---- */
+
+/* It takes this region of the group. */
+void vlhgc_survival_collecting(vlhgc_group_stats *group, const vlhgc_region_stats *region);
+
+/* So many bytes of those regions were alive, and `copied_bytes` of them left. */
 void vlhgc_survival_survived(vlhgc_group_stats *group, uint64_t bytes, uint64_t copied_bytes);
 
-/* Survivors of this allocation age arrived in a region. Adds them to its used and projected bytes,
- * averages its allocation age, and counts them in its group. */
-void vlhgc_survival_copied(const struct survival *survival, size_t region, uint64_t bytes,
+/* Survivors of a group, of this allocation age, arrived in a region. Adds them to its used and
+ * projected bytes, and averages its allocation age. */
+void vlhgc_survival_copied(vlhgc_group_stats *group, vlhgc_region_stats *region, uint64_t bytes,
                            uint64_t allocation_age_bytes);
 
-/* A sweep measured a region: sets its used bytes, its projection and the deviation. */
+/* It measured a region: sets its used bytes, its projection and the deviation. */
 void vlhgc_survival_measured(vlhgc_region_stats *region, uint64_t live_bytes);
 
-/* Updates the rates of the groups that had bytes collected, and derives every group's totals. */
-void vlhgc_survival_after(const struct survival *survival);
+/* Updates a group's rates, if it had bytes collected. A stay in it lasts so many age units. The
+ * caller has filled in the two sums `before_collect_in_group`. */
+void vlhgc_survival_update(vlhgc_group_stats *group, double stay_units);
 
-/* After a partial collection: ages every region by one, and by `allocated_bytes`; ends eden. */
-void vlhgc_survival_age(const struct survival *survival);
+/* Derives the weighted rates of one context, whose groups are those of the ages 0 to `max_age`. */
+void vlhgc_survival_weigh(vlhgc_group_stats *groups, unsigned max_age);
 
 #endif

@@ -23,7 +23,7 @@ START_TEST(has_defaults) {
     ck_assert_uint_eq(options.pause_target_ns, 10000000);
     ck_assert_uint_eq(options.max_age, MAX_AGE);
     ck_assert_uint_eq(options.policy, POLICY_RATE_OF_RETURN);
-    ck_assert(options.return_share == 0.07 && options.sample_share == 0.03);
+    ck_assert(options.return_share == SHARE_AUTO && options.sample_share == 0.03);
     ck_assert(options.dynamic_selection && !options.verify && !options.stress && !options.log[0]);
 }
 END_TEST

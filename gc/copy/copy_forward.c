@@ -1,0 +1,376 @@
+/* What a worker of the copy-forward does with a slot, an object, a card and a root. Start at
+ * `forward`.
+ *
+ * Scanning an object copies all its children, and then goes on with the first of them, so data
+ * ends up in nearly depth-first order. A child that may not or cannot move is marked in place.
+ *
+ * While the global mark runs (mark/mark.h), every survivor is made black. What survivors, roots and
+ * the marked objects on cards refer to outside the set is shaded. */
+#include <string.h>
+
+#include "gc/copy/worker.h"
+#include "gc/remset/cards.h"
+#include "gc/weak/references.h"
+
+enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
+
+/* How far ahead memory is fetched. Each is about what arrives in the time of one miss. */
+enum { NEARBY_BYTES = 256, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
+
+/* Objects that refer to each other were often allocated together. */
+ALWAYS_INLINE void prefetch_neighbours(const word *object) {
+    __builtin_prefetch((const char *)object - NEARBY_BYTES, 1);
+    __builtin_prefetch((const char *)object + NEARBY_BYTES, 1);
+}
+
+ALWAYS_INLINE void push(struct worker *w, word item) {
+    if (UNLIKELY(w->depth == LOCAL_ITEMS))
+        vlhgc_worker_spill(w);
+    w->stack[w->depth++] = item;
+}
+
+ALWAYS_INLINE void add_to(struct worker *w, struct buffer *buffer, word item) {
+    buffer->items[buffer->count++] = item;
+    if (UNLIKELY(buffer->count == BUFFERED_ITEMS))
+        vlhgc_worker_flush(w);
+}
+
+/* The mark bit is set when the buffer is flushed, by which time it is in the cache. */
+ALWAYS_INLINE void shade(struct worker *w, word *object) {
+    __builtin_prefetch(&w->marked[bit_of(&w->g, object) / 64]);
+    add_to(w, &w->shaded, (word)object);
+}
+
+ALWAYS_INLINE void keep_in_place(struct worker *w, word *object) {
+    if (!bit_claim(w->live, bit_of(&w->g, object), w->shared))
+        return;
+    __builtin_prefetch(object - 1);
+    push(w, (word)object | STAYED);
+    if (UNLIKELY(w->announcing) && w->copier->notes->waiting)
+        vlhgc_references_reached(w->copier->notes, object);
+}
+
+NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
+    if (w->copier->notes->waiting)
+        vlhgc_references_reached(w->copier->notes, object);
+    if (!w->marking || bit_claim(w->marked, bit_of(&w->g, copy), w->shared))
+        return;
+    vlhgc_worker_lock(w);
+    vlhgc_mark_copy_is_grey(w->copier->mark, copy);
+    vlhgc_worker_unlock(w);
+}
+
+/* Replaces an object's header, and returns what was there. */
+ALWAYS_INLINE word swap_header(const struct worker *w, word *object, word header,
+                               word replacement) {
+    if (w->shared)
+        return compare_and_swap(&object[-1], header, replacement);
+    object[-1] = replacement;
+    return header;
+}
+
+/* The outcome of another worker's claim, or of an earlier one. */
+ALWAYS_INLINE word *settled_address(word *object, word header) {
+    return header & FORWARDED ? (word *)(header - FORWARDED) : object;
+}
+
+NEVER_INLINE word *abort_copy(struct worker *w, word *object, word header) {
+    word found = swap_header(w, object, header, header | KEPT);
+    if (found != header)
+        return settled_address(object, found);
+    store_byte(&w->copier->regions[region_of(&w->g, object)].aborted, true);
+    keep_in_place(w, object);
+    return object;
+}
+
+/* Two moves that may overlap cover each of the common sizes without a loop. */
+ALWAYS_INLINE void copy_fields(word *to, const word *from, size_t bytes) {
+    char *to_end = (char *)to + bytes;
+    const char *from_end = (const char *)from + bytes;
+    if (bytes <= 16) {
+        memcpy(to, from, 8);
+        memcpy(to_end - 8, from_end - 8, 8);
+    } else if (bytes <= 32) {
+        memcpy(to, from, 16);
+        memcpy(to_end - 16, from_end - 16, 16);
+    } else if (bytes <= 64) {
+        memcpy(to, from, 32);
+        memcpy(to_end - 32, from_end - 32, 32);
+    } else {
+        memcpy(to, from, bytes);
+    }
+}
+
+/* Only the worker that wins the header copies the fields; the others need just the address. The
+ * `live` bit comes last, because a card that covers the copy may be scanned at any moment. */
+ALWAYS_INLINE word *evacuate(struct worker *w, word *object, region_id region) {
+    word header = header_of(object);
+    if (header & (FORWARDED | KEPT))
+        return settled_address(object, header);
+    size_t bytes = header_bytes(header);
+    unsigned group = w->regions[region].group;
+    struct cache *cache = &w->caches[group][header == w->packed_header ? PACKED_CACHE : MAIN_CACHE];
+    if (UNLIKELY((uintptr_t)cache->top + bytes > (uintptr_t)cache->limit) &&
+        !(cache = vlhgc_cache_with_room(w, group, header)))
+        return abort_copy(w, object, header);
+    word *copy = (word *)cache->top + 1;
+    word found = swap_header(w, object, header, (word)copy | FORWARDED);
+    if (UNLIKELY(found != header))
+        return settled_address(object, found);
+    cache->top += bytes;
+    prefetch_neighbours(object);
+    __builtin_prefetch((char *)copy + NEARBY_BYTES, 0, 0);
+    copy[-1] = header;
+    copy_fields(copy, object, bytes - WORD_BYTES);
+    if (UNLIKELY(w->announcing))
+        announce_copy(w, object, copy);
+    bit_publish(w->live, bit_of(&w->g, copy));
+    w->tallies[region].copied_bytes += bytes;
+    w->counts.copy_objects++;
+    if (has_slots(w->types, header))
+        push(w, (word)copy);
+    return copy;
+}
+
+/* Puts the card of `home` on the list of the region that it refers to. */
+ALWAYS_INLINE void remember(struct worker *w, const word *home, size_t target_offset) {
+    region_id region = target_offset >> w->g.region_shift;
+    if (region_of(&w->g, home) == region || !(flags_of(&w->g, region) & w->tracked))
+        return;
+    word entry = (word)region << 32 | card_of(&w->g, home);
+    if (entry != w->last_remembered)
+        add_to(w, &w->remembered, w->last_remembered = entry);
+}
+
+/* The heart of the collector. `home` is where the reference counts as stored; NULL for a root. */
+ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool shading) {
+    word value = load_word(slot);
+    size_t offset = offset_named(&w->g, value);
+    if (offset >= w->g.bytes || !has_reference_tag(&w->g, value))
+        return;
+    word *object = (word *)(w->g.start + offset);
+    region_id region = offset >> w->g.region_shift;
+    unsigned flags = flags_of(&w->g, region);
+    if ((flags & (IN_SET | IN_PLACE)) == IN_SET) {
+        word distance = (word)evacuate(w, object, region) - (word)object;
+        store_word(slot, value + distance); /* the slot keeps its tag */
+        offset += distance;
+    } else if (flags & IN_SET) {
+        keep_in_place(w, object);
+    } else if (shading && flags & OLD) {
+        shade(w, object);
+    }
+    if (home)
+        remember(w, home, offset);
+}
+
+NEVER_INLINE void forward_slowly(struct worker *w, word *slot, const word *home, bool shading) {
+    forward(w, slot, home, shading);
+}
+
+static void visit_field(vlhgc_visitor *visitor, word *slot) {
+    struct worker *w = visitor->data;
+    w->counts.visited_slots++;
+    forward_slowly(w, slot, home_of_slot(w->types, visitor->holder, slot), w->marking);
+}
+
+/* Weak slots are left for weak/references.c. */
+NEVER_INLINE void scan_irregular(struct worker *w, word *object) {
+    if (type_of(w->types, object)->trace || holds_softly(w->copier->notes, object))
+        vlhgc_object_visit(w->types, object, &(vlhgc_visitor){.visit = visit_field, .data = w});
+}
+
+ALWAYS_INLINE void scan(struct worker *w, word item) {
+    word *object = (word *)(item & ~(word)STAYED);
+    word header = header_of(object);
+    if (item & STAYED) {
+        w->tallies[region_of(&w->g, object)].kept_bytes += header_bytes(header);
+        w->counts.scan_objects++;
+        prefetch_neighbours(object);
+    }
+    if (UNLIKELY(is_irregular(w->types, header))) {
+        scan_irregular(w, object);
+        return;
+    }
+    struct slots slots = slots_of(w->types, object, header);
+    if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
+        vlhgc_worker_share_run(w, slots.run, slots.run_end);
+        slots.run_end = slots.run;
+    }
+    EACH_SLOT_BACKWARDS (slots, slot)
+        forward(w, slot, slot, w->marking);
+}
+
+void vlhgc_worker_drain(struct worker *w) {
+    while (w->depth) {
+        scan(w, w->stack[--w->depth]);
+        if (UNLIKELY(!--w->until_sharing))
+            vlhgc_worker_offer_work(w);
+    }
+}
+
+/* ---- Pieces and cards: their referents are scattered, so they are prefetched in batches ---- */
+
+static void finish_batch(struct worker *w) {
+    for (size_t i = 0; i < w->slots.count; i++) {
+        word *slot = (word *)w->slots.items[i];
+        forward(w, slot, slot, false);
+        if (w->depth)
+            vlhgc_worker_drain(w);
+    }
+    w->slots.count = 0;
+}
+
+/* Tells whether the slot refers into the set. An object's children are often allocated just before
+ * it, so the lines around it are fetched too. */
+ALWAYS_INLINE bool batch_slot(struct worker *w, word *slot, bool shading) {
+    word *object = referent(&w->g, load_word(slot));
+    if (!object)
+        return false;
+    unsigned flags = flags_at(&w->g, object);
+    if (flags & IN_SET) {
+        for (int line = -2; line <= 1; line++)
+            __builtin_prefetch((char *)(object - 1) + line * CACHE_LINE_BYTES, 1);
+        w->slots.items[w->slots.count++] = (word)slot;
+        if (w->slots.count == SLOT_BATCH)
+            finish_batch(w);
+        return true;
+    }
+    if (shading && flags & OLD)
+        shade(w, object);
+    remember(w, slot, offset_of(&w->g, object));
+    return false;
+}
+
+void vlhgc_worker_scan_piece(struct worker *w, word piece) {
+    struct slots slots = run_of_slots(item_address(piece), piece_slots(piece));
+    EACH_SLOT (slots, slot)
+        batch_slot(w, slot, w->marking);
+    finish_batch(w);
+    vlhgc_worker_offer_work(w);
+}
+
+/* A callback shows all its object's slots, however few were stored into. What it shows beyond one
+ * card's worth costs the same after an eden of any size, so the cost model wants it apart. */
+NEVER_INLINE void scan_traced_on_card(struct worker *w, word *object) {
+    if (object == w->last_traced)
+        return;
+    uint64_t visited_before = w->counts.visited_slots;
+    w->last_traced = object;
+    scan_irregular(w, object);
+    w->counts.callback_slots += excess(w->counts.visited_slots - visited_before, CARD_WORDS);
+}
+
+/* The weak slots of an object outside the set hold their referents for this collection, but not
+ * for the global mark. */
+ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
+    word header = object[-1];
+    bool shading = w->marking && bit_test(w->marked, bit_of(&w->g, object)), found = false;
+    if (UNLIKELY(is_irregular(w->types, header))) {
+        shading = false;
+        if (type_of(w->types, object)->trace)
+            scan_traced_on_card(w, object);
+    }
+    struct slots slots = slots_between(slots_of(w->types, object, header), low, low + CARD_WORDS);
+    EACH_SLOT (slots, slot)
+        found |= batch_slot(w, slot, shading);
+    if (found)
+        cast_votes(&w->counts.stored_into, header, 1);
+}
+
+/* The line before a card often holds the header of its first object. */
+ALWAYS_INLINE void prefetch_next_card(const struct worker *w, struct card_cursor *cursor,
+                                      bool small_objects) {
+    card_id card;
+    if (!next_card(cursor, &card))
+        return;
+    const char *start = (const char *)card_start(&w->g, card);
+    __builtin_prefetch(start);
+    __builtin_prefetch(start + CACHE_LINE_BYTES);
+    if (!small_objects)
+        return;
+    __builtin_prefetch(start - CACHE_LINE_BYTES);
+    __builtin_prefetch(&w->live[(size_t)card * CARD_WORDS / 64]);
+    if (w->marking)
+        __builtin_prefetch(&w->marked[(size_t)card * CARD_WORDS / 64]);
+}
+
+void vlhgc_worker_scan_cards(struct worker *w, region_id region) {
+    struct space *space = w->copier->space;
+    bool small_objects =
+        !region_at(space, region)->large && region_at(space, region)->state != REGION_LEAF;
+    struct card_cursor cursor = cards_of_region(w->copier->remset, region), ahead = cursor;
+    for (size_t i = 0; i < PREFETCHED_CARDS; i++)
+        prefetch_next_card(w, &ahead, small_objects);
+    for (card_id card; next_card(&cursor, &card); w->counts.cards_scanned++) {
+        prefetch_next_card(w, &ahead, small_objects);
+        word *start = card_start(&w->g, card);
+        for (word *object = first_on_card(space, start); object;
+             object = small_objects ? next_on_card(space, start, object) : NULL)
+            scan_on_card(w, object, start);
+    }
+    finish_batch(w);
+    vlhgc_worker_drain(w);
+}
+
+/* ---- Roots ---- */
+
+static void visit_root(vlhgc_visitor *visitor, word *slot) {
+    struct worker *w = visitor->data;
+    w->counts.root_slots++;
+    forward(w, slot, NULL, w->marking);
+}
+
+/* Keeps an object alive for a holder that has no slot to update. */
+static void hold(struct worker *w, word *object) {
+    forward_slowly(w, &(word){encoded(&w->g, object)}, NULL, w->marking);
+}
+
+void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
+    struct worker *w = copier->workers;
+    for (size_t i = 0; i < copier->plan->ambiguous_count; i++)
+        hold(w, (word *)copier->stack[i]);
+    EACH_IN_SET (copier->plan->set, member) {
+        EACH_HOLDING_NOTE (copier->notes, member->region, note)
+            hold(w, note->object);
+    }
+    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_root, .data = w});
+    copier->findings.root_slots = w->counts.root_slots;
+    copier->findings.root_objects = w->counts.copy_objects;
+    EACH_IN_SET (copier->plan->set, member)
+        copier->findings.root_bytes += w->tallies[member->region].copied_bytes;
+}
+
+/* ---- References ---- */
+
+word *vlhgc_copy_find(const struct space *space, word *object) {
+    unsigned flags = flags_at(&space->geometry, object);
+    if (!(flags & IN_SET))
+        return object;
+    if (flags & IN_PLACE)
+        return bit_test(space->live, bit_of(&space->geometry, object)) ? object : NULL;
+    return object[-1] & (FORWARDED | KEPT) ? settled_address(object, object[-1]) : NULL;
+}
+
+static word *find_survivor(void *tracer, word *object) {
+    return vlhgc_copy_find(((struct copier *)tracer)->space, object);
+}
+
+static void keep_slot(void *tracer, word *slot, bool in_heap) {
+    forward_slowly(((struct copier *)tracer)->workers, slot, in_heap ? slot : NULL, false);
+}
+
+static void drain_alone(void *tracer) {
+    struct copier *copier = tracer;
+    copier->active = 1;
+    vlhgc_worker_run(copier->workers);
+}
+
+void vlhgc_copy_references(struct copier *copier) {
+    copier->workers->announcing = true;
+    EACH_IN_SET (copier->plan->set, member)
+        vlhgc_references_include(copier->notes, member->region, true);
+    copier->findings.notes = vlhgc_references_process(
+        copier->notes, &(struct liveness){copier, find_survivor, keep_slot, drain_alone},
+        copier->counts);
+}

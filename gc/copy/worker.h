@@ -1,0 +1,124 @@
+/* The inside of the copy-forward: its workers.
+ *
+ * copy_forward.c is what a worker does, cache.c is where it puts the copies, and sharing.c is how
+ * several workers divide a collection. */
+#ifndef VLHGC_COPY_WORKER_H
+#define VLHGC_COPY_WORKER_H
+
+#include "gc/copy/copy.h"
+#include "gc/object/items.h"
+#include "gc/region/holes.h"
+
+enum { LOCAL_ITEMS = 4096, BUFFERED_ITEMS = 256 };
+
+/* What the copy-forward knows of one region. */
+struct copy_region {
+    uint16_t group;  /* of a member of the set */
+    uint8_t aborted; /* a survivor could not be copied out */
+    bool packed;     /* it was taken for a packed cache */
+};
+
+/* What one worker found alive in one region. */
+struct tally {
+    size_t copied_bytes, kept_bytes;
+};
+
+/* A copy cache: room that one worker has to itself, for the survivors of one group. It has borrowed
+ * all the holes of a region, and fills one at a time by bumping `top`. */
+struct cache {
+    char *top, *limit;
+    char *start, *end; /* of the hole; `limit` may fall short of `end` */
+    bool has_region;
+    region_id region;
+    struct hole *untried;
+    struct hole *first_passed, *last_passed; /* too small for a wide object, but worth keeping */
+    size_t filled_bytes, wasted_bytes;       /* in the region's earlier holes */
+};
+
+struct buffer {
+    size_t count;
+    word items[BUFFERED_ITEMS];
+};
+
+struct worker {
+    /* Copies of what each slot needs, in the worker's own cache lines. */
+    struct geometry g;
+    struct copier *copier;
+    const struct type *types;
+    const struct copy_region *regions;
+    uint64_t *live, *marked;
+    struct tally *tallies; /* by region */
+    word packed_header;
+    bool shared;      /* other workers may be running */
+    bool marking;     /* the global mark is running */
+    bool announcing;  /* that mark, or a waiting ephemeron, must hear of each survivor */
+    unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
+
+    size_t depth; /* of `stack` */
+    size_t until_sharing;
+    word last_remembered;
+    const word *last_traced;
+    struct {
+        uint64_t copy_objects, scan_objects, discard_bytes, root_slots, cards_scanned;
+        uint64_t visited_slots, callback_slots;
+        struct vote stored_into;
+    } counts;
+    struct buffer remembered; /* a region and a card in each word */
+    struct buffer shaded;     /* for the global mark */
+    struct buffer slots;      /* whose referents are being prefetched */
+    word stack[LOCAL_ITEMS];  /* survivors whose slots are yet to be forwarded */
+    struct cache caches[MAX_GROUPS][CACHE_KINDS];
+} __attribute__((aligned(2 * CACHE_LINE_BYTES)));
+
+/* Further transfers go unrecorded. A region rarely takes survivors of more than two groups. */
+static inline size_t transfer_capacity(const struct space *space) {
+    return 2 * reserved_regions(space) + MAX_GROUPS;
+}
+
+/* Boyer and Moore's count: a header that has most of the votes ends up as the leader. */
+static inline void cast_votes(struct vote *vote, word header, size_t count) {
+    if (header == vote->leader)
+        vote->lead += count;
+    else if (vote->lead >= count)
+        vote->lead -= count;
+    else
+        *vote = (struct vote){header, count - vote->lead};
+}
+
+/* ---- copy_forward.c: each leaves the worker's own stack empty ---- */
+
+void vlhgc_worker_drain(struct worker *w);
+void vlhgc_worker_scan_piece(struct worker *w, word piece);
+void vlhgc_worker_scan_cards(struct worker *w, region_id r);
+
+/* ---- cache.c ---- */
+
+void vlhgc_caches_begin(struct copier *copier);
+
+/* A cache of the group with room for an object; NULL if there is no space left. */
+struct cache *vlhgc_cache_with_room(struct worker *w, unsigned group, word header);
+
+/* Gives back what is left of a worker's caches, and accounts for what they took. */
+void vlhgc_caches_end(struct worker *w);
+
+/* ---- sharing.c ---- */
+
+void vlhgc_worker_lock(struct worker *w);
+void vlhgc_worker_unlock(struct worker *w);
+
+/* Moves the older half of the worker's stack to the shared one. */
+void vlhgc_worker_spill(struct worker *w);
+
+/* Puts a long run of slots on the shared stack, in pieces. */
+void vlhgc_worker_share_run(struct worker *w, word *run, word *run_end);
+
+/* Called now and then: calls helpers, or gives idle ones something to do. */
+void vlhgc_worker_offer_work(struct worker *w);
+
+/* Hands over the `remembered` and `shaded` buffers. */
+void vlhgc_worker_flush(struct worker *w);
+
+/* Works until no worker has anything left. */
+void vlhgc_worker_run(struct worker *w);
+
+#endif

@@ -1,0 +1,150 @@
+/* The collector's side of choosing a set: the budgets that the policy gets, the check of its
+ * answer, and how each member is to be collected. */
+#include <string.h>
+
+#include "gc/cycle/collector.h"
+#include "gc/cycle/schedule.h"
+
+void vlhgc_collector_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void *data) {
+    heap->collector->selector.policy = policy;
+    heap->collector->selector.policy_data = data;
+}
+
+/* ---- Budgets ---- */
+
+static void add_candidate(struct candidates *candidates, const vlhgc_heap *heap, region_id r) {
+    const struct region *region = region_at(&heap->space, r);
+    candidates->count++;
+    candidates->used_bytes += region->used_bytes;
+    candidates->unexamined_bytes += region->examined ? 0 : region->used_bytes;
+    candidates->cards += heap->remset.lists[r].count;
+}
+
+static struct prospect prospect_of_region(const vlhgc_heap *heap, region_id r) {
+    struct candidates one = {0};
+    add_candidate(&one, heap, r);
+    return vlhgc_prospect_of(outlook_of(heap), region_at(&heap->space, r)->group, one);
+}
+
+/* Counts what the passes will see: see vlhgc_eligible. */
+static void count_candidates(const vlhgc_heap *heap, struct candidates *candidates,
+                             unsigned nursery_age, bool copy_forward) {
+    EACH_REGION (&heap->space, r) {
+        const struct region *region = region_at(&heap->space, r);
+        if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward))
+            continue;
+        unsigned age = age_of(&heap->options, region->group);
+        if (age > nursery_age && age < heap->options.max_age)
+            add_candidate(&candidates[region->group], heap, r);
+    }
+}
+
+/* With nothing allocated since the last collection, there is nothing new to learn or to free. */
+static struct budgets decide_budgets(const vlhgc_heap *heap, unsigned nursery_age,
+                                     bool copy_forward, struct slack slack) {
+    const struct stats *stats = &heap->stats;
+    struct candidates candidates[MAX_GROUPS];
+    memset(candidates, 0, stats->group_count * sizeof *candidates);
+    if (heap->space.eden_regions && vlhgc_candidates_matter(outlook_of(heap), stats->group_count))
+        count_candidates(heap, candidates, nursery_age, copy_forward);
+    return vlhgc_decide_budgets(outlook_of(heap), stats->groups, candidates, stats->group_count,
+                                slack);
+}
+
+/* ---- The policy ---- */
+
+static void ask_policy(vlhgc_heap *heap, unsigned nursery_age, bool copy_forward,
+                       struct slack slack) {
+    static vlhgc_policy_fn *const built_in[] = {
+        [POLICY_RATE_OF_RETURN] = vlhgc_policy_rate_of_return,
+        [POLICY_PROJECTED_SURVIVAL] = vlhgc_policy_projected_survival,
+        [POLICY_NURSERY_ONLY] = vlhgc_policy_nursery_only};
+    struct selector *selector = &heap->collector->selector;
+    const struct options *options = &heap->options;
+    struct budgets budgets = decide_budgets(heap, nursery_age, copy_forward, slack);
+    selector->snapshot = (vlhgc_snapshot){
+        .size = sizeof selector->snapshot,
+        .regions = heap->stats.regions,
+        .region_count = heap->space.region_count,
+        .groups = heap->stats.groups,
+        .group_count = heap->stats.group_count,
+        .region_bytes = heap->space.region_bytes,
+        .max_age = (unsigned)options->max_age,
+        .nursery_age = nursery_age,
+        .copy_forward = copy_forward,
+        .dynamic = options->dynamic_selection,
+        .return_budget = budgets.returns,
+        .sample_budget = budgets.samples,
+    };
+    const vlhgc_selection blank = {.size = sizeof blank,
+                                   .choices = selector->choices,
+                                   .choice_capacity = 2 * heap->space.region_count,
+                                   .steps = selector->steps,
+                                   .step_capacity = 2 * MAX_GROUPS};
+    vlhgc_selection *selection = &selector->selection;
+    *selection = blank;
+    (selector->policy ? selector->policy : built_in[options->policy])(
+        &selector->snapshot, selection, selector->policy_data);
+    /* A program's own policy may have overwritten anything. */
+    selection->choices = blank.choices;
+    selection->steps = blank.steps;
+    selection->choice_count = min_of(selection->choice_count, blank.choice_capacity);
+    selection->step_count = min_of(selection->step_count, blank.step_capacity);
+}
+
+bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason) {
+    struct selector *selector = &heap->collector->selector;
+    if (!bit_claim(selector->chosen, r, false))
+        return false;
+    selector->reasons[r] = (uint8_t)reason;
+    return true;
+}
+
+/* Takes the sound choices, and all of eden. Returns what is left of the slack. */
+static struct slack accept_choices(vlhgc_heap *heap, struct slack slack) {
+    const struct selector *selector = &heap->collector->selector;
+    uint64_t faults = 0;
+    for (size_t i = 0; i < selector->selection.choice_count; i++) {
+        vlhgc_choice choice = selector->choices[i];
+        if (!vlhgc_eligible(&selector->snapshot, choice.region) ||
+            (unsigned)choice.reason >= VLHGC_WHOLE_HEAP ||
+            !vlhgc_selection_add(heap, choice.region, choice.reason))
+            faults++;
+        else if (choice.reason != VLHGC_NURSERY)
+            vlhgc_slack_take(&slack, prospect_of_region(heap, choice.region));
+    }
+    EACH_INDEXED (&heap->space, INDEX_EDEN, r)
+        faults += vlhgc_selection_add(heap, r, VLHGC_NURSERY);
+    vlhgc_stats_selection(&heap->stats, &selector->snapshot, &selector->selection, faults);
+    return slack;
+}
+
+/* ---- The set ---- */
+
+/* A target is there to be emptied, and any other region is expected to fare as its kind does. */
+static bool stays_in_place(const vlhgc_heap *heap, region_id r, struct ageing ageing,
+                           struct method method) {
+    const struct region *region = region_at(&heap->space, r);
+    const struct options *options = &heap->options;
+    if (method.compacting)
+        return true;
+    if (region->state == REGION_EDEN)
+        return method.eden_in_place && vlhgc_stays_in_place(options, region->used_bytes);
+    uint64_t live_bytes =
+        age_of(options, region->group) <= ageing.collected_age
+            ? scaled(region->used_bytes, outlook_of(heap)->history.second_survival)
+            : (uint64_t)prospect_of_region(heap, r).live_bytes;
+    return !region->target && vlhgc_stays_in_place(options, live_bytes);
+}
+
+void vlhgc_select(vlhgc_heap *heap, struct ageing ageing, struct method method,
+                  struct slack slack) {
+    struct selector *selector = &heap->collector->selector;
+    ask_policy(heap, ageing.collected_age, !method.compacting, slack);
+    vlhgc_defragment_choose(heap, accept_choices(heap, slack));
+    EACH_BIT (selector->chosen, heap->space.region_count, r) {
+        bit_clear(selector->chosen, r);
+        vlhgc_collection_add(heap, r, selector->reasons[r],
+                             stays_in_place(heap, r, ageing, method));
+    }
+}

@@ -1,0 +1,199 @@
+/* Keeps the outlook (policy/outlook.h): counts the heap, tells the history what each cycle found,
+ * and puts the sizes that follow into effect. */
+#include "gc/cycle/collector.h"
+#include "gc/region/space.h"
+#include "gc/remset/card_list.h"
+#include "gc/weak/references.h"
+#include "lib/clock.h"
+
+/* ---- The clock ---- */
+
+uint64_t vlhgc_steering_new_heap_bytes(const vlhgc_heap *heap) {
+    return heap->space.allocated_bytes - heap->collector->steering.then_allocated_bytes;
+}
+
+uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap) {
+    return excess(heap->notes.outside_bytes, heap->collector->steering.then.outside_bytes);
+}
+
+uint64_t vlhgc_steering_clock(const vlhgc_heap *heap) {
+    return heap->collector->steering.then.clock_bytes + vlhgc_steering_new_heap_bytes(heap) +
+           vlhgc_steering_new_outside_bytes(heap);
+}
+
+/* ---- The census and the sizes ---- */
+
+static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
+    const struct space *space = &heap->space;
+    uint64_t eden_bytes = 0;
+    EACH_INDEXED (space, INDEX_EDEN, r)
+        eden_bytes += region_at(space, r)->used_bytes;
+    outlook_of(heap)->census = (struct census){
+        .clock_bytes = clock_bytes,
+        .old_bytes = space->used_bytes + space->dark_bytes - eden_bytes,
+        .held_bytes = (space->regions_in_use - space->eden_regions) * space->region_bytes,
+        .hole_bytes = space->refillable_bytes,
+        .outside_bytes = heap->notes.outside_bytes,
+        .mutators = heap->world.mutator_count,
+        .targets = space->target_count,
+        .marking = is_marking(&heap->mark)};
+}
+
+void vlhgc_steering_before_trace(vlhgc_heap *heap) {
+    take_census(heap, vlhgc_steering_clock(heap));
+}
+
+/* The clock stays as it was before the trace, whatever outside memory that has freed. */
+static void after_trace(vlhgc_heap *heap) {
+    struct steering *steering = &heap->collector->steering;
+    take_census(heap, steering->outlook.census.clock_bytes);
+    steering->then = steering->outlook.census;
+    steering->then_allocated_bytes = heap->space.allocated_bytes;
+    steering->then_ns = clock_ns();
+}
+
+void vlhgc_steering_resize(vlhgc_heap *heap) {
+    struct outlook *outlook = outlook_of(heap);
+    take_census(heap, vlhgc_steering_clock(heap));
+    outlook->sizes = vlhgc_decide_sizes(outlook);
+    vlhgc_stats_eden_resized(&heap->stats, outlook->sizes.eden_region_change);
+    vlhgc_card_lists_set_pool(&heap->remset,
+                              max_of(outlook->sizes.capacity_bytes, outlook->census.held_bytes));
+    vlhgc_references_set_soft_age_limit(&heap->notes, vlhgc_soft_age_limit(outlook));
+}
+
+static void restart_barriers(vlhgc_heap *heap) {
+    uint64_t quota = vlhgc_card_quota(outlook_of(heap));
+    EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
+        barrier_restart(&mutator->barrier, quota);
+}
+
+void vlhgc_steering_init(vlhgc_heap *heap) {
+    struct outlook *outlook = outlook_of(heap);
+    vlhgc_outlook_init(outlook, &heap->options);
+    after_trace(heap);
+    outlook->sizes = vlhgc_decide_sizes(outlook); /* so that the first eden is no change */
+    vlhgc_steering_resize(heap);
+}
+
+/* ---- What a partial collection found ---- */
+
+/* Survivors of this size cost no time: they stay in place, and have no slots to scan. */
+static uint64_t unscanned_bytes(const struct space *space, const struct member *member) {
+    const struct region *region = region_at(space, member->region);
+    bool leaf_object = region->large &&
+                       !has_slots(space->types, *(const word *)region_start(space, member->region));
+    return leaf_object ? member->kept_bytes : 0;
+}
+
+static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const struct member *member,
+                       uint64_t *traced_bytes) {
+    const struct options *options = &heap->options;
+    uint64_t survived = member->copied_bytes + member->kept_bytes;
+    uint64_t traced = survived - unscanned_bytes(&heap->space, member);
+    unsigned age = age_of(options, member->group);
+    *traced_bytes += traced;
+    if (age <= 1 && member->used_bytes <= options->region_size)
+        add_fate(age ? &facts->second : &facts->eden, member->used_bytes, survived);
+    if (member->reason == VLHGC_CORE_SAMPLE) {
+        add_fate(&facts->samples, member->used_bytes, survived);
+        facts->sample_cards += member->cards;
+    }
+    if (age > facts->ageing.collected_age)
+        return;
+    facts->young_work += work_of(traced, member->cards);
+    if (heap->collector->plan.destinations[member->group].promoted)
+        facts->promoted_bytes += survived;
+    else
+        facts->nursery_bytes += survived;
+}
+
+static void measure_amounts(const vlhgc_heap *heap, struct partial_facts *facts,
+                            size_t ambiguous_words, uint64_t traced_bytes) {
+    const vlhgc_copy_forward_stats *counts = &heap->stats.copy_forward;
+    const struct copy_findings *findings = &heap->copier.findings;
+    facts->work = work_of(traced_bytes, counts->cards_scanned);
+    facts->young_work = min_of(facts->young_work + work_of(0, counts->dirty_cards), facts->work);
+    facts->until_roots_end = (struct amounts){{
+        [COST_PAUSE] = 1,
+        [COST_ROOT_SLOTS] = (double)(findings->root_slots + ambiguous_words),
+        [COST_STACKS] = (double)heap->roots.stack_count,
+        [COST_BYTES] = (double)findings->root_bytes,
+        [COST_OBJECTS] = (double)findings->root_objects,
+    }};
+    facts->after_roots = (struct amounts){{
+        [COST_CALLBACK_SLOTS] = (double)findings->callback_slots,
+        [COST_SET_BYTES] = (double)(heap->collector->set.count * heap->space.region_bytes),
+        [COST_BYTES] = (double)(traced_bytes - findings->root_bytes),
+        [COST_OBJECTS] =
+            (double)(counts->copy_objects + counts->scan_objects - findings->root_objects),
+        [COST_CARDS] = (double)counts->cards_scanned,
+        [COST_NOTES] = (double)findings->notes,
+        [COST_MARKING] = is_marking(&heap->mark) ? (double)facts->work : 0,
+    }};
+}
+
+/* With `deterministic=on` the model stands in for the clock, and the program is taken to allocate
+ * at an ordinary rate. */
+static void measure_times(const vlhgc_heap *heap, struct partial_facts *facts, uint64_t roots_ns) {
+    enum { MODEL_BYTES_PER_NS = 4 };
+    const struct collector *collector = heap->collector;
+    const struct outlook *outlook = outlook_of(heap);
+    if (heap->options.deterministic) {
+        const struct cost_model *costs = &outlook->history.costs;
+        facts->until_roots_end_ns =
+            (uint64_t)vlhgc_cost_ns(costs, &facts->until_roots_end, 0, COST_PARTS);
+        facts->after_roots_ns = (uint64_t)vlhgc_cost_ns(costs, &facts->after_roots, 0, COST_PARTS);
+        facts->interval_ns =
+            (outlook->census.clock_bytes - facts->before.clock_bytes) / MODEL_BYTES_PER_NS;
+    } else {
+        facts->until_roots_end_ns = roots_ns;
+        facts->after_roots_ns = vlhgc_pause_ns(heap) - roots_ns;
+        facts->interval_ns = excess(collector->pause.start_ns, collector->steering.then_ns);
+    }
+}
+
+static void learn_survival(vlhgc_heap *heap, unsigned nursery_age) {
+    struct fate fates[MAX_GROUPS] = {0};
+    EACH_IN_SET (&heap->collector->set, member)
+        if (!member->examined && age_of(&heap->options, member->group) > nursery_age &&
+            member->reason != VLHGC_DEFRAGMENT) /* those are picked for being unlike the rest */
+            add_fate(&fates[member->group], member->used_bytes,
+                     member->copied_bytes + member->kept_bytes);
+    for (unsigned group = 0; group < heap->stats.group_count; group++)
+        vlhgc_learn_survival(&outlook_of(heap)->history, group, fates[group]);
+}
+
+uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
+                                      size_t ambiguous_words, uint64_t roots_ns) {
+    struct collector *collector = heap->collector;
+    struct partial_facts facts = {.before = collector->steering.then,
+                                  .ageing = ageing,
+                                  .forced_by_cards =
+                                      collector->pause.cause == VLHGC_CAUSE_DIRTY_CARDS};
+    uint64_t traced_bytes = 0;
+    EACH_IN_SET (&collector->set, member)
+        add_member(heap, &facts, member, &traced_bytes);
+    measure_amounts(heap, &facts, ambiguous_words, traced_bytes);
+    measure_times(heap, &facts, roots_ns);
+
+    after_trace(heap);
+    learn_survival(heap, ageing.collected_age);
+    vlhgc_learn_from_partial(outlook_of(heap), &facts);
+    vlhgc_steering_resize(heap);
+    restart_barriers(heap);
+    vlhgc_space_trim(&heap->space,
+                     vlhgc_regions_to_keep(outlook_of(heap), heap->space.regions_committed));
+    return facts.until_roots_end_ns + facts.after_roots_ns;
+}
+
+/* ---- What a mark or a global collection found ---- */
+
+void vlhgc_steering_after_measuring(vlhgc_heap *heap, struct mark_facts facts) {
+    vlhgc_cause cause = heap->collector->pause.cause;
+    facts.forget_peak = cause == VLHGC_CAUSE_REQUESTED || cause == VLHGC_CAUSE_IDLE;
+    after_trace(heap);
+    vlhgc_learn_live_data(outlook_of(heap), &facts);
+    vlhgc_steering_resize(heap);
+    restart_barriers(heap);
+}

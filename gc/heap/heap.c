@@ -1,0 +1,36 @@
+#include "gc/heap/heap.h"
+
+#include "gc/region/space.h"
+#include "lib/memory.h"
+
+bool vlhgc_heap_assemble(vlhgc_heap *heap) {
+    heap->report = vlhgc_report_open(&heap->options);
+    vlhgc_pool_init(&heap->pool);
+    vlhgc_space_init(&heap->space, heap->types.table);
+    vlhgc_remset_init(&heap->remset, heap->options.log_level == LOG_OBJECTS ? heap->report : NULL);
+    vlhgc_roots_init(&heap->roots);
+    vlhgc_eden_init(&heap->eden, &heap->space, &heap->remset);
+    vlhgc_notes_init(&heap->notes);
+    vlhgc_mark_init(&heap->mark, &heap->remset, &heap->notes, &heap->pool);
+    vlhgc_world_init(&heap->world, &heap->options, &heap->roots);
+    return vlhgc_types_init(&heap->types) &&
+           vlhgc_copy_init(&heap->copier, &heap->mark, &heap->pool) && heap->report;
+}
+
+/* No mutator is left, and the mark's helper has stopped. */
+void vlhgc_heap_destroy(vlhgc_heap *heap) {
+    vlhgc_pool_destroy(&heap->pool);
+    vlhgc_report_close(heap->report);
+    vlhgc_notes_destroy(&heap->notes);
+    vlhgc_roots_destroy(&heap->roots);
+    vlhgc_copy_destroy(&heap->copier);
+    vlhgc_types_destroy(&heap->types);
+    vlhgc_space_destroy(&heap->space);
+    vlhgc_memory_unmap(heap->mapping, heap->mapping_bytes);
+}
+
+void vlhgc_heap_report_types(vlhgc_heap *heap) {
+    for (unsigned id = 0; id < heap->types.count; id++)
+        if (heap->types.table[id].name)
+            vlhgc_report_type(heap->report, id, heap->types.table[id].name);
+}

@@ -1,0 +1,162 @@
+/* The states of the global mark, and what partial collections do to it. trace.c has its loop. */
+#include "gc/mark/mark.h"
+
+#include <string.h>
+
+#include "gc/object/items.h"
+#include "gc/region/frontier.h"
+#include "gc/region/objects.h"
+#include "gc/region/space.h"
+#include "gc/region/sweep.h"
+#include "gc/remset/card_list.h"
+#include "lib/memory.h"
+
+void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space) {
+    mark->space = space;
+    mark->regions = place(layout, reserved_regions(space), sizeof *mark->regions);
+    mark->capacity = stack_capacity_for(space->options);
+    mark->stack = place(layout, mark->capacity, sizeof(word));
+}
+
+void vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
+                     struct pool *pool) {
+    mark->remset = remset;
+    mark->notes = notes;
+    mark->helper.pool = pool;
+    vlhgc_space_add_side_table(mark->space,
+                               (struct side_table){mark->stack, PREPARED_DIVISOR, false});
+}
+
+/* ---- The state machine ---- */
+
+static void move(struct mark *mark, enum mark_state from, enum mark_state to) {
+    ASSERT(mark->state == from && !mark->helper.offered);
+    mark->state = to;
+}
+
+void vlhgc_mark_start(struct mark *mark, struct roots *roots) {
+    struct space *space = mark->space;
+    ASSERT(!space->eden_regions && !mark->depth && !mark->deferred);
+    move(mark, MARK_IDLE, MARK_TRACING);
+    mark->objects = mark->bytes = mark->helper.spent_ns = mark->helper.tracing_ns = 0;
+    mark->ran_dry = mark->held_up = false;
+    for (region_id r = 0; r < space->region_count; r++) {
+        bool old = has_objects(region_at(space, r));
+        mark->regions[r] = (struct marked_region){.judged = old, .may_be_grey = old};
+    }
+    vlhgc_regions_set_marking(space, true);
+    vlhgc_mark_shade_roots(mark, roots);
+    vlhgc_mark_shade_held(mark);
+}
+
+void vlhgc_mark_after_partial(struct mark *mark) {
+    if (mark->state == MARK_TRACING)
+        move(mark, MARK_TRACING, MARK_CLOSING);
+}
+
+void vlhgc_mark_program_runs(struct mark *mark) {
+    if (mark->state == MARK_CLOSING)
+        move(mark, MARK_CLOSING, MARK_TRACING);
+}
+
+/* A list that has lasted through the mark has heard of every reference into its region. */
+static void conclude_region(struct mark *mark, region_id r) {
+    struct space *space = mark->space;
+    if (region_at(space, r)->list_state == VLHGC_LIST_REBUILDING)
+        vlhgc_card_list_rebuilt(mark->remset, r);
+    vlhgc_region_measured(space, r, mark->regions[r].bytes);
+    if (!mark->regions[r].bytes) {
+        vlhgc_remset_forget_region(mark->remset, r);
+        vlhgc_space_release(space, r);
+    }
+}
+
+void vlhgc_mark_finish(struct mark *mark) {
+    ASSERT(!mark->depth && !mark->deferred);
+    move(mark, MARK_CLOSING, MARK_SWEEPING);
+    mark->ran_dry = false;
+    vlhgc_sweep_begin(mark->space);
+    EACH_REGION (mark->space, r)
+        conclude_region(mark, r);
+    vlhgc_regions_set_marking(mark->space, false);
+    vlhgc_mark_trim_stack(mark);
+}
+
+void vlhgc_mark_end_sweep(struct mark *mark) {
+    move(mark, MARK_SWEEPING, MARK_IDLE);
+    vlhgc_sweep_end(mark->space);
+}
+
+void vlhgc_mark_cancel(struct mark *mark) {
+    move(mark, mark->state, MARK_IDLE);
+    mark->depth = mark->deferred = 0;
+    vlhgc_sweep_discard_marks(mark->space);
+    vlhgc_regions_set_marking(mark->space, false);
+}
+
+bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause) {
+    ASSERT(mark->state != MARK_IDLE);
+    bool more =
+        is_marking(mark) ? vlhgc_mark_trace(mark, bytes, in_pause) : vlhgc_sweep_step(mark->space);
+    store_byte(&mark->ran_dry, !more && !mark->deferred);
+    if (!in_pause && !more)
+        store_byte(&mark->held_up, mark->deferred > 0);
+    return more;
+}
+
+/* What region/frontier.h has prepared stays. */
+void vlhgc_mark_trim_stack(struct mark *mark) {
+    size_t prepared_bytes =
+        mark->space->regions_in_use * mark->space->region_bytes / PREPARED_DIVISOR;
+    size_t kept = max_of(KEPT_STACK_WORDS, prepared_bytes / sizeof(word));
+    vlhgc_memory_release(mark->stack + kept, (mark->capacity - kept) * sizeof(word));
+}
+
+/* ---- What partial collections do to it ---- */
+
+/* Moves the items outside the set to the front, and counts them. */
+static size_t keep_outside_set(const struct mark *mark, word *items, size_t count) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!(flags_at(&mark->space->geometry, item_address(items[i])) & IN_SET))
+            items[kept++] = items[i];
+    return kept;
+}
+
+void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set) {
+    bool on_stack = false;
+    EACH_IN_SET (set, member) {
+        if (!member->eden)
+            vlhgc_bitmap_clear(mark->space, mark->space->marked, member->region);
+        on_stack |= mark->regions[member->region].may_be_grey;
+        mark->regions[member->region] = (struct marked_region){0};
+    }
+    if (!on_stack)
+        return;
+    mark->depth = keep_outside_set(mark, mark->stack, mark->depth);
+    word *deferred = deferred_objects(mark);
+    mark->deferred = keep_outside_set(mark, deferred, mark->deferred);
+    memmove(deferred_objects(mark), deferred, mark->deferred * sizeof(word));
+}
+
+void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count) {
+    memcpy(mark->stack + mark->depth, objects, count * sizeof(word));
+    mark->depth += count;
+}
+
+void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes) {
+    mark->regions[r].bytes += bytes;
+}
+
+void vlhgc_mark_copy_is_grey(struct mark *mark, const word *copy) {
+    struct marked_region *region = &mark->regions[region_of(&mark->space->geometry, copy)];
+    region->bytes -= object_bytes(copy);
+    region->may_be_grey = true;
+}
+
+void vlhgc_mark_adopt(struct mark *mark, region_id r) {
+    const struct space *space = mark->space;
+    size_t first = first_bit_of(space, r) / 64;
+    memcpy(space->marked + first, space->live + first, space->region_bytes / BITMAP_DIVISOR);
+    mark->regions[r].bytes = region_at(space, r)->used_bytes;
+}

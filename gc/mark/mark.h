@@ -1,0 +1,144 @@
+/* The global mark: finds what is alive in the old regions, a little at a time, while the program
+ * runs. It is the only way to free old garbage that no partial collection takes, such as a cycle
+ * that spans regions. policy/pacing.h decides when it works.
+ *
+ * An old object has one of three colours:
+ *
+ *     white  not reached so far: its bit in `marked` is clear
+ *     grey   reached, but its slots are yet to be read: it has its bit, and is on the stack
+ *     black  reached, and its slots have been read
+ *
+ * To shade an object is to make it grey if it is white. When nothing is grey, the white objects are
+ * dead, unless the program has hidden one by storing it in a black object. So the invariant is:
+ *
+ *     If a black object refers to a white one, the card of that slot is dirty.
+ *
+ * The barrier keeps it, because every old region is WANTED during a mark. This is called
+ * incremental update. The other way, a snapshot at the beginning, needs the value that a store
+ * overwrites, and the inline barrier has lost that before it calls the library.
+ *
+ * The mark never enters eden. Each partial collection does that part for it: it makes its survivors
+ * black, and shades what they, the roots and the dirty cards refer to. Straight after one, eden is
+ * empty and no card is dirty. If nothing is grey then, the mark is complete.
+ *
+ *               start              a partial collection              nothing is grey
+ *     IDLE ------------> TRACING ------------------------> CLOSING -----------------> SWEEPING
+ *       ^                        <------------------------                               |
+ *       |                            the program runs                                    |
+ *       +--------------------------------------------------------------------------------+
+ *                                                             every region has been swept
+ *
+ * A global collection cancels it in any state. One thread at a time works on it: the one that has
+ * stopped the world, or between pauses a helper (helper.h). */
+#ifndef VLHGC_MARK_MARK_H
+#define VLHGC_MARK_MARK_H
+
+#include "gc/remset/remset.h"
+#include "gc/roots/roots.h"
+#include "gc/weak/notes.h"
+
+enum mark_state { MARK_IDLE, MARK_TRACING, MARK_CLOSING, MARK_SWEEPING };
+
+/* What the mark knows of one region. */
+struct marked_region {
+    size_t bytes;     /* in black objects */
+    bool judged;      /* no collection has taken it since the start, so the mark decides its fate */
+    bool may_be_grey; /* objects of it may be on the stack */
+};
+
+/* helper.h */
+struct mark_helper {
+    struct pool *pool;
+    bool offered;
+    uint8_t interrupt;
+    uint64_t spent_ns, tracing_ns; /* on this mark; the second leaves out the sweep */
+};
+
+struct mark {
+    struct space *space;
+    struct remset *remset;
+    struct notes *notes;
+    enum mark_state state;
+    struct marked_region *regions;
+
+    /* The grey objects. There is room for every object of the heap, so a push cannot fail. Those
+     * with a trace callback may be read only in a pause, and wait for one at the far end. */
+    word *stack;
+    size_t capacity, depth, deferred;
+
+    uint64_t objects, bytes; /* read so far */
+    uint8_t ran_dry;         /* its last step left nothing to do */
+    uint8_t held_up;         /* its helper found objects that it had to leave for a pause */
+    struct mark_helper helper;
+};
+
+static inline bool is_marking(const struct mark *mark) {
+    return mark->state == MARK_TRACING || mark->state == MARK_CLOSING;
+}
+
+/* The words that a stack needs to hold every object of a heap, and the pieces of long arrays. */
+static inline size_t stack_capacity_for(const struct options *options) {
+    return options->heap_limit / MIN_OBJECT_BYTES + MIB / 2;
+}
+
+void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space);
+void vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
+                     struct pool *pool);
+
+/* ---- The arrows of the drawing ---- */
+
+/* Shades what the roots refer to. Eden must be empty. Ambiguous roots can wait, as the partial
+ * collection before the end shades them. */
+void vlhgc_mark_start(struct mark *mark, struct roots *roots);
+
+/* Each does nothing unless the mark is in the state that its arrow leaves. */
+void vlhgc_mark_after_partial(struct mark *mark);
+void vlhgc_mark_program_runs(struct mark *mark);
+
+/* The end comes in two steps. The first settles weak references and finalizers, after which each
+ * region's `bytes` is final. The second makes the marked objects the live ones, and frees the
+ * regions that have none. */
+void vlhgc_mark_settle_references(struct mark *mark, vlhgc_copy_forward_stats *counts);
+void vlhgc_mark_finish(struct mark *mark);
+
+void vlhgc_mark_end_sweep(struct mark *mark);
+void vlhgc_mark_cancel(struct mark *mark);
+
+/* ---- The work ---- */
+
+/* Reads about so many bytes of grey objects, or sweeps a region. Tells whether more can be done. */
+bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause);
+
+/* Shades the objects that pins and queues hold. They can change without a barrier. */
+void vlhgc_mark_shade_held(struct mark *mark);
+
+/* Gives back the memory that a deep stack has touched. */
+void vlhgc_mark_trim_stack(struct mark *mark);
+
+/* ---- For a partial collection during a mark ---- */
+
+/* Before it traces: what survives in the set will be made black by the collection itself. */
+void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set);
+
+/* It has set the bits of these white objects. */
+void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count);
+
+/* It has copied black objects into a region. */
+void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes);
+
+/* One of those was shaded by another worker first, and so will be counted when it is read. */
+void vlhgc_mark_copy_is_grey(struct mark *mark, const word *copy);
+
+/* All that has stayed in this member of the set is black. */
+void vlhgc_mark_adopt(struct mark *mark, region_id r);
+
+/* ---- For this folder alone ---- */
+
+void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots);
+bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
+
+static inline word *deferred_objects(const struct mark *mark) {
+    return mark->stack + mark->capacity - mark->deferred;
+}
+
+#endif

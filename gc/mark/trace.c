@@ -1,0 +1,176 @@
+/* The loop of the global mark: take a grey object, shade its referents, and it is black. */
+#include "gc/mark/mark.h"
+#include "gc/object/items.h"
+#include "gc/remset/card_list.h"
+#include "gc/remset/cards.h"
+#include "gc/weak/references.h"
+
+enum {
+    PREFETCHED_ITEMS = 16, /* about as many misses as a core can wait for at once */
+    DEFERRED_BATCH = 256   /* taken back in one step, so that the step stays short */
+};
+
+/* A copy of what each slot needs, for the compiler to keep in registers. */
+struct tracing {
+    struct geometry g;
+    struct mark *mark;
+    const struct type *types;
+    uint64_t *marked;
+    word *top;
+};
+
+static struct tracing enter(struct mark *mark) {
+    const struct space *space = mark->space;
+    return (struct tracing){space->geometry, mark, space->types, space->marked,
+                            mark->stack + mark->depth};
+}
+
+static void leave(const struct tracing *t) {
+    t->mark->depth = (size_t)(t->top - t->mark->stack);
+}
+
+/* Shades a slot's referent, if `strong`. The mark sees every reference between old regions, so it
+ * also rebuilds dropped card lists: `home` is where the reference counts as stored.
+ *
+ * The program may be storing into the slot. Either value will do: the barrier sees the new one. */
+ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *home, bool strong) {
+    word *object = referent(&t->g, load_word(slot));
+    unsigned flags = object ? flags_at(&t->g, object) : 0;
+    if (!(flags & OLD))
+        return;
+    if (UNLIKELY(flags & REBUILDING) && home && region_of(&t->g, home) != region_of(&t->g, object))
+        vlhgc_card_list_add(t->mark->remset, region_of(&t->g, object), card_of(&t->g, home));
+    if (strong && bit_claim(t->marked, bit_of(&t->g, object), false))
+        *t->top++ = (word)object;
+}
+
+static void mark_one(struct mark *mark, const word *slot, const word *home, bool strong) {
+    struct tracing t = enter(mark);
+    mark_slot(&t, slot, home, strong);
+    leave(&t);
+}
+
+static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
+    mark_one(visitor->data, slot, visitor->holder ? visitor->holder - 1 : NULL, true);
+}
+
+static word *find_marked(void *tracer, word *object) {
+    const struct space *space = ((struct mark *)tracer)->space;
+    return bit_test(space->marked, bit_of(&space->geometry, object)) ? object : NULL;
+}
+
+/* An ephemeron's value that is marked now need not wait for the last pause. */
+NEVER_INLINE void scan_irregular(struct mark *mark, word *object) {
+    const struct space *space = mark->space;
+    if (type_of(space->types, object)->trace) {
+        vlhgc_object_visit(space->types, object,
+                           &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
+    } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
+        word *key = referent(&space->geometry, load_word(&object[KEY]));
+        mark_one(mark, &object[KEY], &object[KEY], false);
+        mark_one(mark, &object[VALUE], &object[VALUE], !key || find_marked(mark, key));
+    } else {
+        mark_one(mark, &object[REFERENT], &object[REFERENT], holds_softly(mark->notes, object));
+    }
+}
+
+/* Makes a grey item black, and returns the bytes that it read: 0 if it must wait for a pause. */
+ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
+    struct mark *mark = t->mark;
+    word *object = item_address(item);
+    struct slots slots = run_of_slots(object, piece_slots(item));
+    size_t bytes = piece_slots(item) * WORD_BYTES;
+    if (LIKELY(!bytes)) {
+        word header = object[-1];
+        bool irregular = is_irregular(t->types, header);
+        if (UNLIKELY(irregular) && !in_pause && type_of(t->types, object)->trace) {
+            mark->deferred++;
+            *deferred_objects(mark) = item;
+            return 0;
+        }
+        bytes = header_bytes(header);
+        mark->regions[region_of(&t->g, object)].bytes += bytes;
+        mark->objects++;
+        if (UNLIKELY(in_pause && mark->notes->waiting))
+            vlhgc_references_reached(mark->notes, object);
+        if (UNLIKELY(irregular)) {
+            leave(t);
+            scan_irregular(mark, object);
+            *t = enter(mark);
+            return bytes;
+        }
+        slots = slots_of(t->types, object, header);
+        if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
+            t->top += push_pieces(t->top, 0, slots.run, slots.run_end);
+            bytes -= (size_t)(slots.run_end - slots.run) * WORD_BYTES;
+            slots.run_end = slots.run;
+        }
+    }
+    EACH_SLOT_BACKWARDS (slots, slot)
+        mark_slot(t, slot, slot, true);
+    return bytes;
+}
+
+/* Items pass through a short queue on their way from the stack, while their memory arrives. It is
+ * read once, so it should not push the program's data out of a shared cache. */
+static void drain(struct mark *mark, uint64_t bytes, bool in_pause) {
+    struct tracing t = enter(mark);
+    const word *bottom = mark->stack;
+    word queue[PREFETCHED_ITEMS];
+    size_t head = 0, tail = 0, most_items = divide_up(min_of(bytes, INT64_MAX), MIN_OBJECT_BYTES);
+    uint64_t done = 0;
+    while (done < bytes && head < most_items) {
+        for (; tail - head < PREFETCHED_ITEMS && t.top > bottom; tail++) {
+            word item = queue[tail % PREFETCHED_ITEMS] = *--t.top;
+            __builtin_prefetch(item_address(item) - 1, 0, 0);
+            __builtin_prefetch(item_address(item) + 3, 0, 0);
+        }
+        if (head == tail)
+            break;
+        done += scan(&t, queue[head++ % PREFETCHED_ITEMS], in_pause);
+    }
+    while (tail > head)
+        *t.top++ = queue[--tail % PREFETCHED_ITEMS];
+    leave(&t);
+    store_word(&mark->bytes, mark->bytes + done);
+}
+
+/* A pause does first what the helper cannot. */
+bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause) {
+    for (size_t i = 0; in_pause && mark->deferred && i < DEFERRED_BATCH; i++, mark->deferred--)
+        mark->stack[mark->depth++] = *deferred_objects(mark);
+    drain(mark, bytes, in_pause);
+    return mark->depth || (in_pause && mark->deferred);
+}
+
+/* ---- Roots and references ---- */
+
+void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots) {
+    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
+}
+
+void vlhgc_mark_shade_held(struct mark *mark) {
+    for (region_id r = 0; r < mark->space->region_count; r++) {
+        EACH_HOLDING_NOTE (mark->notes, r, note)
+            mark_one(mark, &(word){encoded(&mark->space->geometry, note->object)}, NULL, true);
+    }
+}
+
+static void keep_marked(void *tracer, word *slot, bool in_heap) {
+    (void)in_heap; /* scanning the holder has remembered the slot */
+    mark_one(tracer, slot, NULL, true);
+}
+
+static void drain_all(void *tracer) {
+    while (vlhgc_mark_trace(tracer, UINT64_MAX, true))
+        continue;
+}
+
+void vlhgc_mark_settle_references(struct mark *mark, vlhgc_copy_forward_stats *counts) {
+    ASSERT(mark->state == MARK_CLOSING && !mark->depth && !mark->deferred);
+    EACH_REGION (mark->space, r)
+        vlhgc_references_include(mark->notes, r,
+                                 mark->regions[r].bytes != region_at(mark->space, r)->used_bytes);
+    vlhgc_references_process(mark->notes,
+                             &(struct liveness){mark, find_marked, keep_marked, drain_all}, counts);
+}

@@ -1,0 +1,75 @@
+/* The two ways to go through an object's slots: a loop that the compiler inlines, for the plain
+ * objects on which a collection spends its time, and a visitor, which serves every object. */
+#ifndef VLHGC_OBJECT_SLOTS_H
+#define VLHGC_OBJECT_SLOTS_H
+
+#include "gc/object/object.h"
+
+/* The slots of one object that are yet to be taken. */
+struct slots {
+    word *object;
+    const uint32_t *listed, *listed_end;
+    word *run, *run_end;
+};
+
+static inline struct slots run_of_slots(word *run, size_t count) {
+    return (struct slots){.run = run, .run_end = run + count};
+}
+
+/* Weak slots count here; those that only a trace callback knows do not. */
+static inline struct slots slots_of(const struct type *table, word *object, word header) {
+    if (!(header & VLHGC_TYPED_))
+        return run_of_slots(object, (uint32_t)header >> 2);
+    const struct type *type = &table[vlhgc_header_type_(header)];
+    size_t run_end = min_of(type->run_end, header_bytes(header) / WORD_BYTES - 1);
+    return (struct slots){object, type->listed, type->listed + type->listed_count,
+                          object + type->run_start, object + run_end};
+}
+
+/* Those of the slots that lie in [low, high). */
+static inline struct slots slots_between(struct slots slots, word *low, word *high) {
+    while (slots.listed != slots.listed_end && slots.object + slots.listed[0] < low)
+        slots.listed++;
+    while (slots.listed != slots.listed_end && slots.object + slots.listed_end[-1] >= high)
+        slots.listed_end--;
+    slots.run = slots.run < low ? low : slots.run;
+    slots.run_end = slots.run_end < high ? slots.run_end : high;
+    return slots;
+}
+
+ALWAYS_INLINE bool take_first_slot(struct slots *slots, word **slot) {
+    if (slots->listed != slots->listed_end)
+        *slot = slots->object + *slots->listed++;
+    else if (slots->run < slots->run_end)
+        *slot = slots->run++;
+    else
+        return false;
+    return true;
+}
+
+ALWAYS_INLINE bool take_last_slot(struct slots *slots, word **slot) {
+    if (slots->run < slots->run_end)
+        *slot = --slots->run_end;
+    else if (slots->listed != slots->listed_end)
+        *slot = slots->object + *--slots->listed_end;
+    else
+        return false;
+    return true;
+}
+
+/* Each uses up the variable `slots`. Referents that are pushed backwards come off a stack in the
+ * order of their slots. */
+#define EACH_SLOT(slots, slot) for (word * (slot); take_first_slot(&(slots), &(slot));)
+#define EACH_SLOT_BACKWARDS(slots, slot) for (word * (slot); take_last_slot(&(slots), &(slot));)
+
+struct vlhgc_visitor {
+    void (*visit)(vlhgc_visitor *visitor, word *slot);
+    void *data;
+    word *holder;          /* the object whose slots are being shown, or NULL */
+    const char *root_name; /* or else the root */
+};
+
+/* Shows every slot of an object, weak ones too. */
+void vlhgc_object_visit(const struct type *table, word *object, vlhgc_visitor *visitor);
+
+#endif

@@ -1,0 +1,58 @@
+/* The cost model: how long a partial collection takes.
+ *
+ * A pause is a sum of parts, each an amount times a price in nanoseconds. Some parts are fixed:
+ * they cost the same after an eden of any size, so the way to pay them less often is a larger eden.
+ * The others grow with eden, and so bound it.
+ *
+ * The prices start from figures for an ordinary machine, and are fitted to what pauses really take.
+ * With `deterministic=on` they stay as they start, and stand in for the clock.
+ *
+ * Like all of this folder, it is pure: it sees numbers, and never the heap. */
+#ifndef VLHGC_POLICY_COST_H
+#define VLHGC_POLICY_COST_H
+
+#include <vlhgc.h>
+
+#include "lib/basics.h"
+
+enum { CARD_BYTES = 1 << VLHGC_CARD_SHIFT_ };
+
+enum cost_part {
+    COST_PAUSE,          /* 1: stopping, choosing, and whatever the program's callbacks spend */
+    COST_ROOT_SLOTS,     /* precise ones, and the words of conservative stacks */
+    COST_STACKS,         /* of threads and coroutines */
+    COST_CALLBACK_SLOTS, /* that the trace callbacks of old objects show in full at each pause */
+    FIXED_PARTS,
+    COST_SET_BYTES = FIXED_PARTS, /* whose bitmaps and cards are cleared */
+    COST_BYTES,                   /* of survivors that are copied or scanned */
+    COST_OBJECTS,                 /* the same survivors, counted */
+    COST_CARDS,
+    COST_NOTES,   /* side records: weak references, hashes, finalizers and the like */
+    COST_MARKING, /* the work, again, if it is done during a global mark */
+    COST_PARTS
+};
+
+struct amounts {
+    double of[COST_PARTS];
+};
+
+struct cost_model {
+    double ns[COST_PARTS];
+};
+
+/* "Work" is the one unit in which ways of freeing memory are compared: a byte that is copied or
+ * marked counts as one, and a card as the bytes that it covers. */
+static inline uint64_t work_of(uint64_t traced_bytes, uint64_t cards) {
+    return traced_bytes + cards * CARD_BYTES;
+}
+
+struct cost_model vlhgc_cost_prior(void);
+
+/* The time of the parts from `first` up to `end`. */
+double vlhgc_cost_ns(const struct cost_model *model, const struct amounts *amounts,
+                     enum cost_part first, enum cost_part end);
+
+/* Corrects the prices, now that these amounts have taken this long. */
+void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns);
+
+#endif

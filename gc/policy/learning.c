@@ -1,0 +1,188 @@
+#include "gc/policy/learning.h"
+
+#include <math.h>
+
+#include "gc/policy/sizing.h"
+#include "gc/policy/yield.h"
+
+/* The weight of a new sample in a running average. What is noisy is followed slowly, and what it is
+ * costly to underrate, quickly. */
+#define SLOWLY 0.3
+#define STEADILY 0.4
+#define QUICKLY 0.7
+
+/* With less work than this, the clock says little about its cost. */
+#define LEAST_TIMED_WORK (MIB / 2)
+
+/* Until cycles tell better, the program is taken to be an ordinary one on an ordinary machine. */
+void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) {
+    *outlook = (struct outlook){.options = options,
+                                .history = {.costs = vlhgc_cost_prior(),
+                                            .ns_per_work = 0.3,
+                                            .allocation_rate = 1,
+                                            .eden_survival = 0.3,
+                                            .usual_survival = 0.3,
+                                            .nursery_age = 1,
+                                            .ns_per_marked_byte = 0.4,
+                                            .partials_before_mark = 1,
+                                            .partials_since_mark = 1,
+                                            .wanted_eden_bytes = FIRST_EDEN_BYTES,
+                                            .generosity = 1,
+                                            .ready_to_resize = true}};
+    for (size_t group = 0; group < MAX_GROUPS; group++)
+        outlook->history.survival[group] = 1;
+}
+
+/* ---- Partial collections ---- */
+
+/* The first sample replaces the guess. */
+static double weight_of_time(const struct history *history) {
+    return history->partial_count ? STEADILY : 1;
+}
+
+static void learn_costs(struct outlook *outlook, const struct partial_facts *facts,
+                        uint64_t allocated) {
+    struct history *history = &outlook->history;
+    struct amounts all;
+    for (unsigned part = 0; part < COST_PARTS; part++)
+        all.of[part] = facts->until_roots_end.of[part] + facts->after_roots.of[part];
+    if (!outlook->options->deterministic) {
+        vlhgc_cost_fit(&history->costs, &facts->until_roots_end, (double)facts->until_roots_end_ns);
+        vlhgc_cost_fit(&history->costs, &facts->after_roots, (double)facts->after_roots_ns);
+    }
+    history->fixed_ns = vlhgc_cost_ns(&history->costs, &all, 0, FIXED_PARTS);
+    double ns = vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING);
+    if (facts->work > LEAST_TIMED_WORK)
+        blend(&history->ns_per_work, ns / (double)facts->work, SLOWLY);
+    /* Old regions have budgets of their own, so eden is charged only for the nursery. */
+    double young_share = facts->work ? ratio(facts->young_work, facts->work) : 1;
+    uint64_t eden_bytes = max_of(allocated, LEAST_EDEN_BYTES);
+    double ns_per_byte = ns * young_share / (double)eden_bytes;
+    double weight = ns_per_byte > history->ns_per_eden_byte ? QUICKLY : SLOWLY;
+    blend(&history->ns_per_eden_byte, ns_per_byte, weight);
+    blend(&history->work_per_eden_byte, ratio(facts->young_work, eden_bytes), weight);
+}
+
+static void learn_young_survival(struct outlook *outlook, const struct partial_facts *facts) {
+    struct history *history = &outlook->history;
+    if (facts->eden.used_bytes < outlook->sizes.eden_bytes / 4)
+        return;
+    history->eden_survival = survival_of(facts->eden);
+    blend(&history->usual_survival, history->eden_survival, SLOWLY);
+    if (facts->second.used_bytes)
+        blend(&history->second_survival, survival_of(facts->second), QUICKLY);
+}
+
+static double growth_of(uint64_t after, uint64_t before, uint64_t allocated) {
+    return ((double)after - (double)before) / (double)max_of(allocated, 1);
+}
+
+/* Old regions are freed in bursts, after each tick. So growth is averaged over a few ticks, unless
+ * those are far apart. */
+static void learn_growth(struct outlook *outlook, const struct partial_facts *facts,
+                         uint64_t allocated) {
+    const double ticks_averaged = 3, least_weight = 0.1;
+    const struct census *now = &outlook->census, *before = &facts->before;
+    struct history *history = &outlook->history;
+    uint64_t added = facts->promoted_bytes + excess(now->outside_bytes, before->outside_bytes);
+    double ticks = ratio(added, vlhgc_tick_bytes(outlook));
+    double weight =
+        history->partial_count ? fmin(fmax(ticks / ticks_averaged, least_weight), STEADILY) : 1;
+    blend(&history->old_growth, growth_of(now->old_bytes, before->old_bytes, allocated), weight);
+    blend(&history->held_growth, growth_of(now->held_bytes, before->held_bytes, allocated), weight);
+    blend(&history->outside_growth, growth_of(now->outside_bytes, before->outside_bytes, allocated),
+          weight);
+}
+
+static void learn_ages(struct outlook *outlook, const struct partial_facts *facts) {
+    struct history *history = &outlook->history;
+    if (facts->ageing.tick) {
+        history->tick_span_bytes = outlook->census.clock_bytes - history->tick_at_bytes;
+        history->tick_at_bytes = outlook->census.clock_bytes;
+        history->promoted_bytes = 0;
+    }
+    history->promoted_bytes += facts->promoted_bytes;
+    history->nursery_bytes = facts->nursery_bytes;
+    history->nursery_grew = facts->ageing.nursery_age > facts->ageing.collected_age;
+    history->nursery_age = facts->ageing.nursery_age;
+}
+
+/* Core samples may cost `sample_share` of all the other work. One that has paid its way is free.
+ * What is saved up is enough for a region of every age, and no more. */
+static void settle_sample_credit(struct outlook *outlook, const struct partial_facts *facts) {
+    const struct options *options = outlook->options;
+    struct fate samples = facts->samples;
+    struct prospect found = {(double)samples.used_bytes, (double)samples.survived_bytes,
+                             (double)facts->sample_cards,
+                             (double)(samples.used_bytes - samples.survived_bytes)};
+    double credit = outlook->history.sample_credit + fmin(vlhgc_gain(outlook, found), 0) +
+                    options->sample_share * (double)facts->young_work;
+    outlook->history.sample_credit =
+        fmin(credit, (double)(options->max_age * options->region_size));
+}
+
+void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_facts *facts) {
+    enum { PEAK_HALF_LIFE = 8 }; /* in capacities allocated: longer than most phases of a program */
+    struct history *history = &outlook->history;
+    uint64_t allocated = outlook->census.clock_bytes - facts->before.clock_bytes;
+    uint64_t pause_ns = facts->until_roots_end_ns + facts->after_roots_ns;
+    blend(&history->pause_ns, (double)pause_ns, weight_of_time(history));
+    blend(&history->interval_ns, (double)facts->interval_ns + 1, weight_of_time(history));
+    learn_young_survival(outlook, facts);
+    /* A collection that came long before eden was full says little about the next. */
+    if (allocated >= outlook->sizes.eden_bytes / 4 || facts->forced_by_cards) {
+        blend(&history->allocation_rate, ratio(allocated, facts->interval_ns + pause_ns),
+              weight_of_time(history));
+        learn_costs(outlook, facts, allocated);
+        learn_growth(outlook, facts, allocated);
+        history->wanted_eden_bytes = vlhgc_decide_wanted_eden(outlook);
+    }
+    learn_ages(outlook, facts);
+    settle_sample_credit(outlook, facts);
+    history->peak_live_bytes =
+        scaled(history->peak_live_bytes,
+               exp2(-ratio(allocated, PEAK_HALF_LIFE * outlook->sizes.capacity_bytes)));
+    history->partial_count++;
+    history->partials_since_mark++;
+    if (history->ready_to_resize)
+        history->generosity = vlhgc_decide_generosity(outlook);
+    history->ready_to_resize = false;
+}
+
+void vlhgc_learn_survival(struct history *history, unsigned group, struct fate fate) {
+    if (fate.used_bytes)
+        blend(&history->survival[group], survival_of(fate), QUICKLY);
+}
+
+/* ---- Marks ---- */
+
+void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *facts) {
+    struct history *history = &outlook->history;
+    history->at_mark_end = outlook->census;
+    /* Without a limit to stop it, garbage that is counted as alive would inflate the heap. With
+     * one, half of what was not judged is taken to be alive. */
+    uint64_t doubtful = facts->unjudged_bytes / (outlook->options->limit_is_default ? 1 : 2);
+    history->live_bytes = excess(outlook->census.old_bytes, doubtful);
+    history->outside_live_bytes =
+        excess(outlook->census.outside_bytes, facts->unjudged_outside_bytes);
+    if (history->live_bytes > history->peak_live_bytes || facts->forget_peak)
+        history->peak_live_bytes = history->live_bytes;
+    /* Outside the nursery, only a mark or a sample sees whether a second age would pay. */
+    if (!history->nursery_age && facts->youngest.used_bytes)
+        history->second_survival = survival_of(facts->youngest);
+    history->held_growth = 0; /* survivors go to the new holes first */
+    history->ready_to_resize = true;
+    history->shortage_after_mark = vlhgc_decide_sizes(outlook).shortage_bytes;
+}
+
+void vlhgc_learn_from_mark(struct outlook *outlook, uint64_t bytes, uint64_t tracing_ns) {
+    struct history *history = &outlook->history;
+    if (!outlook->options->deterministic && bytes > LEAST_TIMED_WORK)
+        blend(&history->ns_per_marked_byte, ratio(tracing_ns, bytes), STEADILY);
+    history->partials_before_mark = history->partials_since_mark;
+    history->partials_since_mark = 0;
+}
+
+void vlhgc_learn_mark_cost(struct history *history, uint64_t ns) {
+    history->mark_ns = ns;
+}

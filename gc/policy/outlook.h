@@ -1,0 +1,113 @@
+/* The outlook: all that the collector's decisions go by.
+ *
+ *     census    the heap as it is now       taken by cycle/steering.c
+ *     history   what past cycles showed     learning.h
+ *     sizes     what follows from the two   sizing.h
+ *
+ * Every decision is a pure function of it: when to mark (pacing.h), when to age (ages.h), which old
+ * regions to take and which card lists to keep (yield.h), and how to collect (method.h). */
+#ifndef VLHGC_POLICY_OUTLOOK_H
+#define VLHGC_POLICY_OUTLOOK_H
+
+#include "gc/options/options.h"
+#include "gc/policy/cost.h"
+
+enum { MAX_GROUPS = MAX_CONTEXTS * (MAX_AGE + 1) };
+#define UNLIMITED UINT64_MAX
+
+struct census {
+    uint64_t clock_bytes; /* allocated so far, in the heap and outside it */
+    uint64_t old_bytes;   /* used or dark, outside eden */
+    uint64_t held_bytes;  /* the whole regions that those lie in */
+    uint64_t hole_bytes;  /* in those regions, for survivors to fill */
+    uint64_t outside_bytes;
+    size_t mutators, targets;
+    bool marking;
+};
+
+struct history {
+    /* ---- What a partial collection costs ---- */
+    struct cost_model costs;
+    double fixed_ns;
+    double ns_per_eden_byte, work_per_eden_byte; /* for the nursery, with no mark running */
+    double ns_per_work;
+    double pause_ns, interval_ns; /* of partial collections, and between them */
+    double allocation_rate;       /* bytes in a nanosecond, pauses included */
+    uint64_t partial_count;
+
+    /* ---- What survives ---- */
+    double eden_survival, usual_survival; /* in the last collection, and over several */
+    double second_survival;               /* of what has survived once */
+    /* Of a region of each group that no trace has examined at its present age. */
+    double survival[MAX_GROUPS];
+    double sample_credit; /* the work that core samples may still cost */
+
+    /* ---- Ages ---- */
+    unsigned nursery_age;
+    bool nursery_grew; /* the next pause traces the survivors of two edens, for the first time */
+    uint64_t nursery_bytes;
+    uint64_t promoted_bytes; /* since the last tick */
+    uint64_t tick_at_bytes, tick_span_bytes;
+
+    /* ---- How old data grows, for each byte allocated. What is freed counts against it. ---- */
+    double old_growth, held_growth, outside_growth;
+
+    /* ---- The last global mark or collection ---- */
+    struct census at_mark_end;
+    uint64_t live_bytes, outside_live_bytes;
+    uint64_t peak_live_bytes; /* fades, so that the heap does not shrink in every trough */
+    uint64_t shortage_after_mark;
+    uint64_t mark_ns; /* in pauses and beside the program */
+    double ns_per_marked_byte;
+    uint64_t partials_before_mark, partials_since_mark;
+
+    /* ---- What sizing has come to want ---- */
+    uint64_t wanted_eden_bytes;
+    double generosity;
+    bool ready_to_resize; /* the live data has been measured since generosity was last settled */
+};
+
+struct sizes {
+    uint64_t capacity_bytes; /* what the heap allows itself */
+    uint64_t eden_bytes;     /* whole regions */
+    int64_t eden_region_change;
+    uint64_t reserved_bytes;    /* eden, and room for its survivors */
+    uint64_t young_floor_bytes; /* what old data should leave to those two */
+    uint64_t free_tenure_bytes; /* what old data may still grow by */
+    uint64_t shortage_bytes;    /* of free regions, which emptying sparse ones would make up */
+};
+
+struct outlook {
+    const struct options *options;
+    struct census census;
+    struct history history;
+    struct sizes sizes;
+};
+
+/* The checks of `verify` read the whole heap at every pause, so it is better to have few. */
+static inline bool pauses_are_dear(const struct options *options) {
+    return options->verify && !options->deterministic;
+}
+
+/* A pause's target is shared out so. The last quarter is kept for what the model gets wrong. */
+#define YOUNG_SHARE 0.6        /* for the nursery, besides the fixed part */
+#define PLANNED_SHARE 0.75     /* for all that is planned */
+#define LEAST_SPARE_SHARE 0.25 /* old regions and the mark get this much even so, or they starve \
+                                */
+
+static inline uint64_t target_ns(const struct options *options) {
+    enum { VERIFY_FACTOR = 20 };
+    return options->pause_target_ns * (pauses_are_dear(options) ? VERIFY_FACTOR : 1);
+}
+
+/* What is left for old regions or the mark, in a pause that takes so long without them. */
+static inline uint64_t slack_ns(const struct options *options, uint64_t spent_ns) {
+    return max_of(excess(scaled(target_ns(options), PLANNED_SHARE), spent_ns),
+                  scaled(target_ns(options), LEAST_SPARE_SHARE));
+}
+
+/* A pause takes on no more than so many bytes for each nanosecond of its target, however few are
+ * expected to survive. If all do, it then lasts about twice the target. */
+#define SURPRISE_BYTES_PER_NS 6.4
+
+#endif

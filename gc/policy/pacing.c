@@ -1,0 +1,138 @@
+#include "gc/policy/pacing.h"
+
+#include <math.h>
+
+/* ---- The runway ---- */
+
+/* Outside memory may double between marks, like the heap's, and by this much in any case. */
+#define OUTSIDE_BASE_BYTES (64 * MIB)
+
+static uint64_t until_used_up(uint64_t room_bytes, double growth) {
+    const double least_growth = 0.001; /* what shrinks now may grow again */
+    return scaled(room_bytes, 1 / fmax(growth, least_growth));
+}
+
+/* Old data needs room by three measures, and the first to run out counts: its bytes; whole regions,
+ * for where holes cannot take the survivors; and its bytes with those that it owns outside. It must
+ * leave `young_bytes` of `heap_bytes` alone. */
+static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes,
+                              uint64_t young_bytes) {
+    const struct census *census = &outlook->census;
+    const struct history *history = &outlook->history;
+    uint64_t room = excess(heap_bytes, census->old_bytes + young_bytes);
+    uint64_t outside_goal = 2 * history->outside_live_bytes + OUTSIDE_BASE_BYTES;
+    uint64_t runway = min_of(until_used_up(room, history->old_growth),
+                             until_used_up(excess(room + outside_goal, census->outside_bytes),
+                                           history->old_growth + history->outside_growth));
+    if (census->held_bytes <= history->at_mark_end.held_bytes)
+        return runway;
+    return min_of(runway, until_used_up(excess(heap_bytes, census->held_bytes + young_bytes / 2),
+                                        history->held_growth));
+}
+
+/* What the program allocates while one thread marks the old data. */
+static uint64_t allocation_in_a_mark(const struct outlook *outlook) {
+    const struct history *history = &outlook->history;
+    return scaled(outlook->census.old_bytes,
+                  history->ns_per_marked_byte * history->allocation_rate);
+}
+
+/* ---- The start ---- */
+
+enum {
+    /* A mark of more edens than this shares its time with many pauses, and has the most to lose by
+     * ending late. The part beyond counts twice. */
+    LONG_MARK_EDENS = 4,
+    /* A mark can free little until old data has grown by this part of its room. */
+    LEAST_GROWTH_DIVISOR = 8,
+    /* Old data that does not grow may still die. Marking it after so many times its size in
+     * allocation costs next to nothing. */
+    QUIET_MARK_FACTOR = 64
+};
+#define LEAST_QUIET_BYTES (16 * MIB) /* less is not worth looking for */
+
+bool vlhgc_mark_is_due(const struct outlook *outlook) {
+    const struct census *now = &outlook->census, *then = &outlook->history.at_mark_end;
+    const struct sizes *sizes = &outlook->sizes;
+    uint64_t allocated = now->clock_bytes - then->clock_bytes;
+    uint64_t grown = excess(now->old_bytes + now->outside_bytes,
+                            then->old_bytes + outlook->history.outside_live_bytes);
+    uint64_t in_a_mark = allocation_in_a_mark(outlook);
+    uint64_t lead =
+        in_a_mark + excess(in_a_mark, LONG_MARK_EDENS * sizes->eden_bytes) + sizes->eden_bytes;
+    if (runway_within(outlook, sizes->capacity_bytes, sizes->young_floor_bytes) <= lead &&
+        grown > sizes->free_tenure_bytes / LEAST_GROWTH_DIVISOR)
+        return true;
+    /* Only a mark can rebuild the card lists that emptying sparse regions needs. */
+    if (sizes->shortage_bytes && !now->targets && allocated > sizes->capacity_bytes)
+        return true;
+    return now->old_bytes > LEAST_QUIET_BYTES && allocated / QUIET_MARK_FACTOR > now->old_bytes;
+}
+
+/* Idle time is free, so a small share of the heap is enough. */
+bool vlhgc_mark_is_worth_idle_time(const struct outlook *outlook, uint64_t allocated_bytes) {
+    enum { HEAP_DIVISOR = 16, REGION_DIVISOR = 4 };
+    return allocated_bytes > outlook->census.old_bytes / HEAP_DIVISOR +
+                                 outlook->options->region_size / REGION_DIVISOR;
+}
+
+/* ---- The pace ---- */
+
+enum {
+    /* Rather than hurry, old data may overrun the capacity by this part, and halve eden's floor. */
+    OVERRUN_DIVISOR = 8,
+    /* Every pause costs more during a mark, so it should not drag on. With room to spare it gets so
+     * many times what it would take alone. A helper gets longer, as it costs the program little. */
+    AIDED_LEISURE = 4,
+    UNAIDED_LEISURE = 2
+};
+
+uint64_t vlhgc_mark_allowance(const struct outlook *outlook, bool aided) {
+    const struct sizes *sizes = &outlook->sizes;
+    uint64_t utmost = min_of(sizes->capacity_bytes + sizes->capacity_bytes / OVERRUN_DIVISOR,
+                             outlook->options->heap_limit);
+    return clamp(runway_within(outlook, utmost, sizes->young_floor_bytes / 2), sizes->eden_bytes,
+                 (aided ? AIDED_LEISURE : UNAIDED_LEISURE) * allocation_in_a_mark(outlook));
+}
+
+/* With a helper at work the debt comes late, in the hope that it need never be paid. */
+static uint64_t debt_of(const struct progress *progress) {
+    if (progress->ran_dry)
+        return 0;
+    double elapsed = ratio(progress->allocated_bytes, progress->allowance_bytes);
+    double due = progress->aided ? elapsed * elapsed : elapsed;
+    return excess(scaled(progress->expected_bytes, due), progress->bytes);
+}
+
+static uint64_t bytes_marked_in(const struct outlook *outlook, uint64_t ns) {
+    return scaled(ns, 1 / outlook->history.ns_per_marked_byte);
+}
+
+/* A debt is left to grow until it is worth a pause. An increment takes at most half the target, as
+ * a partial collection may follow at once. */
+struct increment vlhgc_increment_for_allocation(const struct outlook *outlook,
+                                                const struct progress *progress) {
+    const struct options *options = outlook->options;
+    uint64_t debt = debt_of(progress);
+    uint64_t least_debt = bytes_marked_in(outlook, scaled(target_ns(options), LEAST_SPARE_SHARE));
+    return (struct increment){debt > step_bytes(options, least_debt), step_bytes(options, debt),
+                              target_ns(options) / 2};
+}
+
+struct increment vlhgc_increment_after_partial(const struct outlook *outlook,
+                                               const struct progress *progress, uint64_t spent_ns) {
+    enum { GLANCE_DIVISOR = 32 };
+    const struct options *options = outlook->options;
+    struct increment increment = {.bytes = step_bytes(options, UNLIMITED),
+                                  .ns = slack_ns(options, spent_ns)};
+    /* A mark runs dry early if the rest of the data is reached only through eden. The partial
+     * collection has now shaded the way there, and a helper can follow it. So unless most of the
+     * live data has been found, the pause only glances at whether the mark is done. */
+    if (progress->aided && progress->bytes < outlook->history.live_bytes / 2)
+        increment.ns = target_ns(options) / GLANCE_DIVISOR;
+    bool fits = !progress->aided &&
+                progress->expected_bytes < progress->bytes + bytes_marked_in(outlook, increment.ns);
+    bool far_behind = debt_of(progress) > progress->expected_bytes / 2;
+    increment.due = progress->ran_dry || !progress->helper_has_work || fits || far_behind;
+    return increment;
+}

@@ -1,0 +1,114 @@
+/* Which old regions are worth collecting, and so which card lists are worth keeping.
+ *
+ * Old garbage is freed in one of two ways. A global mark reads all the live data, and gets back the
+ * room that has filled up since the last one. That sets the price of garbage, in work (cost.h):
+ *
+ *     price = live bytes / room for old garbage
+ *
+ * A partial collection pays only for the survivors and the cards of the regions that it takes. A
+ * region's gain is the price of the garbage expected in it, less that cost, and it pays if the gain
+ * is positive. This one test settles the budgets of the policy's passes, the length to which a card
+ * list may grow, and which regions are emptied for the sake of their holes. */
+#ifndef VLHGC_POLICY_YIELD_H
+#define VLHGC_POLICY_YIELD_H
+
+#include <math.h>
+#include <vlhgc/policy.h>
+
+#include "gc/policy/ages.h"
+
+/* What collecting some regions is expected to involve. */
+struct prospect {
+    double used_bytes, live_bytes, cards;
+    double freed_bytes;
+};
+
+double vlhgc_gain(const struct outlook *outlook, struct prospect prospect);
+
+/* ---- What one pause has to spare ---- */
+
+struct slack {
+    double work;
+    double used_bytes; /* in case all of them turn out to be alive */
+    double room_bytes; /* to copy into */
+};
+
+#define UNLIMITED_SLACK ((struct slack){INFINITY, INFINITY, INFINITY})
+
+/* After an eden of this size, with so much room left for the survivors of old regions. */
+struct slack vlhgc_slack(const struct outlook *outlook, uint64_t eden_bytes, uint64_t room_bytes);
+
+/* Takes a prospect out of the slack, and tells whether it fitted. */
+bool vlhgc_slack_take(struct slack *slack, struct prospect prospect);
+
+/* ---- Budgets ---- */
+
+/* The regions of one group that a pass could choose. */
+struct candidates {
+    size_t count;
+    uint64_t used_bytes, unexamined_bytes, cards;
+};
+
+struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
+                                  struct candidates candidates);
+
+/* False if the budgets would be empty whatever the candidates, which then need not be counted. */
+bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count);
+
+struct budgets {
+    vlhgc_budget returns, samples;
+};
+
+/* `groups` and `candidates` have an entry for each group. */
+struct budgets vlhgc_decide_budgets(const struct outlook *outlook, const vlhgc_group_stats *groups,
+                                    const struct candidates *candidates, size_t group_count,
+                                    struct slack slack);
+
+/* ---- Card lists ---- */
+
+/* No list has more entries. */
+uint64_t vlhgc_longest_list(const struct options *options);
+
+/* The entries for the list of a region that will be this much alive when it is collected. */
+uint64_t vlhgc_list_limit(const struct outlook *outlook, double live_share);
+
+/* That share for a region that enters a group, and is taken at the best of the ages ahead. */
+double vlhgc_best_survival_ahead(const struct options *options, const vlhgc_group_stats *groups,
+                                 unsigned group);
+
+/* Whether a large object with references is too long for a partial collection ever to take. */
+bool vlhgc_is_too_long_to_scan(const struct options *options, uint64_t bytes);
+
+/* ---- Defragmentation ---- */
+
+/* Emptying a region of small objects frees all that is not alive in it, holes included. */
+struct prospect vlhgc_prospect_of_emptying(const struct options *options, uint64_t used_bytes,
+                                           uint64_t live_bytes, uint64_t cards);
+
+/* What regions could free, by how full they are. */
+enum { DENSITY_STEPS = 64 };
+struct densities {
+    uint64_t freed_bytes[DENSITY_STEPS + 1];
+};
+
+void vlhgc_densities_add(struct densities *densities, const struct options *options,
+                         uint64_t live_bytes);
+
+/* When regions are short, the sparsest are emptied even at a loss, until they make up the shortage.
+ * This is what the regions of each density are to free of it. */
+struct rationing {
+    struct densities wanted;
+};
+
+struct rationing vlhgc_ration(const struct densities *densities, uint64_t shortage_bytes);
+
+/* Whether a region is one of them. Ask once for each. */
+bool vlhgc_ration_take(struct rationing *rationing, const struct options *options,
+                       uint64_t live_bytes);
+
+/* A large object without references, which is collected for the cost of its card list. It was
+ * `age_bytes` of allocation old when it was last found alive, `unseen_bytes` ago. */
+struct prospect vlhgc_prospect_of_large(const struct options *options, uint64_t span_bytes,
+                                        uint64_t cards, uint64_t age_bytes, uint64_t unseen_bytes);
+
+#endif

@@ -1,0 +1,80 @@
+#include "gc/region/frontier.h"
+
+#include "gc/region/objects.h"
+#include "lib/memory.h"
+
+/* A heap of less starts no thread, and the helper keeps so far ahead of the need. */
+#define LEAST_PREPARED_BYTES (6 * MIB)
+/* Pages that are prepared and never used count as resident. */
+#define MOST_PREPARED_BYTES (32 * MIB)
+/* With less outside eden, the tables' page faults fit in any pause. */
+#define SMALL_HEAP_BYTES (32 * MIB)
+
+static uint64_t frontier_offset(const struct space *space) {
+    return divide_up(space->region_count * space->region_bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+}
+
+void vlhgc_frontier_init(struct space *space) {
+    vlhgc_pool_init(&space->frontier.pool);
+}
+
+static void populate(void *data, unsigned helper) {
+    struct space *space = data;
+    struct frontier *frontier = &space->frontier;
+    (void)helper;
+    for (; frontier->ready + HUGE_PAGE_BYTES <= load_word(&frontier->wanted);
+         frontier->ready += HUGE_PAGE_BYTES)
+        vlhgc_memory_populate(space->geometry.start + frontier->ready, HUGE_PAGE_BYTES);
+}
+
+void vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
+    struct frontier *frontier = &space->frontier;
+    uint64_t bytes = excess(regions, space->regions_committed) * space->region_bytes;
+    if (!bytes || space->regions_committed < space->region_count ||
+        space->region_count * space->region_bytes < LEAST_PREPARED_BYTES)
+        return;
+    bytes = min_of(bytes + LEAST_PREPARED_BYTES, MOST_PREPARED_BYTES);
+    end = min_of(end, frontier_offset(space) + bytes);
+    if (end < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES)
+        return;
+    store_word(&frontier->wanted, end);
+    if (vlhgc_pool_is_busy(&frontier->pool))
+        return;
+    vlhgc_pool_withdraw(&frontier->pool);
+    frontier->ready = max_of(frontier->ready, frontier_offset(space));
+    vlhgc_pool_offer(&frontier->pool, populate, space, 1);
+}
+
+static void populate_part(const struct space *space, void *table, size_t divisor, region_id r) {
+    size_t bytes = space->region_bytes / divisor;
+    vlhgc_memory_populate((char *)table + r * bytes, bytes);
+}
+
+void vlhgc_frontier_prepare_tables(struct space *space, region_id r) {
+    struct region *region = &space->regions[r];
+    if (region->tables_ready || !has_objects(region) || region->large ||
+        (space->regions_in_use - space->eden_regions) * space->region_bytes <= SMALL_HEAP_BYTES)
+        return;
+    populate_part(space, space->live, BITMAP_DIVISOR, r);
+    populate_part(space, space->marked, BITMAP_DIVISOR, r);
+    for (size_t i = 0; i < space->side_table_count; i++)
+        if (!space->side_tables[i].parallel)
+            populate_part(space, space->side_tables[i].start, space->side_tables[i].divisor, r);
+    region->tables_ready = true;
+}
+
+void vlhgc_frontier_prepare_more_tables(struct space *space) {
+    enum { REGIONS_PER_CALL = 8 };
+    for (size_t i = 0; i < min_of(REGIONS_PER_CALL, space->region_count); i++)
+        vlhgc_frontier_prepare_tables(space, space->frontier.next_tables++ % space->region_count);
+}
+
+void vlhgc_frontier_retreat(struct space *space) {
+    struct frontier *frontier = &space->frontier;
+    size_t used = space->region_count * space->region_bytes;
+    store_word(&frontier->wanted, 0);
+    vlhgc_pool_withdraw(&frontier->pool);
+    if (frontier->ready > used)
+        vlhgc_memory_release(space->geometry.start + used, frontier->ready - used);
+    frontier->ready = 0;
+}

@@ -1,0 +1,43 @@
+/* Finding the objects of a region, by their bits in the `live` bitmap. */
+#ifndef VLHGC_REGION_OBJECTS_H
+#define VLHGC_REGION_OBJECTS_H
+
+#include "gc/region/region.h"
+
+enum { BITMAP_DIVISOR = 8 * WORD_BYTES /* bytes of heap for each byte of a bitmap */ };
+
+static inline size_t first_bit_of(const struct space *space, region_id r) {
+    return r * space->region_bytes / WORD_BYTES;
+}
+
+/* The first object of a region whose bit is `from` or later; or NULL. */
+static inline word *next_object(const struct space *space, region_id r, size_t from) {
+    size_t end = first_bit_of(space, r + 1);
+    size_t bit = bits_find(space->live, from, end, true);
+    return bit < end ? object_at_bit(&space->geometry, bit) : NULL;
+}
+
+static inline word *object_after(const struct space *space, region_id r, const word *object) {
+    return next_object(space, r,
+                       bit_of(&space->geometry, object) + object_bytes(object) / WORD_BYTES);
+}
+
+#define EACH_OBJECT(space, r, object)                                             \
+    for (word * (object) = next_object(space, r, first_bit_of(space, r)); object; \
+         (object) = object_after(space, r, object))
+
+/* The object with a bit whose header or fields include a heap offset; or NULL. */
+word *vlhgc_object_covering(struct space *space, size_t offset);
+
+/* Gives bits to the objects of a region that has no gaps between them, by going from header to
+ * header. A broken header on the way is a fault. */
+void vlhgc_objects_index(struct space *space, region_id r);
+
+/* The same for all of eden, so that it can be searched like old regions; and its undoing. */
+void vlhgc_eden_index(struct space *space);
+void vlhgc_eden_unindex(struct space *space);
+
+/* Clears a region's part of `live` or of `marked`. */
+void vlhgc_bitmap_clear(const struct space *space, uint64_t *bitmap, region_id r);
+
+#endif

@@ -1,0 +1,29 @@
+/* The collection set: the regions that one collection takes. The cycle forms it, and the folders
+ * below only read it. */
+#ifndef VLHGC_REGION_SET_H
+#define VLHGC_REGION_SET_H
+
+#include "gc/region/region.h"
+
+struct member {
+    region_id region;
+    vlhgc_reason reason;
+    vlhgc_outcome outcome;
+    /* The region as the collection found it. */
+    unsigned group;
+    bool eden, examined;
+    size_t used_bytes, cards;
+    /* What was alive in it. */
+    size_t copied_bytes, kept_bytes;
+};
+
+struct collection_set {
+    struct member *members; /* in address order */
+    size_t count;
+};
+
+#define EACH_IN_SET(set, member_)                                                               \
+    for (struct member * (member_) = (set)->members; (member_) < (set)->members + (set)->count; \
+         (member_)++)
+
+#endif

@@ -1,0 +1,210 @@
+#include "gc/region/space.h"
+
+#include "gc/region/frontier.h"
+#include "gc/region/objects.h"
+#include "gc/region/sweep.h"
+#include "lib/memory.h"
+
+/* Under `stress`, at least so many regions are used in turn before a vacated one comes back. */
+enum { QUARANTINE_REGIONS = 128 };
+
+/* ---- Setting up ---- */
+
+void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struct options *options,
+                         size_t regions) {
+    size_t bytes = regions * options->region_size;
+    space->options = options;
+    space->region_bytes = options->region_size;
+    space->region_limit = options->heap_limit / options->region_size;
+    space->geometry.region_shift = highest_bit(options->region_size);
+    space->geometry.bytes = bytes;
+    space->geometry.start = place(layout, bytes, 1);
+    space->live = place(layout, bytes / BITMAP_DIVISOR, 1);
+    space->marked = place(layout, bytes / BITMAP_DIVISOR, 1);
+    space->geometry.flags = place(layout, regions, 1);
+    space->changed = place(layout, regions, 1);
+    space->regions = place(layout, regions, sizeof *space->regions);
+    size_t index_words = divide_up(regions, 64);
+    uint64_t *indexes = place(layout, INDEXES * index_words, sizeof *indexes);
+    for (size_t i = 0; indexes && i < INDEXES; i++)
+        space->indexes[i] = indexes + i * index_words;
+}
+
+void vlhgc_space_init(struct space *space, const struct type *types) {
+    space->types = types;
+    space->geometry.value_mask = ~(word)(WORD_BYTES - 1);
+    space->geometry.value_start = (uintptr_t)space->geometry.start;
+    space->geometry.reference_tags = 1;
+    vlhgc_frontier_init(space);
+}
+
+void vlhgc_space_destroy(struct space *space) {
+    vlhgc_frontier_retreat(space);
+    vlhgc_pool_destroy(&space->frontier.pool);
+    vlhgc_memory_poison(space->geometry.start, space->region_count * space->region_bytes, false);
+}
+
+void vlhgc_space_add_side_table(struct space *space, struct side_table table) {
+    ASSERT(space->side_table_count < MAX_SIDE_TABLES);
+    space->side_tables[space->side_table_count++] = table;
+}
+
+void vlhgc_space_use_tags(struct space *space, unsigned reference_tags) {
+    space->geometry.reference_tags = reference_tags;
+}
+
+void vlhgc_space_use_boxing(struct space *space, word mask, word bits) {
+    space->geometry.value_mask = mask | (word)plain_address((void *)UINTPTR_MAX);
+    space->geometry.value_start = bits | (uintptr_t)space->geometry.start;
+}
+
+/* ---- Taking ---- */
+
+/* The first of `count` adjacent bits in [from, end) that equal `wanted`; or NO_REGION. */
+static region_id find_run(const uint64_t *bits, bool wanted, size_t from, size_t end,
+                          size_t count) {
+    while (from < end) {
+        from = bits_find(bits, from, end, wanted);
+        size_t stop = bits_find(bits, from, min_of(from + count, end), !wanted);
+        if (stop - from == count)
+            return from;
+        from = stop;
+    }
+    return NO_REGION;
+}
+
+/* The lowest spare region is the one that eden used last time, so it is likely to be in cache. */
+static region_id find_free(struct space *space, size_t count) {
+    const uint64_t *in_use = space->indexes[INDEX_IN_USE];
+    region_id found = NO_REGION;
+    if (space->options->stress) {
+        size_t window = 2 * space->regions_in_use + count + QUARANTINE_REGIONS;
+        found = find_run(in_use, false, space->stress_cursor,
+                         min_of(window, reserved_regions(space)), count);
+    } else if (space->regions_committed >= space->regions_in_use + count) {
+        found = find_run(space->indexes[INDEX_SPARE], true, 0, space->region_count, count);
+    }
+    if (found == NO_REGION)
+        found = find_run(in_use, false, 0, reserved_regions(space), count);
+    space->stress_cursor = found + count;
+    return found;
+}
+
+/* Finds `count` adjacent free regions, and counts them as in use. */
+static region_id take_run(struct space *space, size_t count) {
+    region_id first = count <= free_regions(space) ? find_free(space, count) : NO_REGION;
+    if (first == NO_REGION)
+        return NO_REGION;
+    char *start = region_start(space, first);
+    if (space->options->stress && !vlhgc_memory_protect(start, count * space->region_bytes, true))
+        return NO_REGION;
+    if (first < space->region_count)
+        vlhgc_memory_poison(start, min_of(count, space->region_count - first) * space->region_bytes,
+                            false);
+    for (region_id r = first; r < first + count; r++) {
+        struct region *region = &space->regions[r];
+        ASSERT(region->state == REGION_FREE);
+        region->blank = !bit_test(space->indexes[INDEX_SPARE], r);
+        region->taken_at = region->examined_at = space->allocated_bytes;
+        space->regions_committed += region->blank;
+        bit_clear(space->indexes[INDEX_SPARE], r);
+        bit_set(space->indexes[INDEX_IN_USE], r);
+    }
+    space->regions_in_use += count;
+    space->region_count = max_of(space->region_count, first + count);
+    vlhgc_space_trim(space, space->region_limit);
+    return first;
+}
+
+region_id vlhgc_space_take(struct space *space, enum region_state state, unsigned group) {
+    region_id r = take_run(space, 1);
+    if (r == NO_REGION)
+        return NO_REGION;
+    space->regions[r].group = (uint16_t)group;
+    space->regions[r].examined = state == REGION_SURVIVOR;
+    vlhgc_region_become(space, r, state);
+    vlhgc_frontier_prepare_tables(space, r);
+    return r;
+}
+
+region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t bytes) {
+    size_t count = divide_up(bytes, space->region_bytes);
+    region_id spine = take_run(space, count);
+    if (spine == NO_REGION)
+        return NO_REGION;
+    space->regions[spine].group = (uint16_t)group;
+    space->regions[spine].large = true;
+    space->regions[spine].leaves = (uint32_t)count - 1;
+    for (region_id leaf = spine + 1; leaf < spine + count; leaf++) {
+        space->regions[leaf].state = REGION_LEAF;
+        space->regions[leaf].spine = (uint32_t)spine;
+        region_changed(space, leaf);
+    }
+    vlhgc_region_become(space, spine, REGION_EDEN);
+    return spine;
+}
+
+/* ---- Giving back ---- */
+
+static void discard_memory(struct space *space, region_id first, size_t count) {
+    char *start = region_start(space, first);
+    vlhgc_memory_poison(start, count * space->region_bytes, false);
+    vlhgc_memory_discard(start, count * space->region_bytes);
+    vlhgc_memory_poison(start, count * space->region_bytes, true);
+    space->regions_committed -= count;
+    for (region_id r = first; r < first + count; r++) {
+        bit_clear(space->indexes[INDEX_SPARE], r);
+        space->regions[r].tables_ready = false;
+    }
+}
+
+void vlhgc_space_release(struct space *space, region_id first) {
+    const struct region *region = &space->regions[first];
+    size_t count = 1 + (size_t)region->leaves;
+    ASSERT(!region->used_bytes && !region->dark_bytes && !region->holes && !region->pins);
+    vlhgc_region_become(space, first, REGION_FREE);
+    for (region_id r = first; r < first + count; r++) {
+        space->regions[r] = (struct region){.stale_marks = space->regions[r].stale_marks,
+                                            .tables_ready = space->regions[r].tables_ready};
+        bit_clear(space->indexes[INDEX_IN_USE], r);
+        bit_set(space->indexes[INDEX_SPARE], r);
+        region_changed(space, r);
+    }
+    space->regions_in_use -= count;
+    vlhgc_memory_poison(region_start(space, first), count * space->region_bytes, true);
+    if (space->options->stress) {
+        discard_memory(space, first, count);
+        vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, false);
+    }
+}
+
+static void discard_part(const struct space *space, void *table, size_t divisor, region_id first,
+                         size_t count) {
+    size_t bytes = space->region_bytes / divisor;
+    vlhgc_memory_discard((char *)table + first * bytes, count * bytes);
+}
+
+/* The tables of free regions are all zero, so their pages can go as well. */
+static void discard_tables(struct space *space, region_id first, size_t count) {
+    discard_part(space, space->live, BITMAP_DIVISOR, first, count);
+    if (!sweep_is_running(space)) /* or else a helper may be clearing it */
+        discard_part(space, space->marked, BITMAP_DIVISOR, first, count);
+    for (size_t i = 0; i < space->side_table_count; i++) {
+        const struct side_table *table = &space->side_tables[i];
+        if (table->parallel)
+            discard_part(space, table->start, table->divisor, first, count);
+    }
+}
+
+void vlhgc_space_trim(struct space *space, size_t committed) {
+    const uint64_t *spare = space->indexes[INDEX_SPARE];
+    committed = max_of(committed, space->regions_in_use);
+    while (space->regions_committed > committed) {
+        size_t last = bits_find_last(spare, 0, space->region_count - 1), count = 1;
+        while (count <= last && count < space->regions_committed - committed &&
+               bit_test(spare, last - count))
+            count++;
+        discard_memory(space, last + 1 - count, count);
+        discard_tables(space, last + 1 - count, count);
+    }
+}

@@ -1,0 +1,35 @@
+/* Taking regions and giving them back.
+ *
+ * A free region has clean cards, and no card list, note or `live` bit. It is spare while it still
+ * has its memory, which saves the system the work of providing that again. */
+#ifndef VLHGC_REGION_SPACE_H
+#define VLHGC_REGION_SPACE_H
+
+#include "gc/region/region.h"
+
+/* `options` has a settled limit and region size. The tables get room for so many regions. */
+void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struct options *options,
+                         size_t regions);
+void vlhgc_space_init(struct space *space, const struct type *types);
+void vlhgc_space_destroy(struct space *space);
+
+/* Registers another folder's table, whose pages then come and go with the regions'. */
+void vlhgc_space_add_side_table(struct space *space, struct side_table table);
+
+/* How slots encode references; see struct geometry. */
+void vlhgc_space_use_tags(struct space *space, unsigned reference_tags);
+void vlhgc_space_use_boxing(struct space *space, word mask, word bits);
+
+/* Takes a region for small objects, as REGION_EDEN or REGION_SURVIVOR. NO_REGION at the limit. */
+region_id vlhgc_space_take(struct space *space, enum region_state state, unsigned group);
+
+/* The same for a run of eden regions that a large object fits in. */
+region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t bytes);
+
+/* Frees a region with its leaves. */
+void vlhgc_space_release(struct space *space, region_id r);
+
+/* Gives the memory of spare regions back, until at most `committed` regions have any. */
+void vlhgc_space_trim(struct space *space, size_t committed);
+
+#endif

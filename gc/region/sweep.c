@@ -1,0 +1,122 @@
+#include "gc/region/sweep.h"
+
+#include <string.h>
+
+#include "gc/region/holes.h"
+#include "gc/region/objects.h"
+#include "lib/memory.h"
+
+/* With less than this part of it free, a region is not worth a walk: that is all dark matter. */
+enum { DENSE_DIVISOR = 64 };
+
+/* Empties a region's list of holes, and returns where the first is to be linked. */
+static struct hole **start_list(struct region *region) {
+    region->holes = NULL;
+    region->hole_bytes = region->largest_hole_bytes = 0;
+    region->unswept = false;
+    return &region->holes;
+}
+
+/* Returns where the next hole is to be linked. */
+static struct hole **add_gap(struct region *region, struct hole **link, char *start,
+                             const char *end) {
+    size_t bytes = (size_t)(end - start);
+    if (bytes < MIN_HOLE_BYTES)
+        return link;
+    struct hole *hole = *link = (struct hole *)start;
+    *hole = (struct hole){NULL, bytes};
+    region->hole_bytes += bytes;
+    region->largest_hole_bytes = max_of(region->largest_hole_bytes, bytes);
+    return &hole->next;
+}
+
+static void count_dark_matter(struct space *space, region_id r) {
+    const struct region *region = &space->regions[r];
+    vlhgc_region_set_bytes(space, r, region->used_bytes,
+                           span_bytes(space, r) - region->used_bytes - region->hole_bytes);
+}
+
+static char *end_of(word *header) {
+    return (char *)header + header_bytes(*header);
+}
+
+/* Reading a header may miss the cache. So an object's end is read only where the next object
+ * starts far enough away for a hole to lie between them. */
+static void find_holes(struct space *space, region_id r, struct hole **link) {
+    struct region *region = &space->regions[r];
+    word *previous = NULL;
+    char *start = region_start(space, r);
+    size_t end = first_bit_of(space, r + 1) / 64;
+    for (size_t i = first_bit_of(space, r) / 64; i < end; i++) {
+        for (uint64_t bits = space->live[i]; bits; bits &= bits - 1) {
+            word *header = (word *)space->geometry.start + i * 64 + lowest_bit(bits);
+            if (!previous)
+                link = add_gap(region, link, start, (char *)header);
+            else if (header - previous >= (MIN_OBJECT_BYTES + MIN_HOLE_BYTES) / WORD_BYTES)
+                link = add_gap(region, link, end_of(previous), (char *)header);
+            previous = header;
+        }
+    }
+    add_gap(region, link, previous ? end_of(previous) : start, start + space->region_bytes);
+}
+
+void vlhgc_sweep(struct space *space, region_id r) {
+    struct region *region = &space->regions[r];
+    struct hole **link = start_list(region);
+    if (!region->large &&
+        space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR)
+        find_holes(space, r, link);
+    count_dark_matter(space, r);
+}
+
+void vlhgc_sweep_packed(struct space *space, region_id r) {
+    struct region *region = &space->regions[r];
+    add_gap(region, start_list(region), region_top(space, r), region_start(space, r + 1));
+    count_dark_matter(space, r);
+}
+
+/* ---- After a global mark ---- */
+
+void vlhgc_sweep_begin(struct space *space) {
+    ASSERT(!sweep_is_running(space) && !space->eden_regions);
+    uint64_t *marked = space->marked;
+    space->marked = space->live;
+    space->live = marked;
+    EACH_REGION (space, r)
+        space->regions[r].stale_marks = true;
+    space->next_to_sweep = 0;
+    space->sweep_end = space->region_count;
+    memset(space->swept_dark_bytes, 0, sizeof space->swept_dark_bytes);
+}
+
+void vlhgc_sweep_if_due(struct space *space, region_id r) {
+    const struct region *region = &space->regions[r];
+    if (!region->unswept)
+        return;
+    vlhgc_sweep(space, r);
+    space->swept_dark_bytes[region->swept_group] += region->dark_bytes;
+}
+
+/* A region that has been freed since the mark still has its stale marks. */
+bool vlhgc_sweep_step(struct space *space) {
+    if (space->next_to_sweep == space->sweep_end)
+        return false;
+    region_id r = space->next_to_sweep++;
+    if (space->regions[r].stale_marks)
+        vlhgc_bitmap_clear(space, space->marked, r);
+    space->regions[r].stale_marks = false;
+    vlhgc_sweep_if_due(space, r);
+    return space->next_to_sweep < space->sweep_end;
+}
+
+void vlhgc_sweep_end(struct space *space) {
+    ASSERT(space->next_to_sweep == space->sweep_end);
+    space->next_to_sweep = space->sweep_end = 0;
+}
+
+void vlhgc_sweep_discard_marks(struct space *space) {
+    vlhgc_memory_discard(space->marked, space->region_count * space->region_bytes / BITMAP_DIVISOR);
+    for (region_id r = 0; r < space->region_count; r++)
+        space->regions[r].stale_marks = space->regions[r].tables_ready = false;
+    space->next_to_sweep = space->sweep_end = 0;
+}

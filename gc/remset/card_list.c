@@ -1,0 +1,207 @@
+#include "gc/remset/card_list.h"
+
+#include <string.h>
+
+#include "gc/policy/yield.h"
+#include "gc/remset/cards.h"
+#include "lib/memory.h"
+
+/* The pool may take this part of the heap's size, which is near the reference's 4%. With
+ * `card_lists=all` it has an entry for every word. */
+enum { POOL_DIVISOR = 32, FULL_POOL_DIVISOR = WORD_BYTES / sizeof(card_id) };
+#define LEAST_POOL_BYTES (256 * KIB)
+
+/* Stale entries do no harm, so the clearing pass leaves those that it has no time for. */
+enum { MAX_CLEARING_CARDS = 1 << 16 };
+
+/* ---- The pool ---- */
+
+size_t vlhgc_card_buffers_for(const struct options *options, uint64_t heap_bytes) {
+    size_t divisor = options->card_lists == CARD_LISTS_ALL ? FULL_POOL_DIVISOR : POOL_DIVISOR;
+    return max_of(heap_bytes / divisor, LEAST_POOL_BYTES) / sizeof(struct card_buffer);
+}
+
+void vlhgc_card_lists_set_pool(struct remset *remset, uint64_t heap_bytes) {
+    ASSERT(heap_bytes <= remset->space->options->heap_limit);
+    remset->buffer_budget = vlhgc_card_buffers_for(remset->space->options, heap_bytes);
+}
+
+/* 0 if the pool is used up. */
+static uint32_t take_buffer(struct remset *remset) {
+    if (remset->buffers_in_use >= remset->buffer_budget)
+        return 0;
+    remset->buffers_in_use++;
+    uint32_t buffer = remset->free_buffer;
+    if (!buffer)
+        return (uint32_t)++remset->buffers_made;
+    remset->free_buffer = remset->buffers[buffer].next;
+    return buffer;
+}
+
+/* Takes the buffer that `link` names out of its chain. */
+static void free_buffer(struct remset *remset, uint32_t *link) {
+    uint32_t buffer = *link;
+    *link = remset->buffers[buffer].next;
+    remset->buffers[buffer].next = remset->free_buffer;
+    remset->free_buffer = buffer;
+    remset->buffers_in_use--;
+}
+
+/* ---- The life of a list ---- */
+
+void vlhgc_card_list_set_limit(struct remset *remset, region_id r, uint64_t limit) {
+    remset->lists[r].limit = limit;
+}
+
+void vlhgc_card_list_empty(struct remset *remset, region_id r) {
+    struct card_list *list = &remset->lists[r];
+    while (list->first_buffer)
+        free_buffer(remset, &list->first_buffer);
+    list->count = 0;
+    region_changed(remset->space, r);
+}
+
+void vlhgc_card_list_drop(struct remset *remset, region_id r, vlhgc_list_state state) {
+    vlhgc_card_list_empty(remset, r);
+    vlhgc_region_set_list_state(remset->space, r, state);
+    if (state == VLHGC_LIST_OVERFLOWED)
+        remset->counts.lists_overflowed++;
+    else
+        remset->counts.lists_made_stable++;
+}
+
+void vlhgc_card_list_start_rebuilding(struct remset *remset, region_id r, uint64_t limit) {
+    ASSERT(remset->lists[r].count == 0);
+    vlhgc_region_set_list_state(remset->space, r, VLHGC_LIST_REBUILDING);
+    vlhgc_card_list_set_limit(remset, r, limit);
+}
+
+void vlhgc_card_list_rebuilt(struct remset *remset, region_id r) {
+    vlhgc_region_set_list_state(remset->space, r, VLHGC_LIST_ACCURATE);
+    remset->counts.lists_rebuilt++;
+}
+
+void vlhgc_card_lists_restart(struct remset *remset) {
+    struct space *space = remset->space;
+    EACH_REGION (space, r) {
+        vlhgc_remset_forget_region(remset, r);
+        if (!takes_cards(region_at(space, r)))
+            vlhgc_card_list_start_rebuilding(remset, r, 0);
+        if (region_at(space, r)->list_state == VLHGC_LIST_REBUILDING)
+            vlhgc_card_list_rebuilt(remset, r);
+    }
+    ASSERT(remset->buffers_in_use == 0);
+    vlhgc_memory_discard(remset->buffers, (remset->buffers_made + 1) * sizeof *remset->buffers);
+    remset->buffers_made = remset->free_buffer = 0;
+}
+
+/* ---- Entries ---- */
+
+void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card) {
+    struct space *space = remset->space;
+    struct card_list *list = &remset->lists[r];
+    struct card_buffer *buffer = &remset->buffers[list->first_buffer];
+    if (!(flags_of(&space->geometry, r) & TRACKED) ||
+        (buffer->count && buffer->cards[buffer->count - 1] == card))
+        return;
+    if (list->count >= list->limit) {
+        bool longest = list->limit >= vlhgc_longest_list(space->options);
+        vlhgc_card_list_drop(remset, r, longest ? VLHGC_LIST_OVERFLOWED : VLHGC_LIST_STABLE);
+        return;
+    }
+    if (!list->first_buffer || buffer->count == BUFFER_CARDS) {
+        uint32_t fresh = take_buffer(remset);
+        if (!fresh) {
+            vlhgc_card_list_drop(remset, r, VLHGC_LIST_OVERFLOWED);
+            return;
+        }
+        buffer = &remset->buffers[fresh];
+        buffer->next = list->first_buffer;
+        buffer->count = 0;
+        list->first_buffer = fresh;
+    }
+    buffer->cards[buffer->count++] = card;
+    list->count++;
+    remset->counts.cards_added++;
+    region_changed(space, r);
+    bit_set(remset->points_into[region_of_card(&space->geometry, card)].bits, r % SUMMARY_BITS);
+    if (UNLIKELY(remset->details))
+        vlhgc_report_detail(remset->details, DETAIL_REMEMBER, card, r, NO_DETAIL);
+}
+
+size_t vlhgc_card_list_flush(struct remset *remset, region_id r) {
+    size_t count = 0;
+    EACH_BUFFER (remset, r, buffer) {
+        __builtin_prefetch(&remset->buffers[buffer->next]);
+        for (uint32_t i = 0; i < buffer->count; i++) {
+            if (!vlhgc_cards_include(remset, buffer->cards[i]))
+                continue;
+            count++;
+            if (UNLIKELY(remset->details))
+                vlhgc_report_detail(remset->details, DETAIL_SCAN_CARD, buffer->cards[i], r,
+                                    NO_DETAIL);
+        }
+    }
+    vlhgc_card_list_empty(remset, r);
+    return count;
+}
+
+/* ---- The clearing pass ---- */
+
+static void clear_buffer(struct remset *remset, region_id r, struct card_buffer *buffer) {
+    const struct geometry *g = &remset->space->geometry;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < buffer->count; i++) {
+        card_id card = buffer->cards[i];
+        if (!card_is_compressed(remset, card) && flags_of(g, region_of_card(g, card)) & OLD)
+            buffer->cards[kept++] = card;
+        else if (UNLIKELY(remset->details))
+            vlhgc_report_detail(remset->details, DETAIL_FORGET, card, r, NO_DETAIL);
+    }
+    remset->counts.clear_from_region_references_cards_processed += buffer->count;
+    remset->counts.clear_from_region_references_cards_cleared += buffer->count - kept;
+    remset->lists[r].count -= buffer->count - kept;
+    buffer->count = kept;
+}
+
+static void clear_list(struct remset *remset, region_id r) {
+    for (uint32_t *link = &remset->lists[r].first_buffer; *link;) {
+        struct card_buffer *buffer = &remset->buffers[*link];
+        clear_buffer(remset, r, buffer);
+        if (buffer->count)
+            link = &buffer->next;
+        else
+            free_buffer(remset, link);
+    }
+    region_changed(remset->space, r);
+}
+
+static void add_targets(struct targets *targets, const struct targets *more) {
+    for (size_t i = 0; i < SUMMARY_BITS / 64; i++)
+        targets->bits[i] |= more->bits[i];
+}
+
+void vlhgc_card_lists_take_targets(struct remset *remset, region_id r, struct targets *targets) {
+    for (region_id each = r; each <= r + region_at(remset->space, r)->leaves; each++) {
+        add_targets(targets, &remset->points_into[each]);
+        remset->points_into[each] = (struct targets){0};
+    }
+}
+
+void vlhgc_card_lists_clear(struct remset *remset, const struct collection_set *set) {
+    struct targets targets = {0};
+    EACH_IN_SET (set, member)
+        vlhgc_card_lists_take_targets(remset, member->region, &targets);
+    for (size_t i = 0; i < remset->card_region_count; i++)
+        add_targets(&targets, &remset->points_into[remset->card_regions[i]]);
+    uint64_t budget = MAX_CLEARING_CARDS;
+    EACH_BIT (targets.bits, SUMMARY_BITS, bit) {
+        for (region_id r = bit; r < remset->space->region_count; r += SUMMARY_BITS) {
+            uint64_t count = remset->lists[r].count;
+            if (!count || count > budget)
+                continue;
+            budget -= count;
+            clear_list(remset, r);
+        }
+    }
+}
