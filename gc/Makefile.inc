@@ -64,6 +64,8 @@ libvlhgc_la_SOURCES += \
 	gc/policy/delegate.h \
 	gc/policy/learning.c \
 	gc/policy/learning.h \
+	gc/policy/lifetimes.c \
+	gc/policy/lifetimes.h \
 	gc/policy/method.c \
 	gc/policy/method.h \
 	gc/policy/outlook.h \

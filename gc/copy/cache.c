@@ -1,8 +1,8 @@
 /* Where survivors go.
  *
  * Those that stay in the nursery get fresh regions, as they will be collected again at once. The
- * others first fill the holes of regions that are as old or older, which then take their age. With
- * no free region left, any hole of the context will do.
+ * others first fill the holes of regions of their own age, and of older ones that the plan allows,
+ * which then take their age. With no free region left, any hole of the context will do.
  *
  * A worker has three caches for each group:
  *
@@ -84,6 +84,7 @@ static void count_transfer(struct copier *copier, unsigned group, region_id r, s
 }
 
 static void leave_region(struct worker *w, struct cache *cache, unsigned group) {
+    cache->exhausted = false;
     if (!cache->has_region)
         return;
     /* If a wide object has passed every hole, the next is not to try them again. */
@@ -109,6 +110,7 @@ static bool is_in_context(const struct copier *copier, region_id r, unsigned gro
 
 static region_id find_preferred_holes(struct copier *copier, const struct request *request) {
     struct space *space = copier->space;
+    const struct destination *destination = &copier->plan->destinations[request->group];
     uint32_t *next = &copier->searches[request->group][request->kind].preferred;
     for (;; ++*next) {
         region_id r = bits_find(space->indexes[INDEX_REFILLABLE], *next, space->region_count, true);
@@ -117,8 +119,9 @@ static region_id find_preferred_holes(struct copier *copier, const struct reques
             return NO_REGION;
         bool same_kind = !copier->plan->packed_header ||
                          copier->regions[r].packed == (request->kind == PACKED_CACHE);
+        unsigned group = region_at(space, r)->group;
         if (same_kind && is_in_context(copier, r, request->group) &&
-            region_at(space, r)->group >= copier->plan->destinations[request->group].group &&
+            (group == destination->group || group >= destination->first_refilled) &&
             vlhgc_holes_may_fit(space, r, request->bytes))
             return r;
     }
@@ -160,6 +163,7 @@ static bool next_region(struct worker *w, struct cache *cache, const struct requ
         *cache = (struct cache){
             .has_region = true, .region = r, .untried = vlhgc_holes_borrow(copier->space, r)};
     vlhgc_worker_unlock(w);
+    cache->exhausted = r == NO_REGION;
     return r != NO_REGION;
 }
 
@@ -183,15 +187,17 @@ struct cache *vlhgc_cache_with_room(struct worker *w, unsigned group, word heade
         return NULL;
     if (request.bytes > WIDE_BYTES && room_in(&caches[request.kind]) < request.bytes) {
         request.kind = WIDE_CACHE;
-    } else if (request.kind == MAIN_CACHE && !caches[MAIN_CACHE].has_region) {
+    } else if (request.kind == MAIN_CACHE && !caches[MAIN_CACHE].has_region &&
+               caches[WIDE_CACHE].has_region) {
         /* A few survivors need not take two regions. */
         caches[MAIN_CACHE] = caches[WIDE_CACHE];
         caches[WIDE_CACHE] = (struct cache){0};
     }
     struct cache *cache = &caches[request.kind];
-    while (!next_hole(cache, request.bytes))
-        if (!next_region(w, cache, &request))
+    while (!next_hole(cache, request.bytes)) {
+        if (cache->exhausted || !next_region(w, cache, &request))
             return NULL;
+    }
     if (limited) /* the next object must come here too */
         cache->limit = cache->top + request.bytes;
     return cache;

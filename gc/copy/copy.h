@@ -35,8 +35,9 @@ struct copy_plan {
     /* For the survivors of each group that is in the set. */
     struct destination {
         uint16_t group;
-        bool promoted;       /* they leave the nursery */
-        uint32_t list_limit; /* for the regions that are taken for them */
+        bool promoted;           /* they leave the nursery */
+        uint16_t first_refilled; /* of the older groups whose holes they may fill */
+        uint32_t list_limit;     /* for the regions that are taken for them */
     } destinations[MAX_GROUPS];
 };
 

@@ -29,6 +29,7 @@ struct cache {
     char *top, *limit;
     char *start, *end; /* of the hole; `limit` may fall short of `end` */
     bool has_region;
+    bool exhausted; /* it has found none, and need not search again in this collection */
     region_id region;
     struct hole *untried;
     struct hole *first_passed, *last_passed; /* too small for a wide object, but worth keeping */

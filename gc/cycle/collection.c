@@ -41,7 +41,8 @@ void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bo
         .outcome = in_place ? VLHGC_SWEPT : VLHGC_EVACUATED,
         .group = region->group,
         .eden = region->state == REGION_EDEN,
-        .examined = region->examined,
+        .examined_age = region->examined_age,
+        .target = region->target,
         .used_bytes = region->used_bytes,
         .cards = heap->remset.lists[r].count,
     };
@@ -117,6 +118,7 @@ static void sweep_member(vlhgc_heap *heap, struct member *member) {
         return;
     }
     vlhgc_region_measured(space, r, live_bytes);
+    vlhgc_region_examined(space, r, age_of(space->options, region_at(space, r)->group));
     (slid ? vlhgc_sweep_packed : vlhgc_sweep)(space, r);
     vlhgc_region_become(space, r, REGION_OLD);
     if (is_marking(&heap->mark))

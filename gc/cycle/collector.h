@@ -31,6 +31,7 @@ struct pause {
 struct selector {
     vlhgc_policy_fn *policy; /* NULL for the one that the options name */
     void *policy_data;
+    struct candidates candidates[MAX_GROUPS];
     vlhgc_snapshot snapshot;
     vlhgc_selection selection;
     vlhgc_choice *choices; /* room for the policy's answer */

@@ -29,7 +29,8 @@ static uint64_t list_limit_for(const vlhgc_heap *heap, region_id r, uint64_t liv
 
 static uint64_t live_bytes_after_mark(const vlhgc_heap *heap, region_id r) {
     const struct region *region = region_at(&heap->space, r);
-    return scaled(region->used_bytes, outlook_of(heap)->history.survival[region->group]);
+    return scaled(region->used_bytes,
+                  vlhgc_live_share(outlook_of(heap), region->group, region->examined_age));
 }
 
 /* If regions are short, or were after the last mark, the sparsest get lists of any length. */

@@ -19,8 +19,9 @@ static void take_every_region(vlhgc_heap *heap) {
     EACH_IN_SET (set, member) {
         unsigned context = context_of(options, member->group);
         unsigned oldest = group_for(options, context, (unsigned)options->max_age);
-        vlhgc_collection_route(heap, member,
-                               (struct destination){(uint16_t)oldest, true, list_limit});
+        vlhgc_collection_route(
+            heap, member,
+            (struct destination){.group = (uint16_t)oldest, .list_limit = list_limit});
     }
 }
 

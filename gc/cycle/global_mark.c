@@ -22,20 +22,20 @@ static void start(vlhgc_heap *heap) {
 
 /* The mark has seen the fate of every group. Returns that of the youngest regions it has judged. */
 static struct fate learn_survival(vlhgc_heap *heap) {
-    struct fate unexamined[MAX_GROUPS] = {0}, by_age[MAX_AGE + 1] = {0};
+    struct evidence evidence = {0};
+    struct fate by_age[MAX_AGE + 1] = {0};
     EACH_REGION (&heap->space, r) {
         const struct region *region = region_at(&heap->space, r);
         const struct marked_region *marked = &heap->mark.regions[r];
         if (!marked->judged)
             continue;
+        unsigned group = judged_group(&heap->mark, r);
+        vlhgc_evidence_add(&evidence, outlook_of(heap), group, region->examined_age,
+                           region->used_bytes, marked->bytes);
         if (!region->large)
-            add_fate(&by_age[age_of(&heap->options, region->group)], region->used_bytes,
-                     marked->bytes);
-        if (!region->examined)
-            add_fate(&unexamined[region->group], region->used_bytes, marked->bytes);
+            add_fate(&by_age[age_of(&heap->options, group)], region->used_bytes, marked->bytes);
     }
-    for (unsigned group = 0; group < heap->stats.group_count; group++)
-        vlhgc_learn_survival(&outlook_of(heap)->history, group, unexamined[group]);
+    vlhgc_learn_lifetimes(outlook_of(heap), &evidence);
     unsigned age = 0;
     while (age < MAX_AGE && !by_age[age].used_bytes)
         age++;

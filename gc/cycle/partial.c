@@ -9,10 +9,14 @@ static struct destination destination_of(const vlhgc_heap *heap, struct ageing a
     const struct options *options = &heap->options;
     unsigned group = vlhgc_next_group(options, ageing, from_group);
     if (age_of(options, group) <= ageing.nursery_age)
-        return (struct destination){(uint16_t)group, false, (uint32_t)vlhgc_longest_list(options)};
+        return (struct destination){.group = (uint16_t)group,
+                                    .list_limit = (uint32_t)vlhgc_longest_list(options)};
     double survival = vlhgc_best_survival_ahead(options, heap->stats.groups, group);
-    return (struct destination){(uint16_t)group, true,
-                                (uint32_t)vlhgc_list_limit(outlook_of(heap), survival)};
+    return (struct destination){
+        .group = (uint16_t)group,
+        .promoted = true,
+        .first_refilled = (uint16_t)vlhgc_first_group_to_refill(outlook_of(heap), group),
+        .list_limit = (uint32_t)vlhgc_list_limit(outlook_of(heap), survival)};
 }
 
 /* The kind of object that the last collection found the program storing into, if one stands out. */

@@ -12,41 +12,40 @@ void vlhgc_collector_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void 
 
 /* ---- Budgets ---- */
 
+static struct prospect prospect_of_region(const vlhgc_heap *heap, region_id r) {
+    const struct region *region = region_at(&heap->space, r);
+    return vlhgc_prospect_of(outlook_of(heap), region->group, region->examined_age,
+                             region->used_bytes, heap->remset.lists[r].count);
+}
+
 static void add_candidate(struct candidates *candidates, const vlhgc_heap *heap, region_id r) {
     const struct region *region = region_at(&heap->space, r);
     candidates->count++;
-    candidates->used_bytes += region->used_bytes;
-    candidates->unexamined_bytes += region->examined ? 0 : region->used_bytes;
-    candidates->cards += heap->remset.lists[r].count;
+    candidates->any_unexamined |= region->examined_age < age_of(&heap->options, region->group);
+    add_prospect(&candidates->prospect, prospect_of_region(heap, r), 1);
 }
 
-static struct prospect prospect_of_region(const vlhgc_heap *heap, region_id r) {
-    struct candidates one = {0};
-    add_candidate(&one, heap, r);
-    return vlhgc_prospect_of(outlook_of(heap), region_at(&heap->space, r)->group, one);
-}
-
-/* Counts what the passes will see: see vlhgc_eligible. */
-static void count_candidates(const vlhgc_heap *heap, struct candidates *candidates,
-                             unsigned nursery_age, bool copy_forward) {
-    EACH_REGION (&heap->space, r) {
-        const struct region *region = region_at(&heap->space, r);
-        if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward))
-            continue;
-        unsigned age = age_of(&heap->options, region->group);
-        if (age > nursery_age && age < heap->options.max_age)
-            add_candidate(&candidates[region->group], heap, r);
-    }
+/* Whether the passes can choose a region: see vlhgc_eligible. */
+static bool is_candidate(const vlhgc_heap *heap, region_id r, unsigned nursery_age,
+                         bool copy_forward) {
+    const struct region *region = region_at(&heap->space, r);
+    if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward))
+        return false;
+    unsigned age = age_of(&heap->options, region->group);
+    return age > nursery_age && age < heap->options.max_age;
 }
 
 /* With nothing allocated since the last collection, there is nothing new to learn or to free. */
-static struct budgets decide_budgets(const vlhgc_heap *heap, unsigned nursery_age,
-                                     bool copy_forward, struct slack slack) {
+static struct budgets decide_budgets(vlhgc_heap *heap, unsigned nursery_age, bool copy_forward,
+                                     struct slack slack) {
     const struct stats *stats = &heap->stats;
-    struct candidates candidates[MAX_GROUPS];
+    struct candidates *candidates = heap->collector->selector.candidates;
     memset(candidates, 0, stats->group_count * sizeof *candidates);
-    if (heap->space.eden_regions && vlhgc_candidates_matter(outlook_of(heap), stats->group_count))
-        count_candidates(heap, candidates, nursery_age, copy_forward);
+    if (heap->space.eden_regions && vlhgc_candidates_matter(outlook_of(heap), stats->group_count)) {
+        EACH_REGION (&heap->space, r)
+            if (is_candidate(heap, r, nursery_age, copy_forward))
+                add_candidate(&candidates[region_at(&heap->space, r)->group], heap, r);
+    }
     return vlhgc_decide_budgets(outlook_of(heap), stats->groups, candidates, stats->group_count,
                                 slack);
 }
@@ -119,6 +118,30 @@ static struct slack accept_choices(vlhgc_heap *heap, struct slack slack) {
     return slack;
 }
 
+static void add_overlooked_group(vlhgc_heap *heap, unsigned group, struct slack *slack) {
+    const vlhgc_snapshot *snapshot = &heap->collector->selector.snapshot;
+    EACH_REGION (&heap->space, r) {
+        if (region_at(&heap->space, r)->group != group ||
+            !is_candidate(heap, r, snapshot->nursery_age, snapshot->copy_forward))
+            continue;
+        struct prospect prospect = prospect_of_region(heap, r);
+        struct slack left = *slack;
+        if (vlhgc_gain(outlook_of(heap), prospect) > 0 && vlhgc_slack_take(&left, prospect) &&
+            vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT))
+            *slack = left;
+    }
+}
+
+/* The oldest go first, as their dead may be keeping younger ones alive. A program's own policy is
+ * not second-guessed. */
+static void add_overlooked(vlhgc_heap *heap, struct slack *slack) {
+    const struct selector *selector = &heap->collector->selector;
+    for (unsigned group = (unsigned)heap->stats.group_count; !selector->policy && group-- > 0;)
+        if (vlhgc_is_overlooked(outlook_of(heap), &heap->stats.groups[group],
+                                &selector->candidates[group]))
+            add_overlooked_group(heap, group, slack);
+}
+
 /* ---- The set ---- */
 
 /* A target is there to be emptied, and any other region is expected to fare as its kind does. */
@@ -132,7 +155,7 @@ static bool stays_in_place(const vlhgc_heap *heap, region_id r, struct ageing ag
         return method.eden_in_place && vlhgc_stays_in_place(options, region->used_bytes);
     uint64_t live_bytes =
         age_of(options, region->group) <= ageing.collected_age
-            ? scaled(region->used_bytes, outlook_of(heap)->history.second_survival)
+            ? scaled(region->used_bytes, second_survival_of(&outlook_of(heap)->history))
             : (uint64_t)prospect_of_region(heap, r).live_bytes;
     return !region->target && vlhgc_stays_in_place(options, live_bytes);
 }
@@ -141,7 +164,9 @@ void vlhgc_select(vlhgc_heap *heap, struct ageing ageing, struct method method,
                   struct slack slack) {
     struct selector *selector = &heap->collector->selector;
     ask_policy(heap, ageing.collected_age, !method.compacting, slack);
-    vlhgc_defragment_choose(heap, accept_choices(heap, slack));
+    slack = accept_choices(heap, slack);
+    add_overlooked(heap, &slack);
+    vlhgc_defragment_choose(heap, slack);
     EACH_BIT (selector->chosen, heap->space.region_count, r) {
         bit_clear(selector->chosen, r);
         vlhgc_collection_add(heap, r, selector->reasons[r],

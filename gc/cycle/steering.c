@@ -93,14 +93,16 @@ static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const stru
     uint64_t traced = survived - unscanned_bytes(&heap->space, member);
     unsigned age = age_of(options, member->group);
     *traced_bytes += traced;
-    if (age <= 1 && member->used_bytes <= options->region_size)
-        add_fate(age ? &facts->second : &facts->eden, member->used_bytes, survived);
     if (member->reason == VLHGC_CORE_SAMPLE) {
         add_fate(&facts->samples, member->used_bytes, survived);
         facts->sample_cards += member->cards;
     }
-    if (age > facts->ageing.collected_age)
+    if (age > facts->ageing.collected_age) {
+        facts->recovered_bytes += member->used_bytes - survived;
         return;
+    }
+    if (member->used_bytes <= options->region_size)
+        add_fate(age ? &facts->second : &facts->eden, member->used_bytes, survived);
     facts->young_work += work_of(traced, member->cards);
     if (heap->collector->plan.destinations[member->group].promoted)
         facts->promoted_bytes += survived;
@@ -153,15 +155,14 @@ static void measure_times(const vlhgc_heap *heap, struct partial_facts *facts, u
     }
 }
 
+/* Targets teach nothing, as they are picked for being unlike the rest of their group. */
 static void learn_survival(vlhgc_heap *heap, unsigned nursery_age) {
-    struct fate fates[MAX_GROUPS] = {0};
+    struct evidence evidence = {0};
     EACH_IN_SET (&heap->collector->set, member)
-        if (!member->examined && age_of(&heap->options, member->group) > nursery_age &&
-            member->reason != VLHGC_DEFRAGMENT) /* those are picked for being unlike the rest */
-            add_fate(&fates[member->group], member->used_bytes,
-                     member->copied_bytes + member->kept_bytes);
-    for (unsigned group = 0; group < heap->stats.group_count; group++)
-        vlhgc_learn_survival(&outlook_of(heap)->history, group, fates[group]);
+        if (age_of(&heap->options, member->group) > nursery_age && !member->target)
+            vlhgc_evidence_add(&evidence, outlook_of(heap), member->group, member->examined_age,
+                               member->used_bytes, member->copied_bytes + member->kept_bytes);
+    vlhgc_learn_lifetimes(outlook_of(heap), &evidence);
 }
 
 uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,

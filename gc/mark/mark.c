@@ -41,8 +41,10 @@ void vlhgc_mark_start(struct mark *mark, struct roots *roots) {
     mark->objects = mark->bytes = mark->helper.spent_ns = mark->helper.tracing_ns = 0;
     mark->ran_dry = mark->held_up = false;
     for (region_id r = 0; r < space->region_count; r++) {
-        bool old = has_objects(region_at(space, r));
-        mark->regions[r] = (struct marked_region){.judged = old, .may_be_grey = old};
+        const struct region *region = region_at(space, r);
+        mark->regions[r] = (struct marked_region){.judged = has_objects(region),
+                                                  .may_be_grey = has_objects(region),
+                                                  .first_group = region->group};
     }
     vlhgc_regions_set_marking(space, true);
     vlhgc_mark_shade_roots(mark, roots);
@@ -65,6 +67,8 @@ static void conclude_region(struct mark *mark, region_id r) {
     if (region_at(space, r)->list_state == VLHGC_LIST_REBUILDING)
         vlhgc_card_list_rebuilt(mark->remset, r);
     vlhgc_region_measured(space, r, mark->regions[r].bytes);
+    if (mark->regions[r].judged)
+        vlhgc_region_examined(space, r, age_of(space->options, judged_group(mark, r)));
     if (!mark->regions[r].bytes) {
         vlhgc_remset_forget_region(mark->remset, r);
         vlhgc_space_release(space, r);

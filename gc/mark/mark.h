@@ -44,6 +44,7 @@ struct marked_region {
     size_t bytes;     /* in black objects */
     bool judged;      /* no collection has taken it since the start, so the mark decides its fate */
     bool may_be_grey; /* objects of it may be on the stack */
+    uint16_t first_group; /* at the start */
 };
 
 /* helper.h */
@@ -74,6 +75,13 @@ struct mark {
 
 static inline bool is_marking(const struct mark *mark) {
     return mark->state == MARK_TRACING || mark->state == MARK_CLOSING;
+}
+
+/* The group that a judged region was in when the mark saw it. That may have been at any time
+ * between the start and the end, so the middle stands for it. */
+static inline unsigned judged_group(const struct mark *mark, region_id r) {
+    unsigned group = region_at(mark->space, r)->group;
+    return (unsigned)min_of(divide_up(mark->regions[r].first_group + group, 2), group);
 }
 
 /* The words that a stack needs to hold every object of a heap, and the pieces of long arrays. */

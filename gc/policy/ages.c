@@ -8,19 +8,30 @@ uint64_t vlhgc_tick_bytes(const struct outlook *outlook) {
     return outlook->sizes.capacity_bytes / outlook->options->max_age;
 }
 
+/* Nothing but a second age shows whether one pays: a sample of promoted regions is kept alive by
+ * the dead ones around it. So it is tried now and then, for this share of what is allocated. */
+#define TRIAL_SHARE 0.01
+
+static bool wants_second_age(const struct history *history) {
+    double affordable = TRIAL_SHARE * (double)history->partials_since_second_age;
+    return history->second_survival < SECOND_AGE_SURVIVAL ||
+           (!history->nursery_age && affordable >= history->eden_survival);
+}
+
+/* The nursery can grow only at a tick, when the regions of the age 1 move on. */
 struct ageing vlhgc_decide_ageing(const struct outlook *outlook) {
     const struct options *options = outlook->options;
     const struct history *history = &outlook->history;
-    struct ageing ageing = {.collected_age = history->nursery_age};
+    struct ageing ageing = {.collected_age = history->nursery_age,
+                            .tick = options->stress ||
+                                    history->promoted_bytes >= vlhgc_tick_bytes(outlook)};
     if (options->nursery_age != OPTION_AUTO) {
         ageing.nursery_age = (unsigned)min_of(options->nursery_age, options->max_age - 1);
         ageing.collected_age = ageing.nursery_age;
-    } else if (options->stress || history->second_survival < SECOND_AGE_SURVIVAL) {
+    } else if (options->stress ||
+               (wants_second_age(history) && (ageing.collected_age || ageing.tick))) {
         ageing.nursery_age = 1;
     }
-    /* Before the nursery grows by an age, the regions of that age must move on. */
-    ageing.tick = options->stress || ageing.nursery_age > ageing.collected_age ||
-                  history->promoted_bytes >= vlhgc_tick_bytes(outlook);
     return ageing;
 }
 

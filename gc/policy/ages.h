@@ -46,6 +46,12 @@ struct ageing vlhgc_decide_ageing(const struct outlook *outlook);
 /* The group in which the survivors of a group end up. */
 unsigned vlhgc_next_group(const struct options *options, struct ageing ageing, unsigned group);
 
+/* What is expected to survive a second age. Before it is known, it is taken to be like the first.
+ */
+static inline double second_survival_of(const struct history *history) {
+    return history->nursery_grew ? history->eden_survival : history->second_survival;
+}
+
 /* What is promoted from one tick to the next. */
 uint64_t vlhgc_tick_bytes(const struct outlook *outlook);
 

@@ -23,6 +23,7 @@ void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) 
                                             .eden_survival = 0.3,
                                             .usual_survival = 0.3,
                                             .nursery_age = 1,
+                                            .nursery_grew = true,
                                             .ns_per_marked_byte = 0.4,
                                             .partials_before_mark = 1,
                                             .partials_since_mark = 1,
@@ -30,7 +31,7 @@ void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) 
                                             .generosity = 1,
                                             .ready_to_resize = true}};
     for (size_t group = 0; group < MAX_GROUPS; group++)
-        outlook->history.survival[group] = 1;
+        outlook->history.survival_curve[group] = 1;
 }
 
 /* ---- Partial collections ---- */
@@ -69,29 +70,40 @@ static void learn_young_survival(struct outlook *outlook, const struct partial_f
         return;
     history->eden_survival = survival_of(facts->eden);
     blend(&history->usual_survival, history->eden_survival, SLOWLY);
+    /* What was known before a trial is out of date. */
     if (facts->second.used_bytes)
-        blend(&history->second_survival, survival_of(facts->second), QUICKLY);
+        blend(&history->second_survival, survival_of(facts->second),
+              history->nursery_grew ? 1 : QUICKLY);
 }
 
 static double growth_of(uint64_t after, uint64_t before, uint64_t allocated) {
     return ((double)after - (double)before) / (double)max_of(allocated, 1);
 }
 
-/* Old regions are freed in bursts, after each tick. So growth is averaged over a few ticks, unless
- * those are far apart. */
+/* Promotion is followed closely, as it can change at any moment. What is recovered from old regions
+ * comes in bursts, after each tick, and so is kept apart. */
 static void learn_growth(struct outlook *outlook, const struct partial_facts *facts,
                          uint64_t allocated) {
-    const double ticks_averaged = 3, least_weight = 0.1;
     const struct census *now = &outlook->census, *before = &facts->before;
     struct history *history = &outlook->history;
-    uint64_t added = facts->promoted_bytes + excess(now->outside_bytes, before->outside_bytes);
-    double ticks = ratio(added, vlhgc_tick_bytes(outlook));
-    double weight =
-        history->partial_count ? fmin(fmax(ticks / ticks_averaged, least_weight), STEADILY) : 1;
-    blend(&history->old_growth, growth_of(now->old_bytes, before->old_bytes, allocated), weight);
-    blend(&history->held_growth, growth_of(now->held_bytes, before->held_bytes, allocated), weight);
+    double weight = weight_of_time(history);
+    blend(&history->old_growth,
+          growth_of(now->old_bytes + facts->recovered_bytes, before->old_bytes, allocated), weight);
+    blend(&history->held_growth,
+          growth_of(now->held_bytes + facts->recovered_bytes, before->held_bytes, allocated),
+          weight);
     blend(&history->outside_growth, growth_of(now->outside_bytes, before->outside_bytes, allocated),
           weight);
+}
+
+static void learn_recovery(struct outlook *outlook, const struct partial_facts *facts) {
+    enum { TICKS_REMEMBERED = 6 }; /* enough that one burst more or less matters little */
+    struct history *history = &outlook->history;
+    double kept = exp(-ratio(facts->promoted_bytes, TICKS_REMEMBERED * vlhgc_tick_bytes(outlook)));
+    history->recent_promoted_bytes =
+        kept * history->recent_promoted_bytes + (double)facts->promoted_bytes;
+    history->recent_recovered_bytes =
+        kept * history->recent_recovered_bytes + (double)facts->recovered_bytes;
 }
 
 static void learn_ages(struct outlook *outlook, const struct partial_facts *facts) {
@@ -99,11 +111,15 @@ static void learn_ages(struct outlook *outlook, const struct partial_facts *fact
     if (facts->ageing.tick) {
         history->tick_span_bytes = outlook->census.clock_bytes - history->tick_at_bytes;
         history->tick_at_bytes = outlook->census.clock_bytes;
-        history->promoted_bytes = 0;
+        /* The rest counts toward the next tick, so that ages do not depend on eden's size. */
+        uint64_t tick_bytes = vlhgc_tick_bytes(outlook);
+        history->promoted_bytes = min_of(excess(history->promoted_bytes, tick_bytes), tick_bytes);
     }
     history->promoted_bytes += facts->promoted_bytes;
     history->nursery_bytes = facts->nursery_bytes;
     history->nursery_grew = facts->ageing.nursery_age > facts->ageing.collected_age;
+    history->partials_since_second_age =
+        facts->ageing.nursery_age ? 0 : history->partials_since_second_age + 1;
     history->nursery_age = facts->ageing.nursery_age;
 }
 
@@ -137,6 +153,7 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
         learn_growth(outlook, facts, allocated);
         history->wanted_eden_bytes = vlhgc_decide_wanted_eden(outlook);
     }
+    learn_recovery(outlook, facts);
     learn_ages(outlook, facts);
     settle_sample_credit(outlook, facts);
     history->peak_live_bytes =
@@ -147,11 +164,6 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
     if (history->ready_to_resize)
         history->generosity = vlhgc_decide_generosity(outlook);
     history->ready_to_resize = false;
-}
-
-void vlhgc_learn_survival(struct history *history, unsigned group, struct fate fate) {
-    if (fate.used_bytes)
-        blend(&history->survival[group], survival_of(fate), QUICKLY);
 }
 
 /* ---- Marks ---- */
@@ -167,7 +179,7 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
         excess(outlook->census.outside_bytes, facts->unjudged_outside_bytes);
     if (history->live_bytes > history->peak_live_bytes || facts->forget_peak)
         history->peak_live_bytes = history->live_bytes;
-    /* Outside the nursery, only a mark or a sample sees whether a second age would pay. */
+    /* If even the youngest old data was dead, a second age is worth another try. */
     if (!history->nursery_age && facts->youngest.used_bytes)
         history->second_survival = survival_of(facts->youngest);
     history->held_growth = 0; /* survivors go to the new holes first */

@@ -29,8 +29,9 @@ struct partial_facts {
     uint64_t interval_ns; /* since the collection before */
 
     uint64_t work, young_work;              /* in all, and for the nursery and the dirty cards */
-    struct fate eden, second;               /* in regions of small objects, of the ages 0 and 1 */
+    struct fate eden, second;               /* in the nursery's regions of small objects, by age */
     uint64_t promoted_bytes, nursery_bytes; /* survivors that left the nursery, and that stay */
+    uint64_t recovered_bytes;               /* the garbage of old regions */
     struct fate samples;
     uint64_t sample_cards;
 };
@@ -40,9 +41,6 @@ void vlhgc_outlook_init(struct outlook *outlook, const struct options *options);
 
 /* The census of the outlook is that after the cycle, here and below. */
 void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_facts *facts);
-
-/* A collection or a mark has traced regions of a group that were not examined at their age. */
-void vlhgc_learn_survival(struct history *history, unsigned group, struct fate fate);
 
 struct mark_facts {
     /* What arrived during the mark was taken as alive, and not judged. */

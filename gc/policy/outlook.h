@@ -38,19 +38,21 @@ struct history {
     /* ---- What survives ---- */
     double eden_survival, usual_survival; /* in the last collection, and over several */
     double second_survival;               /* of what has survived once */
-    /* Of a region of each group that no trace has examined at its present age. */
-    double survival[MAX_GROUPS];
-    double sample_credit; /* the work that core samples may still cost */
+    double survival_curve[MAX_GROUPS];    /* lifetimes.h */
+    double sample_credit;                 /* the work that core samples may still cost */
 
     /* ---- Ages ---- */
     unsigned nursery_age;
     bool nursery_grew; /* the next pause traces the survivors of two edens, for the first time */
+    uint64_t partials_since_second_age;
     uint64_t nursery_bytes;
     uint64_t promoted_bytes; /* since the last tick */
     uint64_t tick_at_bytes, tick_span_bytes;
 
-    /* ---- How old data grows, for each byte allocated. What is freed counts against it. ---- */
+    /* ---- What each byte of allocation adds to three sizes of the census ---- */
     double old_growth, held_growth, outside_growth;
+    /* Partial collections free some of that again. These sums fade over several ticks. */
+    double recent_promoted_bytes, recent_recovered_bytes;
 
     /* ---- The last global mark or collection ---- */
     struct census at_mark_end;
@@ -90,10 +92,11 @@ static inline bool pauses_are_dear(const struct options *options) {
 }
 
 /* A pause's target is shared out so. The last quarter is kept for what the model gets wrong. */
-#define YOUNG_SHARE 0.6        /* for the nursery, besides the fixed part */
-#define PLANNED_SHARE 0.75     /* for all that is planned */
-#define LEAST_SPARE_SHARE 0.25 /* old regions and the mark get this much even so, or they starve \
-                                */
+#define YOUNG_SHARE 0.6    /* for the nursery, besides the fixed part */
+#define PLANNED_SHARE 0.75 /* for all that is planned */
+#define LEAST_SPARE_SHARE                                                  \
+    0.25 /* old regions and the mark get this much even so, or they starve \
+          */
 
 static inline uint64_t target_ns(const struct options *options) {
     enum { VERIFY_FACTOR = 20 };
@@ -106,8 +109,9 @@ static inline uint64_t slack_ns(const struct options *options, uint64_t spent_ns
                   scaled(target_ns(options), LEAST_SPARE_SHARE));
 }
 
-/* A pause takes on no more than so many bytes for each nanosecond of its target, however few are
- * expected to survive. If all do, it then lasts about twice the target. */
+/* However few are expected to survive, a pause takes no more bytes of eden than this for each
+ * nanosecond of its target, nor of old regions. If all of either do survive, a fast machine needs
+ * twice the target for them. */
 #define SURPRISE_BYTES_PER_NS 6.4
 
 #endif

@@ -7,9 +7,18 @@
 /* Outside memory may double between marks, like the heap's, and by this much in any case. */
 #define OUTSIDE_BASE_BYTES (64 * MIB)
 
+static uint64_t outside_goal(const struct history *history) {
+    return 2 * history->outside_live_bytes + OUTSIDE_BASE_BYTES;
+}
+
 static uint64_t until_used_up(uint64_t room_bytes, double growth) {
     const double least_growth = 0.001; /* what shrinks now may grow again */
     return scaled(room_bytes, 1 / fmax(growth, least_growth));
+}
+
+/* The share of what is promoted that partial collections do not free again. */
+static double lasting_share(const struct history *history) {
+    return fmax(1 - history->recent_recovered_bytes / (history->recent_promoted_bytes + 1), 0);
 }
 
 /* Old data needs room by three measures, and the first to run out counts: its bytes; whole regions,
@@ -19,15 +28,16 @@ static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes
                               uint64_t young_bytes) {
     const struct census *census = &outlook->census;
     const struct history *history = &outlook->history;
+    double lasting = lasting_share(history);
     uint64_t room = excess(heap_bytes, census->old_bytes + young_bytes);
-    uint64_t outside_goal = 2 * history->outside_live_bytes + OUTSIDE_BASE_BYTES;
-    uint64_t runway = min_of(until_used_up(room, history->old_growth),
-                             until_used_up(excess(room + outside_goal, census->outside_bytes),
-                                           history->old_growth + history->outside_growth));
+    uint64_t runway =
+        min_of(until_used_up(room, lasting * history->old_growth),
+               until_used_up(excess(room + outside_goal(history), census->outside_bytes),
+                             lasting * history->old_growth + history->outside_growth));
     if (census->held_bytes <= history->at_mark_end.held_bytes)
         return runway;
     return min_of(runway, until_used_up(excess(heap_bytes, census->held_bytes + young_bytes / 2),
-                                        history->held_growth));
+                                        lasting * history->held_growth));
 }
 
 /* What the program allocates while one thread marks the old data. */
@@ -130,6 +140,10 @@ struct increment vlhgc_increment_after_partial(const struct outlook *outlook,
      * live data has been found, the pause only glances at whether the mark is done. */
     if (progress->aided && progress->bytes < outlook->history.live_bytes / 2)
         increment.ns = target_ns(options) / GLANCE_DIVISOR;
+    /* No limit stops outside memory, so once it has overrun its room, `mark_step` gives way. */
+    uint64_t outside_room = outlook->sizes.free_tenure_bytes + outside_goal(&outlook->history);
+    if (outlook->census.outside_bytes > outside_room)
+        return (struct increment){true, UNLIMITED, slack_ns(options, spent_ns)};
     bool fits = !progress->aided &&
                 progress->expected_bytes < progress->bytes + bytes_marked_in(outlook, increment.ns);
     bool far_behind = debt_of(progress) > progress->expected_bytes / 2;

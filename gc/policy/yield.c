@@ -47,19 +47,26 @@ bool vlhgc_slack_take(struct slack *slack, struct prospect prospect) {
 
 /* ---- Budgets ---- */
 
-struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
-                                  struct candidates candidates) {
-    double dead = (double)candidates.unexamined_bytes * (1 - outlook->history.survival[group]);
-    double used = (double)candidates.used_bytes;
-    return (struct prospect){used, used - dead, (double)candidates.cards, dead};
+/* Garbage that is left for one more tick takes up that tick's share of the room, at the usual
+ * price. That is worth it if enough of the survivors die meanwhile. */
+static bool is_better_later(const struct outlook *outlook, unsigned group, unsigned examined_age) {
+    if (age_of(outlook->options, group) + 1 >= outlook->options->max_age)
+        return false;
+    double dying = vlhgc_live_share(outlook, group, examined_age) -
+                   vlhgc_live_share(outlook, group + 1, examined_age);
+    double share_of_room = ratio(vlhgc_tick_bytes(outlook), outlook->sizes.free_tenure_bytes);
+    return dying > price_of_garbage(outlook) * share_of_room;
 }
 
-static void add_share(struct prospect *sum, struct prospect part, double share) {
-    sum->used_bytes += share * part.used_bytes;
-    sum->live_bytes += share * part.live_bytes;
-    sum->cards += share * part.cards;
-    sum->freed_bytes += share * part.freed_bytes;
+struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
+                                  unsigned examined_age, uint64_t used_bytes, uint64_t cards) {
+    double used = (double)used_bytes, live = used * vlhgc_live_share(outlook, group, examined_age);
+    bool worth_now = live < used && !is_better_later(outlook, group, examined_age);
+    return (struct prospect){used, live, (double)cards, worth_now ? used - live : 0};
 }
+
+/* With a lower rate than this, a group gets too little of any sensible budget. */
+#define LEAST_RATE 0.5
 
 /* The groups that have candidates, in the order of the rate-of-return pass. */
 struct ranking {
@@ -67,6 +74,7 @@ struct ranking {
     struct ranked {
         double rate;
         size_t regions;
+        bool examined;
         struct prospect prospect;
     } groups[MAX_GROUPS];
     size_t paying_regions;
@@ -80,7 +88,7 @@ static void rank(struct ranking *ranking, const struct outlook *outlook,
         if (!candidates[group].count)
             continue;
         struct ranked entry = {rate_of_return(&groups[group]), candidates[group].count,
-                               vlhgc_prospect_of(outlook, group, candidates[group])};
+                               !candidates[group].any_unexamined, candidates[group].prospect};
         size_t at = ranking->count++;
         for (; at > 0 && ranking->groups[at - 1].rate < entry.rate; at--)
             ranking->groups[at] = ranking->groups[at - 1];
@@ -90,15 +98,19 @@ static void rank(struct ranking *ranking, const struct outlook *outlook,
     }
 }
 
-/* What the pass would choose with a budget. */
+/* What the pass would choose with a budget. A group of nothing but fresh survivors is to be avoided
+ * at any cost: they would all survive again, and the rate that makes its age worth taking be lost.
+ */
 static struct prospect rehearse(const struct ranking *ranking, size_t budget, size_t *chosen) {
     struct prospect sum = {0};
     *chosen = 0;
     for (const struct ranked *group = ranking->groups; group < ranking->groups + ranking->count;
          group++) {
         size_t regions = share_of_return(budget - *chosen, group->rate, group->regions);
-        add_share(&sum, group->prospect, ratio(regions, group->regions));
+        add_prospect(&sum, group->prospect, ratio(regions, group->regions));
         *chosen += regions;
+        if (regions && group->examined)
+            sum.cards = INFINITY;
     }
     return sum;
 }
@@ -107,10 +119,7 @@ static struct prospect rehearse(const struct ranking *ranking, size_t budget, si
  * budget is found by trying some. */
 static size_t best_return_budget(const struct outlook *outlook, const struct ranking *ranking,
                                  struct slack *slack) {
-    enum {
-        BUDGET_FACTOR = 8, /* lets a group whose rate has only begun to rise get a region or two */
-        STEP_DIVISOR = 16
-    };
+    enum { BUDGET_FACTOR = 4, STEP_DIVISOR = 16 };
     size_t best = 0, best_chosen = 0;
     struct prospect best_prospect = {0};
     for (size_t budget = 1, chosen; budget <= BUDGET_FACTOR * ranking->paying_regions;
@@ -124,6 +133,12 @@ static size_t best_return_budget(const struct outlook *outlook, const struct ran
             best_prospect = prospect;
         }
     }
+    /* A group whose rate is out of date may stand in the way. Only collecting it corrects that. */
+    if (!best && ranking->paying_regions && ranking->groups[0].rate > LEAST_RATE &&
+        !ranking->groups[0].examined) {
+        best = (size_t)ceil(1 / ranking->groups[0].rate);
+        best_prospect = rehearse(ranking, best, &best_chosen);
+    }
     vlhgc_slack_take(slack, best_prospect);
     /* The other built-in policy spends all that it gets. */
     return outlook->options->policy == POLICY_PROJECTED_SURVIVAL ? best_chosen : best;
@@ -136,11 +151,11 @@ static size_t sample_budget(const struct outlook *outlook, const struct ranking 
     struct prospect all = {0}, average = {0};
     size_t regions = 0, budget = 0;
     for (size_t i = 0; i < ranking->count; i++) {
-        add_share(&all, ranking->groups[i].prospect, 1);
+        add_prospect(&all, ranking->groups[i].prospect, 1);
         regions += ranking->groups[i].regions;
     }
     all.live_bytes = all.used_bytes;
-    add_share(&average, all, ratio(1, regions));
+    add_prospect(&average, all, ratio(1, regions));
     slack.work = fmin(slack.work, outlook->history.sample_credit);
     while (budget < min_of(regions, ranking->count) && vlhgc_slack_take(&slack, average))
         budget++;
@@ -155,6 +170,17 @@ static vlhgc_budget by_share(const struct outlook *outlook, double share) {
     return (vlhgc_budget){scaled(count + 1, regions) - scaled(count, regions), 0};
 }
 
+static bool has_passes(const struct options *options) {
+    return options->dynamic_selection && options->policy != POLICY_NURSERY_ONLY;
+}
+
+/* Whether a region of the group pays, if it has no cards and has never been examined. */
+static bool may_pay(const struct outlook *outlook, unsigned group) {
+    unsigned age = age_of(outlook->options, group);
+    return age > outlook->history.nursery_age && age < outlook->options->max_age &&
+           vlhgc_gain(outlook, vlhgc_prospect_of(outlook, group, 0, 1, 0)) > 0;
+}
+
 bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) {
     const struct options *options = outlook->options;
     if (!options->dynamic_selection)
@@ -162,10 +188,26 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) 
     if (outlook->history.sample_credit >= (double)options->region_size / 2)
         return true;
     for (unsigned group = 0; group < group_count; group++)
-        if (vlhgc_gain(outlook,
-                       vlhgc_prospect_of(outlook, group, (struct candidates){1, 1, 1, 0})) > 0)
+        if (may_pay(outlook, group))
             return true;
     return false;
+}
+
+bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
+                         const struct candidates *candidates) {
+    const struct options *options = outlook->options;
+    return has_passes(options) && options->return_budget == OPTION_AUTO &&
+           options->return_share == SHARE_AUTO && rate_of_return(group) <= LEAST_RATE &&
+           vlhgc_gain(outlook, candidates->prospect) > 0;
+}
+
+unsigned vlhgc_first_group_to_refill(const struct outlook *outlook, unsigned group) {
+    const struct options *options = outlook->options;
+    unsigned first = group;
+    for (unsigned ahead = group; age_of(options, ahead) < options->max_age; ahead++)
+        if (has_passes(options) && may_pay(outlook, ahead))
+            first = ahead + 1;
+    return first;
 }
 
 struct budgets vlhgc_decide_budgets(const struct outlook *outlook, const vlhgc_group_stats *groups,

@@ -15,7 +15,7 @@
 #include <math.h>
 #include <vlhgc/policy.h>
 
-#include "gc/policy/ages.h"
+#include "gc/policy/lifetimes.h"
 
 /* What collecting some regions is expected to involve. */
 struct prospect {
@@ -43,17 +43,37 @@ bool vlhgc_slack_take(struct slack *slack, struct prospect prospect);
 
 /* ---- Budgets ---- */
 
+/* For a region of a group, which a trace last examined at this age. If it is better left for
+ * another tick, it counts as freeing nothing. */
+struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
+                                  unsigned examined_age, uint64_t used_bytes, uint64_t cards);
+
 /* The regions of one group that a pass could choose. */
 struct candidates {
     size_t count;
-    uint64_t used_bytes, unexamined_bytes, cards;
+    bool any_unexamined; /* at its present age */
+    struct prospect prospect;
 };
 
-struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
-                                  struct candidates candidates);
+static inline void add_prospect(struct prospect *sum, struct prospect part, double share) {
+    sum->used_bytes += share * part.used_bytes;
+    sum->live_bytes += share * part.live_bytes;
+    sum->cards += share * part.cards;
+    sum->freed_bytes += share * part.freed_bytes;
+}
 
 /* False if the budgets would be empty whatever the candidates, which then need not be counted. */
 bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count);
+
+/* Whether a group pays although its historical rate, which a few stragglers can overturn, hides
+ * that from the pass. The collector then takes its regions itself, which also corrects the rate. */
+bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
+                         const struct candidates *candidates);
+
+/* Survivors that enter a group may fill the holes of older regions from this group on. A region
+ * with an age ahead of it that pays will come back whole, and is left alone: made young again, it
+ * would hide its objects from that age, and they would keep their dead neighbours alive. */
+unsigned vlhgc_first_group_to_refill(const struct outlook *outlook, unsigned group);
 
 struct budgets {
     vlhgc_budget returns, samples;

@@ -159,8 +159,6 @@ void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes) {
 
 void vlhgc_region_measured(struct space *space, region_id r, size_t live_bytes) {
     struct region *region = &space->regions[r];
-    region->examined = true;
-    region->examined_at = space->allocated_bytes;
     if (live_bytes && live_bytes == region->used_bytes && region->state == REGION_OLD)
         return;
     region->holes = NULL;
@@ -168,6 +166,11 @@ void vlhgc_region_measured(struct space *space, region_id r, size_t live_bytes) 
     region->unswept = region->state == REGION_OLD && live_bytes;
     region->swept_group = region->group;
     vlhgc_region_set_bytes(space, r, live_bytes, 0);
+}
+
+void vlhgc_region_examined(struct space *space, region_id r, unsigned age) {
+    space->regions[r].examined_age = (uint8_t)age;
+    space->regions[r].examined_at = space->allocated_bytes;
 }
 
 void vlhgc_region_compacted(struct space *space, region_id r, size_t bytes, unsigned group) {
@@ -186,14 +189,15 @@ void vlhgc_region_set_group(struct space *space, region_id r, unsigned group) {
 }
 
 void vlhgc_region_admit(struct space *space, region_id r, unsigned group) {
-    vlhgc_region_set_group(space, r, (unsigned)min_of(group, space->regions[r].group));
+    struct region *region = &space->regions[r];
+    vlhgc_region_set_group(space, r, (unsigned)min_of(group, region->group));
+    region->examined_age = (uint8_t)min_of(region->examined_age, age_of(space->options, group));
 }
 
 void vlhgc_regions_age(struct space *space) {
     EACH_REGION (space, r) {
         struct region *region = &space->regions[r];
         region->group += age_of(space->options, region->group) < space->options->max_age;
-        region->examined = false;
         region_changed(space, r);
     }
 }

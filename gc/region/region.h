@@ -43,16 +43,16 @@ enum region_state {
 };
 
 struct region {
-    uint8_t state;      /* an enum region_state */
-    uint8_t list_state; /* a vlhgc_list_state; remset/card_list.h tells their story */
-    uint16_t group;     /* its compact group: its allocation context and its age */
-    bool large;         /* it is a spine */
-    bool target;        /* it waits to be emptied, for the sake of its holes */
-    bool examined;      /* a trace has measured it at its present age, so it has little garbage */
-    bool blank;         /* its memory read as zero when it was taken */
-    uint32_t leaves;    /* of a spine */
-    uint32_t spine;     /* of a leaf */
-    size_t pins;        /* while it has any, its objects do not move */
+    uint8_t state;        /* an enum region_state */
+    uint8_t list_state;   /* a vlhgc_list_state; remset/card_list.h tells their story */
+    uint16_t group;       /* its compact group: its allocation context and its age */
+    bool large;           /* it is a spine */
+    bool target;          /* it waits to be emptied, for the sake of its holes */
+    uint8_t examined_age; /* at which a trace last saw what is alive in it */
+    bool blank;           /* its memory read as zero when it was taken */
+    uint32_t leaves;      /* of a spine */
+    uint32_t spine;       /* of a leaf */
+    size_t pins;          /* while it has any, its objects do not move */
     size_t used_bytes, dark_bytes;
     uint64_t taken_at, examined_at; /* by the space's `allocated_bytes` */
 
@@ -191,6 +191,9 @@ void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes);
 /* A trace has found that it holds so many live bytes. If that is news, its holes are forgotten
  * until a sweep finds them again. */
 void vlhgc_region_measured(struct space *space, region_id r, size_t live_bytes);
+
+/* And that trace saw it at this age. */
+void vlhgc_region_examined(struct space *space, region_id r, unsigned age);
 
 /* A compaction has slid so many bytes to its start, of which the youngest are of this group. */
 void vlhgc_region_compacted(struct space *space, region_id r, size_t bytes, unsigned group);

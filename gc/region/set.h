@@ -10,8 +10,8 @@ struct member {
     vlhgc_reason reason;
     vlhgc_outcome outcome;
     /* The region as the collection found it. */
-    unsigned group;
-    bool eden, examined;
+    unsigned group, examined_age;
+    bool eden, target;
     size_t used_bytes, cards;
     /* What was alive in it. */
     size_t copied_bytes, kept_bytes;

@@ -121,7 +121,7 @@ region_id vlhgc_space_take(struct space *space, enum region_state state, unsigne
     if (r == NO_REGION)
         return NO_REGION;
     space->regions[r].group = (uint16_t)group;
-    space->regions[r].examined = state == REGION_SURVIVOR;
+    space->regions[r].examined_age = (uint8_t)age_of(space->options, group);
     vlhgc_region_become(space, r, state);
     vlhgc_frontier_prepare_tables(space, r);
     return r;

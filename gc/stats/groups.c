@@ -33,12 +33,10 @@ void vlhgc_stats_sum_up_groups(struct stats *stats) {
 
 /* ---- What collections and marks share ---- */
 
-static void begin_trace(struct stats *stats) {
+static void begin_sweep(struct stats *stats) {
     for (size_t i = 0; i < stats->group_count; i++) {
         const struct group_totals *totals = &stats->totals[i];
         vlhgc_group_stats *group = &stats->groups[i];
-        group->measured_live_bytes_before_collect_in_group = totals->used_bytes;
-        group->projected_live_bytes_before_collect_in_group = totals->projected_bytes;
         group->before_sweep = group->after_sweep =
             (vlhgc_reclaim_stats){.region_count = totals->regions + totals->leaves,
                                   .leaf_count = totals->leaves,
@@ -80,7 +78,7 @@ static void after_sweep(struct stats *stats, unsigned group, region_id r, uint64
     vlhgc_stats_close_record(stats, record);
 }
 
-static void end_trace(struct stats *stats, uint64_t allocated_bytes) {
+static void update_rates(struct stats *stats, uint64_t allocated_bytes) {
     const struct options *options = stats->space->options;
     for (unsigned i = 0; i < stats->group_count; i++) {
         uint64_t stay = stay_bytes(stats, age_of(options, i), allocated_bytes);
@@ -120,7 +118,12 @@ void vlhgc_stats_before_collection(struct stats *stats, const struct collection_
         vlhgc_survival_project(record, &stats->groups[member->group]);
         vlhgc_stats_close_record(stats, record);
     }
-    begin_trace(stats);
+    begin_sweep(stats);
+    for (size_t i = 0; i < stats->group_count; i++) {
+        vlhgc_group_stats *group = &stats->groups[i];
+        group->measured_live_bytes_before_collect_in_group = stats->totals[i].used_bytes;
+        group->projected_live_bytes_before_collect_in_group = stats->totals[i].projected_bytes;
+    }
     EACH_IN_SET (set, member) {
         vlhgc_group_stats *group = &stats->groups[member->group];
         vlhgc_survival_collecting(group, &stats->regions[member->region]);
@@ -172,7 +175,7 @@ void vlhgc_stats_after_collection(struct stats *stats, const struct collection_s
     count_transfers(stats, set);
     EACH_IN_SET (set, member)
         count_survivors(stats, member, &stats->collected[member - set->members]);
-    end_trace(stats, allocated_bytes);
+    update_rates(stats, allocated_bytes);
     vlhgc_stats_publish(stats);
     for (region_id r = 0; allocated_bytes && r < stats->space->region_count; r++)
         if (holds_objects(&stats->regions[r]))
@@ -181,15 +184,18 @@ void vlhgc_stats_after_collection(struct stats *stats, const struct collection_s
 
 /* ---- Marks ---- */
 
-/* Only the regions that the mark has judged say anything about survival. The dark matter of one
- * that has lost objects is found by its sweep. */
+/* Only the regions that the mark has judged say anything about survival, each for the group that
+ * it saw them in. The dark matter of one that has lost objects is found by its sweep. */
 static void count_marked(struct stats *stats, region_id r) {
     const struct marked_region *marked = &stats->marker->regions[r];
     const vlhgc_region_stats *record = &stats->regions[r];
     stats->mark.marked_bytes += marked->bytes;
     if (marked->judged) {
-        vlhgc_survival_collecting(&stats->groups[record->group], record);
-        vlhgc_survival_survived(&stats->groups[record->group], marked->bytes, 0);
+        vlhgc_group_stats *group = &stats->groups[judged_group(stats->marker, r)];
+        group->measured_live_bytes_before_collect_in_group += record->used_bytes;
+        group->projected_live_bytes_before_collect_in_group += record->projected_live_bytes;
+        vlhgc_survival_collecting(group, record);
+        vlhgc_survival_survived(group, marked->bytes, 0);
     }
     before_sweep(stats, record);
     after_sweep(stats, record->group, r, marked->bytes,
@@ -200,10 +206,10 @@ void vlhgc_stats_mark_finished(struct stats *stats) {
     vlhgc_stats_publish(stats);
     stats->mark.finished = true;
     stats->mark.marked_bytes = 0;
-    begin_trace(stats);
+    begin_sweep(stats);
     EACH_REGION (stats->space, r)
         count_marked(stats, r);
-    end_trace(stats, 0);
+    update_rates(stats, 0);
     for (size_t i = 0; i < stats->group_count; i++) {
         stats->mark_reclaim[i].before = stats->groups[i].before_sweep;
         stats->mark_reclaim[i].after = stats->groups[i].after_sweep;
