@@ -50,11 +50,17 @@ void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bo
 }
 
 /* The member itself is such a destination, for what stays in it. */
-void vlhgc_collection_route(vlhgc_heap *heap, const struct member *member,
-                            struct destination destination) {
-    heap->collector->plan.destinations[member->group] = destination;
-    vlhgc_region_set_group(&heap->space, member->region, destination.group);
-    vlhgc_card_list_set_limit(&heap->remset, member->region, destination.list_limit);
+void vlhgc_collection_route(vlhgc_heap *heap, destination_fn *destination_of,
+                            struct ageing ageing) {
+    struct copy_plan *plan = &heap->collector->plan;
+    uint64_t settled[(MAX_GROUPS + 63) / 64] = {0};
+    EACH_IN_SET (plan->set, member) {
+        struct destination *destination = &plan->destinations[member->group];
+        if (bit_claim(settled, member->group, false))
+            *destination = destination_of(heap, ageing, member->group);
+        vlhgc_region_set_group(&heap->space, member->region, destination->group);
+        vlhgc_card_list_set_limit(&heap->remset, member->region, destination->list_limit);
+    }
 }
 
 uint64_t vlhgc_collection_trace(vlhgc_heap *heap) {

@@ -103,9 +103,10 @@ struct ambiguous_roots vlhgc_collection_begin(vlhgc_heap *heap);
 /* Adds a region to the set, above all those in it. */
 void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bool in_place);
 
-/* Gives the survivors of a member their group, and the limit for their card lists. */
-void vlhgc_collection_route(vlhgc_heap *heap, const struct member *member,
-                            struct destination destination);
+/* Settles where the survivors of each group in the set go. */
+typedef struct destination destination_fn(const vlhgc_heap *heap, struct ageing ageing,
+                                          unsigned from_group);
+void vlhgc_collection_route(vlhgc_heap *heap, destination_fn *destination_of, struct ageing ageing);
 
 /* Gathers the cards, and then copies or marks all that is alive in the set. Returns the time that
  * the roots took. */

@@ -8,21 +8,22 @@
 #include "gc/remset/card_list.h"
 #include "gc/weak/references.h"
 
-static void take_every_region(vlhgc_heap *heap) {
+static struct destination oldest_group(const vlhgc_heap *heap, struct ageing ageing,
+                                       unsigned from_group) {
     const struct options *options = &heap->options;
-    struct collection_set *set = &heap->collector->set;
+    unsigned group =
+        group_for(options, context_of(options, from_group), (unsigned)options->max_age);
+    (void)ageing;
+    return (struct destination){.group = (uint16_t)group,
+                                .list_limit = (uint32_t)vlhgc_list_limit(outlook_of(heap), 1)};
+}
+
+static void take_every_region(vlhgc_heap *heap) {
     vlhgc_card_lists_restart(&heap->remset);
     EACH_REGION (&heap->space, r)
         vlhgc_collection_add(heap, r, VLHGC_WHOLE_HEAP, true);
-    vlhgc_stats_before_collection(&heap->stats, set);
-    uint32_t list_limit = (uint32_t)vlhgc_list_limit(outlook_of(heap), 1);
-    EACH_IN_SET (set, member) {
-        unsigned context = context_of(options, member->group);
-        unsigned oldest = group_for(options, context, (unsigned)options->max_age);
-        vlhgc_collection_route(
-            heap, member,
-            (struct destination){.group = (uint16_t)oldest, .list_limit = list_limit});
-    }
+    vlhgc_stats_before_collection(&heap->stats, &heap->collector->set);
+    vlhgc_collection_route(heap, oldest_group, (struct ageing){0});
 }
 
 /* A program that asks for a global collection wants its memory back. */

@@ -55,8 +55,7 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
         vlhgc_regions_age(space);
         vlhgc_stats_tick(&heap->stats);
     }
-    EACH_IN_SET (&collector->set, member)
-        vlhgc_collection_route(heap, member, destination_of(heap, ageing, member->group));
+    vlhgc_collection_route(heap, destination_of, ageing);
 
     /* 4. Find what is alive, and free the rest. */
     uint64_t roots_ns = vlhgc_collection_trace(heap);
