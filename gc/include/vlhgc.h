@@ -270,8 +270,9 @@ VLHGC_API void vlhgc_collect(vlhgc_mutator *m, vlhgc_cycle_kind kind);
 /* Offers about so much idle time for collecting. True if work is left for another call. Moves. */
 VLHGC_API bool vlhgc_idle(vlhgc_mutator *m, uint64_t microseconds);
 
-/* Declares how much memory an object owns outside the heap, in place of any earlier figure, so
- * that collections come sooner. It is forgotten when the object dies. False without memory. */
+/* Declares how much memory an object owns outside the heap, in place of any earlier figure. It
+ * counts as allocation, so collections come sooner, and is forgotten when the object dies. False
+ * without memory. */
 VLHGC_API bool vlhgc_set_outside_bytes(vlhgc_mutator *m, void *object, size_t bytes);
 
 /* For VLHGC_TYPE and its kin: the offsets end with SIZE_MAX. */

@@ -146,14 +146,14 @@ export function mishaps({ cycle, before, after }) {
 export function pausePanel(log, frame) {
   const { phases_us: phases, copy_forward: work, mark } = frame.cycle;
   const meanings = new Map([
-    ["select", "Choose the set"],
+    ["select", "Choose the set, age"],
     ["cards", "Gather cards"],
-    ["roots", "Follow roots"],
+    ["roots", "Read roots"],
     ["trace", "Scan cards, copy, mark"],
     ["references", "Clear weak references"],
     ["sweep", "Sweep"],
     ["compact", "Compact"],
-    ["finish", "Age and resize"],
+    ["finish", "Learn and resize"],
   ]);
   const longest = mostOf(Object.values(phases), (us) => us);
   const rows = Object.entries(phases)

@@ -1,5 +1,5 @@
 // Says why a region was chosen or passed over, and what came of it. The sentences retell the
-// passes of gc/policy/policies.c from the steps that the log recorded.
+// passes of gc/policy/delegate.c from the steps that the log recorded.
 import { sumOf } from "./log.js";
 import { counted, listed, percent, reasonName, regionsListed, rounded, size } from "./words.js";
 
@@ -43,12 +43,17 @@ function whyChosen(log, frame, member) {
   if (member.reason === "defragment" && frame.before[member.region].kind === "spine")
     return (
       `It is a large object without references. Reading its ${counted(member.cards, "card")} is ` +
-      `enough to learn whether ${size(used)} can be freed, so the collector checks it often.`
+      `enough to learn whether ${size(used)} can be freed, so it is checked now and then.`
     );
   if (member.reason === "defragment" && frame.before[member.region].target)
     return (
-      `Its last sweep left it sparse, and made it a defragmentation target. Moving at ` +
+      `It was found or presumed to be sparse, and is a defragmentation target. Moving at ` +
       `most ${size(used)} frees a whole region of ${size(log.start.region_bytes)}.`
+    );
+  if (member.reason === "defragment" && choice && BUILT_IN_POLICIES.includes(choice.policy))
+    return (
+      `Its group’s history hides its garbage from the policy. But data of its age has mostly ` +
+      `died before, so the collector added it, which also corrects that history.`
     );
   if (member.eden)
     return (
@@ -79,7 +84,10 @@ function whyChosen(log, frame, member) {
 /** @param {Frame} frame @param {Choice} choice @param {Region} region */
 function whyNoReturn(frame, choice, region) {
   if (!choice.return_budget)
-    return "The return budget, for regions with garbage, was 0 in this cycle.";
+    return (
+      "The return budget, for regions with garbage, was 0 in this cycle. By default it is, unless " +
+      "some are expected to repay their cost and to fit the pause."
+    );
   if (choice.policy === "projected_survival") {
     const garbage = `About ${size(Math.max(region.used - region.projected, 0))} of it`;
     return choice.return_budget_left

@@ -20,7 +20,7 @@ export const CAUSES = new Map([
   ["eden_full", "Eden was full."],
   ["mark_due", "The global mark was due."],
   ["heap_full", "The heap was full."],
-  ["outside_memory", "Memory outside the heap had grown."],
+  ["outside_memory", "Eden was full, counting new memory outside the heap."],
   ["requested", "The program asked for it."],
   ["idle", "The program offered idle time."],
   ["stress", "The option stress asked for it."],

@@ -3,7 +3,10 @@
  * A policy is a pure function from a snapshot to a selection. It runs in the pause, and may call
  * only the functions here that take no heap. The collector checks its answer: it adds any eden
  * region left out, and refuses a region that is named twice or is not eligible. Afterwards it adds
- * the defragmentation targets that are due. So a policy can be slow, but cannot lose an object. */
+ * the defragmentation targets that are due. So a policy can be slow, but cannot lose an object.
+ *
+ * The budgets of the snapshot are what the collector expects to pay within the pause target, unless
+ * the options fix them. Nothing holds a policy to them. */
 #ifndef VLHGC_POLICY_H
 #define VLHGC_POLICY_H
 

@@ -33,7 +33,7 @@ typedef struct vlhgc_region_stats {
     uint8_t list_state; /* a vlhgc_list_state */
     bool eden, pinned;
     bool defragment_target;
-    bool collected; /* in the set of the collection or sweep now running */
+    bool collected; /* in the set of the collection now running */
     uint16_t group; /* context * (max_age + 1) + age */
     uint32_t spine; /* of a leaf */
     uint32_t leaves;
@@ -41,7 +41,7 @@ typedef struct vlhgc_region_stats {
     uint64_t used_bytes;                    /* in objects not known to be dead */
     uint64_t dark_matter_bytes;             /* in gaps too small to use; the rest is free */
     uint64_t projected_live_bytes;          /* used bytes, decayed by the survival rates */
-    uint64_t previous_projected_live_bytes; /* before this cycle's decay */
+    uint64_t previous_projected_live_bytes; /* before the last decay */
     int64_t projection_deviation_bytes;     /* used minus projected, at its last sweep */
     uint64_t allocation_age_bytes;          /* allocated since its objects were, on average */
     uint64_t reserved_[1];
@@ -49,7 +49,8 @@ typedef struct vlhgc_region_stats {
 
 /* ---- Compact groups ---- */
 
-/* A group's regions around one sweep. "Reclaimable" regions are those that it swept. */
+/* A group's regions around one sweep. "Reclaimable" regions are those that it swept. Afterwards,
+ * regions that were freed no longer count, and those taken for survivors do not count yet. */
 typedef struct vlhgc_reclaim_stats {
     uint64_t region_count, leaf_count; /* region counts include leaves */
     uint64_t reclaimable_region_count, reclaimable_leaf_count;
@@ -74,7 +75,7 @@ typedef struct vlhgc_group_stats {
     uint64_t measured_live_bytes_after_collect_in_group;
     uint64_t measured_live_bytes_after_collect_in_collected_set;
     uint64_t measured_bytes_copied_from_group_during_copy_forward;
-    uint64_t measured_bytes_copied_to_group_during_copy_forward;
+    uint64_t measured_bytes_copied_to_group_during_copy_forward;   /* that came from this group */
     uint64_t measured_allocation_age_to_group_during_copy_forward; /* bytes * age; saturates */
     uint64_t average_allocation_age_to_group;
     uint64_t max_allocation_age; /* UINT64_MAX for the oldest group */
@@ -96,7 +97,7 @@ typedef struct vlhgc_copy_forward_stats {
     uint64_t cycle_start_time_us;
     bool aborted; /* space ran out, and the rest was marked in place */
     uint64_t copy_objects, copy_bytes, scan_objects, scan_bytes;
-    uint64_t discard_bytes; /* of free chunks, too small for the next survivor */
+    uint64_t discard_bytes; /* of holes, too small for the next survivor */
     uint64_t root_slots, dirty_cards, remembered_cards, cards_scanned;
     uint64_t eden_evacuate_region_count, non_eden_evacuate_region_count;
     uint64_t non_evacuate_region_count, survivor_region_count;
@@ -162,8 +163,8 @@ typedef enum vlhgc_reason {
     VLHGC_RATE_OF_RETURN,
     VLHGC_CORE_SAMPLE,
     VLHGC_PROJECTED_SURVIVAL,
-    VLHGC_DEFRAGMENT,
-    VLHGC_WHOLE_HEAP /* "global" in the log */
+    VLHGC_DEFRAGMENT, /* or any other region that the collector adds to the policy's */
+    VLHGC_WHOLE_HEAP  /* "global" in the log */
 } vlhgc_reason;
 
 typedef enum vlhgc_outcome {
@@ -196,14 +197,14 @@ typedef enum vlhgc_cause {
 } vlhgc_cause;
 
 typedef enum vlhgc_phase {
-    VLHGC_PHASE_SELECT,     /* statistics, the policy */
+    VLHGC_PHASE_SELECT,     /* statistics, the policy, ageing */
     VLHGC_PHASE_CARDS,      /* flushing and clearing card lists */
-    VLHGC_PHASE_ROOTS,      /* with what they lead to, until workers are called */
+    VLHGC_PHASE_ROOTS,      /* and copying their referents, but nothing further */
     VLHGC_PHASE_TRACE,      /* cards, copying, marking */
     VLHGC_PHASE_REFERENCES, /* everything of <vlhgc/weak.h> */
     VLHGC_PHASE_SWEEP,
     VLHGC_PHASE_COMPACT,
-    VLHGC_PHASE_FINISH, /* ageing, sizing */
+    VLHGC_PHASE_FINISH, /* statistics, learning, sizing */
     VLHGC_PHASE_COUNT
 } vlhgc_phase;
 
