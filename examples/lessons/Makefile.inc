@@ -29,6 +29,12 @@ test_api_SOURCES = tests/docs/api.c
 test_api_CPPFLAGS = $(TEST_CPPFLAGS)
 test_api_LDADD = $(TEST_LDADD)
 
+check_PROGRAMS += test-names
+TESTS += test-names
+test_names_SOURCES = tests/docs/names.c
+test_names_CPPFLAGS = $(TEST_CPPFLAGS)
+test_names_LDADD = $(TEST_LDADD)
+
 check_PROGRAMS += test-pages
 TESTS += test-pages
 test_pages_SOURCES = tests/docs/pages.c

@@ -12,7 +12,7 @@ static void run(vlhgc_mutator *m) {
     printf("nodes: %" PRIu64 " copied, %" PRIu64 " marked in place\n", result.work.copy_objects,
            result.work.scan_objects);
     printf("regions: %u freed, %u kept\n", result.outcomes[VLHGC_EVACUATED],
-           result.reasons[VLHGC_NURSERY] - result.outcomes[VLHGC_EVACUATED]);
+           result.regions - result.outcomes[VLHGC_EVACUATED]);
     printf("the list adds up to %ld\n", list_sum(list));
 }
 

@@ -3,9 +3,7 @@
 #include <stdlib.h>
 #include <vlhgc/inspect.h>
 
-static const char common_options[] =
-    "deterministic=on workers=1 heap_limit=16M region_size=4K eden_size=1M nursery_age=1 "
-    "dynamic_selection=off in_place=off card_lists=all pause_target=1s";
+static const char common_options[] = "deterministic=on heap_limit=16M region_size=4K eden_size=1M";
 
 static vlhgc_type node_type;
 
@@ -63,6 +61,7 @@ static void take_result(const vlhgc_cycle *cycle, void *data) {
     result->work = *cycle->copy_forward;
     result->mark = *cycle->mark;
     result->used_bytes = cycle->global->used_bytes;
+    result->regions = (unsigned)cycle->collection_set_count;
     for (size_t i = 0; i < cycle->collection_set_count; i++) {
         result->reasons[cycle->collection_set[i].reason]++;
         result->outcomes[cycle->collection_set[i].outcome]++;
@@ -74,6 +73,10 @@ struct result collect(vlhgc_mutator *m, vlhgc_cycle_kind kind) {
     vlhgc_collect(m, kind);
     vlhgc_last_cycle(m, take_result, &result);
     return result;
+}
+
+uint64_t work_of(const vlhgc_copy_forward_stats *work) {
+    return work->copy_bytes + work->scan_bytes + work->cards_scanned * CARD_BYTES;
 }
 
 void grow_old(vlhgc_mutator *m) {

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <vlhgc/policy.h>
 
-enum { NODE_BYTES = 128, NODES_PER_REGION = 32 };
+enum { CARD_BYTES = 128, NODE_BYTES = CARD_BYTES, NODES_PER_REGION = 32 };
 
 /* With its header it takes NODE_BYTES, which is one card. */
 struct node {
@@ -16,8 +16,8 @@ struct node {
     char padding[NODE_BYTES - 4 * sizeof(void *)];
 };
 
-/* A heap of 4 KiB regions that collects only when it is asked to, and then takes the nursery alone.
- * `options` are applied after those. */
+/* The default collector, in a heap of 4 KiB regions. Its eden is so large that a small program has
+ * only the collections that it asks for. `options` are applied after those. */
 vlhgc_mutator *lesson_begin(const char *options);
 void lesson_end(vlhgc_mutator *m);
 
@@ -32,11 +32,15 @@ struct result {
     vlhgc_copy_forward_stats work; /* of its last pause */
     vlhgc_mark_stats mark;
     uint64_t used_bytes;                    /* afterwards */
-    unsigned reasons[VLHGC_WHOLE_HEAP + 1]; /* regions of the collection set, counted two ways */
+    unsigned regions;                       /* of the collection set */
+    unsigned reasons[VLHGC_WHOLE_HEAP + 1]; /* the same, counted two ways */
     unsigned outcomes[VLHGC_COMPACTED + 1];
 };
 
 struct result collect(vlhgc_mutator *m, vlhgc_cycle_kind kind);
+
+/* The bytes copied, the bytes marked, and the bytes of the cards scanned. */
+uint64_t work_of(const vlhgc_copy_forward_stats *work);
 
 /* Runs partial collections until all that is alive has left the nursery. */
 void grow_old(vlhgc_mutator *m);

@@ -47,7 +47,7 @@ function whyChosen(log, frame, member) {
     );
   if (member.reason === "defragment" && frame.before[member.region].target)
     return (
-      `It was found or presumed to be sparse, and is a defragmentation target. Moving at ` +
+      `It was judged to be sparse, and so is a defragmentation target. Moving at ` +
       `most ${size(used)} frees a whole region of ${size(log.start.region_bytes)}.`
     );
   if (member.reason === "defragment" && choice && BUILT_IN_POLICIES.includes(choice.policy))
@@ -85,8 +85,8 @@ function whyChosen(log, frame, member) {
 function whyNoReturn(frame, choice, region) {
   if (!choice.return_budget)
     return (
-      "The return budget, for regions with garbage, was 0 in this cycle. By default it is, unless " +
-      "some are expected to repay their cost and to fit the pause."
+      "The return budget, for regions with garbage, was 0 in this cycle. By default it covers " +
+      "only those that are expected to repay their cost and to fit the pause."
     );
   if (choice.policy === "projected_survival") {
     const garbage = `About ${size(Math.max(region.used - region.projected, 0))} of it`;
