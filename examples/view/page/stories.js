@@ -72,7 +72,7 @@ class StoreFollower {
     );
     const barrier = [
       "No card is needed: the slot is in eden, or nobody tracks references to the target’s region.",
-      `The slot is old and the target’s region is watched, so the barrier dirties card ${card}.`,
+      `The slot is old and references to that region matter, so the barrier dirties card ${card}.`,
       `Card ${card} is dirty already, so the barrier has nothing to do.`,
     ];
     this.tell(store, "Barrier", barrier[store.barrier]);
