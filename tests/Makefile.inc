@@ -33,6 +33,22 @@ test_policies_SOURCES = tests/unit/policies.c
 test_policies_CPPFLAGS = $(TEST_CPPFLAGS)
 test_policies_LDADD = $(TEST_LDADD)
 
+check_PROGRAMS += test-decisions
+TESTS += test-decisions
+test_decisions_SOURCES = \
+	tests/unit/decisions/ages.c \
+	tests/unit/decisions/cost.c \
+	tests/unit/decisions/fixture.c \
+	tests/unit/decisions/fixture.h \
+	tests/unit/decisions/learning.c \
+	tests/unit/decisions/lifetimes.c \
+	tests/unit/decisions/method.c \
+	tests/unit/decisions/pacing.c \
+	tests/unit/decisions/sizing.c \
+	tests/unit/decisions/yield.c
+test_decisions_CPPFLAGS = $(TEST_CPPFLAGS)
+test_decisions_LDADD = $(TEST_LDADD)
+
 check_PROGRAMS += test-survival
 TESTS += test-survival
 test_survival_SOURCES = tests/unit/survival.c
