@@ -32,6 +32,7 @@ check_PROGRAMS += test-heap
 TESTS += test-heap
 test_heap_SOURCES = \
 	$(heap_fixture) \
+	tests/heap/ages.c \
 	tests/heap/allocation.c \
 	tests/heap/counters.c \
 	tests/heap/cycles.c \
@@ -43,6 +44,7 @@ test_heap_SOURCES = \
 	tests/heap/selection.c \
 	tests/heap/sizing.c \
 	tests/heap/statistics.c \
+	tests/heap/steering.c \
 	tests/heap/suite.c \
 	tests/heap/tables.c \
 	tests/heap/threads.c

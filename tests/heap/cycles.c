@@ -125,7 +125,36 @@ START_TEST(a_long_run_needs_no_global_collection) {
     churn(&table, SLOTS, 400 * MIB);
     ck_assert_uint_eq(heap_stats().global_count, 0);
     ck_assert_uint_gt(heap_stats().completed_mark_count, 1);
-    ck_assert_uint_gt(seen.reasons[VLHGC_DEFRAGMENT], 0);
+}
+END_TEST
+
+static void count_held_regions(const vlhgc_cycle *cycle, void *count) {
+    for (size_t r = 0; r < cycle->region_count; r++)
+        *(size_t *)count += cycle->regions[r].kind == VLHGC_REGION_SMALL;
+}
+
+/* The first half of the lists keeps one in 64, and the second loses one in four. */
+START_TEST(sparse_regions_are_emptied_and_dense_ones_are_left) {
+    enum { REGIONS = 128, LISTS = REGIONS * 64, LENGTH = 32 };
+    open_heap("heap_limit=14M,region_size=64K,eden_size=64K,deterministic=on,in_place=off");
+    struct node **table = new_array(LISTS);
+    VLHGC_ROOTS(m, &table);
+    for (size_t i = 0; i < LISTS; i++)
+        vlhgc_store(m, &table[i], new_list(LENGTH));
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    for (size_t i = 0; i < LISTS; i++)
+        if (i < LISTS / 2 ? i % 64 != 0 : i % 4 == 0)
+            vlhgc_store(m, &table[i], NULL);
+    uint64_t chosen = seen.reasons[VLHGC_DEFRAGMENT];
+    finish_mark();
+    make_garbage(MIB);
+    size_t held = 0;
+    vlhgc_last_cycle(m, count_held_regions, &held);
+    ck_assert_uint_eq(seen.mark.defragment_target_count, 0);
+    ck_assert_double_eq_tol(seen.reasons[VLHGC_DEFRAGMENT] - chosen, 0.5 * REGIONS, 0.1 * REGIONS);
+    ck_assert_double_eq_tol(held, 0.5 * REGIONS, 0.1 * REGIONS);
+    for (size_t i = 1; i < LISTS; i++)
+        check_list(table[i], (i < LISTS / 2 ? i % 64 == 0 : i % 4 != 0) ? LENGTH : 0);
 }
 END_TEST
 
@@ -198,6 +227,7 @@ END_TEST
 void add_cycle_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "cycles");
     tcase_add_test(tests, an_overflowed_region_waits_for_the_global_mark);
+    tcase_add_test(tests, sparse_regions_are_emptied_and_dense_ones_are_left);
     tcase_add_loop_test(tests, idle_time_finds_old_garbage, 0, 2);
     tcase_add_test(tests, stress_goes_through_every_kind_of_cycle);
     tcase_add_loop_test(tests, workers_share_a_tangled_graph, 0, 3);

@@ -108,6 +108,7 @@ bool is_thread_sanitized(void);
 
 /* ---- The cases of test-heap ---- */
 
+void add_age_tests(Suite *suite);
 void add_allocation_tests(Suite *suite);
 void add_counter_tests(Suite *suite);
 void add_cycle_tests(Suite *suite);
@@ -119,6 +120,7 @@ void add_root_tests(Suite *suite);
 void add_selection_tests(Suite *suite);
 void add_sizing_tests(Suite *suite);
 void add_statistics_tests(Suite *suite);
+void add_steering_tests(Suite *suite);
 void add_table_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
 

@@ -21,10 +21,18 @@ static uint64_t large_seed(void) {
     return test_seed() % UINT32_MAX * LARGE_PLAN_INTERVAL;
 }
 
+/* Whether a helper wakes in time is up to the scheduler, so plans are run until one has. */
 START_TEST(a_plan_large_enough_for_several_workers) {
-    struct plan plan = plan_from_seed(large_seed());
-    plan.steps /= 3;
-    ck_assert_uint_gt(model_run(&plan).compared_objects, 0);
+    enum { MOST_PLANS = 20 };
+    uint64_t shared_cycles = 0;
+    for (uint64_t i = 0; i < MOST_PLANS && !shared_cycles; i++) {
+        struct plan plan = plan_from_seed(large_seed() + i * LARGE_PLAN_INTERVAL);
+        plan.steps /= 3;
+        struct tally tally = model_run(&plan);
+        ck_assert_uint_gt(tally.compared_objects, 0);
+        shared_cycles = tally.shared_cycles;
+    }
+    ck_assert_uint_gt(shared_cycles, 0);
 }
 END_TEST
 
@@ -42,6 +50,7 @@ START_TEST(every_encoding) {
                                            .asks_globals = true});
     ck_assert(tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_MARK_INCREMENT]);
     ck_assert(tally.finished_marks && tally.cleared_entries && tally.finalizers);
+    ck_assert(tally.freed_regions[VLHGC_PARTIAL] && tally.freed_regions[VLHGC_GLOBAL]);
 }
 END_TEST
 
@@ -100,7 +109,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, pins_in_every_region, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
-    tcase_add_test(tests, a_plan_large_enough_for_several_workers);
+    tcase_add_test(test_case(suite, "workers"), a_plan_large_enough_for_several_workers);
     tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
 
     tests = test_case(suite, "more");

@@ -1,29 +1,85 @@
 /* Policies at work in a real heap. */
 #include "tests/heap/fixture.h"
 
-/* Data of all ages dies in one table, and the rest never does. */
-static void run_program(size_t heap_bytes) {
-    size_t slots = heap_bytes / 16 / CHURN_BYTES;
-    struct node **table = new_array(slots), *lasting = NULL;
-    VLHGC_ROOTS(m, &table, &lasting);
-    lasting = new_list(heap_bytes / 16 / NODE_BYTES);
-    for (int round = 0; round < 6; round++) {
-        churn(&table, slots, heap_bytes);
-        if (seen.reasons[VLHGC_RATE_OF_RETURN] && seen.reasons[VLHGC_CORE_SAMPLE])
-            break;
+/* ---- Two programs, each with half of the heap alive, and half of that settled for good ---- */
+
+enum { LIFETIMES = 30, LIST_LENGTH = 32, LIST_BYTES = LIST_LENGTH * NODE_BYTES };
+enum death { BY_AGE, AT_RANDOM };
+
+static void run_program(size_t heap_bytes, enum death death) {
+    size_t slots = heap_bytes / 4 / LIST_BYTES;
+    uint64_t random = 0;
+    struct node **table = new_array(slots), *settled = NULL;
+    VLHGC_ROOTS(m, &table, &settled);
+    settled = new_list(heap_bytes / 4 / NODE_BYTES);
+    for (size_t step = 0; step < LIFETIMES * slots; step++) {
+        size_t slot = (death == BY_AGE || step < slots ? step : test_random(&random)) % slots;
+        check_list(table[slot], step < slots ? 0 : LIST_LENGTH);
+        vlhgc_store(m, &table[slot], new_list(LIST_LENGTH));
+        make_garbage(LIST_BYTES);
+    }
+    check_list(settled, heap_bytes / 4 / NODE_BYTES);
+}
+
+static struct account {
+    uint64_t work; /* bytes copied or marked, and the bytes of the cards scanned */
+    uint64_t old_garbage, freed_by_passes;
+    uint64_t marks;
+} account;
+
+static void add_to_account(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    const vlhgc_copy_forward_stats *counts = cycle->copy_forward;
+    account.work +=
+        counts->copy_bytes + counts->scan_bytes + (counts->cards_scanned << VLHGC_CARD_SHIFT_);
+    account.marks = cycle->global->completed_mark_count + cycle->global->global_count;
+    if (cycle->kind != VLHGC_PARTIAL) {
+        account.old_garbage += cycle->used_before_bytes - cycle->global->used_bytes;
+        return;
+    }
+    for (size_t i = 0; i < cycle->collection_set_count; i++) {
+        const vlhgc_collected *member = &cycle->collection_set[i];
+        uint64_t garbage = member->used_bytes - member->survived_bytes;
+        if (member->reason != VLHGC_NURSERY)
+            account.old_garbage += garbage;
+        if (member->reason != VLHGC_NURSERY && member->reason != VLHGC_DEFRAGMENT)
+            account.freed_by_passes += garbage;
     }
 }
 
-START_TEST(all_three_passes_choose_regions) {
-    static const size_t sizes_mib[] = {20, 100, 500};
-    open_heap("heap_limit=%zuM,deterministic=on", sizes_mib[_i]);
-    run_program(sizes_mib[_i] * MIB);
-    ck_assert_uint_gt(seen.reasons[VLHGC_NURSERY], 0);
-    ck_assert_uint_gt(seen.reasons[VLHGC_RATE_OF_RETURN], 0);
-    ck_assert_uint_gt(seen.reasons[VLHGC_CORE_SAMPLE], 0);
+static struct account account_of(size_t heap_bytes, enum death death, const char *options) {
+    close_heap();
+    open_heap("heap_limit=%zu,deterministic=on,%s", heap_bytes, options);
+    account = (struct account){0};
+    seen.also = add_to_account;
+    run_program(heap_bytes, death);
+    return account;
+}
+
+START_TEST(the_passes_free_what_dies_by_age) {
+    enum { HEAP_BYTES = 32 * MIB };
+    struct account without = account_of(HEAP_BYTES, BY_AGE, "policy=nursery_only");
+    struct account with = account_of(HEAP_BYTES, BY_AGE, "");
+    ck_assert_uint_gt(with.old_garbage, HEAP_BYTES);
+    ck_assert_double_ge(ratio(with.freed_by_passes, with.old_garbage), 0.8);
+    ck_assert_uint_le(with.marks, without.marks / 4);
+    ck_assert_uint_lt(with.work, without.work);
+    ck_assert(seen.reasons[VLHGC_RATE_OF_RETURN] && seen.reasons[VLHGC_CORE_SAMPLE]);
     ck_assert_uint_eq(seen.reasons[VLHGC_PROJECTED_SURVIVAL], 0);
 }
 END_TEST
+
+START_TEST(the_passes_cost_little_where_age_says_nothing) {
+    enum { HEAP_BYTES = 32 * MIB };
+    struct account without = account_of(HEAP_BYTES, AT_RANDOM, "policy=nursery_only");
+    struct account with = account_of(HEAP_BYTES, AT_RANDOM, "");
+    ck_assert_uint_gt(without.marks, 1);
+    ck_assert_double_le(ratio(with.work, without.work), 1.1);
+    ck_assert_uint_gt(seen.reasons[VLHGC_CORE_SAMPLE], 0); /* it keeps looking */
+}
+END_TEST
+
+/* ---- Options ---- */
 
 START_TEST(options_pick_the_policy) {
     static const char *const options[] = {"policy=projected_survival", "policy=nursery_only",
@@ -31,7 +87,7 @@ START_TEST(options_pick_the_policy) {
     open_heap("heap_limit=8M,deterministic=on,%s", options[_i]);
     vlhgc_set_policy(heap, choose_everything, NULL);
     vlhgc_set_policy(heap, NULL, NULL);
-    run_program(8 * MIB);
+    run_program(8 * MIB, BY_AGE);
     ck_assert_uint_gt(seen.reasons[VLHGC_NURSERY], 0);
     ck_assert_uint_eq(seen.reasons[VLHGC_RATE_OF_RETURN], 0);
     ck_assert_int_eq(seen.reasons[VLHGC_PROJECTED_SURVIVAL] > 0, _i == 0);
@@ -51,7 +107,7 @@ static void check_budgets(const vlhgc_cycle *cycle, void *data) {
 START_TEST(absolute_budgets_hold) {
     open_heap("heap_limit=8M,deterministic=on,card_lists=all,return_budget=3,sample_budget=2");
     seen.also = check_budgets;
-    run_program(8 * MIB);
+    run_program(8 * MIB, BY_AGE);
     ck_assert(seen.reasons[VLHGC_RATE_OF_RETURN] && seen.reasons[VLHGC_CORE_SAMPLE]);
 }
 END_TEST
@@ -94,5 +150,8 @@ void add_selection_tests(Suite *suite) {
     tcase_add_loop_test(tests, options_pick_the_policy, 0, 3);
     tcase_add_test(tests, absolute_budgets_hold);
     tcase_add_test(tests, a_faulty_answer_is_put_right);
-    tcase_add_loop_test(long_case(suite, "passes"), all_three_passes_choose_regions, 0, 3);
+
+    tests = long_case(suite, "passes");
+    tcase_add_test(tests, the_passes_free_what_dies_by_age);
+    tcase_add_test(tests, the_passes_cost_little_where_age_says_nothing);
 }

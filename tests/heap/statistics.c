@@ -23,6 +23,20 @@ START_TEST(before_the_first_cycle_all_counts_are_zero) {
 }
 END_TEST
 
+START_TEST(the_sizing_data_starts_as_the_references_does) {
+    open_heap("heap_limit=4M,deterministic=on");
+    vlhgc_global_stats stats = heap_stats();
+    ck_assert_uint_eq(stats.previous_pgc_per_gmp_count, 1);
+    ck_assert_uint_eq(stats.pgc_count_since_gmp_end, 1);
+    ck_assert(stats.ready_to_resize_at_global_end);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    stats = heap_stats();
+    ck_assert_uint_eq(stats.previous_pgc_per_gmp_count, 1);
+    ck_assert_uint_eq(stats.pgc_count_since_gmp_end, 2);
+    ck_assert(!stats.ready_to_resize_at_global_end);
+}
+END_TEST
+
 START_TEST(callers_of_other_releases_get_the_size_that_they_know) {
     open_heap("heap_limit=4M");
     vlhgc_collect(m, VLHGC_PARTIAL);
@@ -64,8 +78,9 @@ static void keep_groups(const vlhgc_cycle *cycle, void *data) {
     memcpy(groups, cycle->groups, sizeof groups);
 }
 
-START_TEST(survivors_age_one_group_at_a_time) {
-    enum { NODES = 1024, BYTES = NODES * NODE_BYTES, MAX_AGE = 3 };
+/* With these sizes, what the test promotes is far from a tick's worth. */
+START_TEST(survivors_age_through_the_nursery_and_then_wait_for_a_tick) {
+    enum { NODES = 1024, BYTES = NODES * NODE_BYTES, MAX_AGE = 3, PROMOTED_AGE = 2 };
     open_heap(
         "heap_limit=4M,region_size=4K,eden_size=128K,deterministic=on,in_place=off,max_age=%d",
         MAX_AGE);
@@ -73,19 +88,35 @@ START_TEST(survivors_age_one_group_at_a_time) {
     seen.also = keep_groups;
     struct node *list = new_list(NODES);
     VLHGC_ROOTS(m, &list);
-    for (unsigned age = 0; age < MAX_AGE + 2; age++) {
+    for (unsigned cycle = 0; cycle < MAX_AGE + 2; cycle++) {
         make_garbage(3 * BYTES);
         vlhgc_collect(m, VLHGC_PARTIAL);
-        const vlhgc_group_stats *from = &groups[min_of(age, MAX_AGE)];
+        const vlhgc_group_stats *from = &groups[min_of(cycle, PROMOTED_AGE)];
         ck_assert_uint_eq(from->measured_bytes_copied_from_group_during_copy_forward, BYTES);
         ck_assert_uint_eq(from->measured_live_bytes_before_collect_in_collected_set,
-                          age ? BYTES : 4 * BYTES);
-        ck_assert_uint_eq(region_holding(list).group, min_of(age + 1, MAX_AGE));
+                          cycle ? BYTES : 4 * BYTES);
+        ck_assert_uint_eq(region_holding(list).group, min_of(cycle + 1, PROMOTED_AGE));
         ck_assert_uint_eq(region_holding(list).used_bytes, 4 * KIB);
     }
     ck_assert_double_lt(groups[0].historical_survival_rate, 0.5);
-    ck_assert_double_gt(groups[MAX_AGE].historical_survival_rate, 0.9);
+    ck_assert_double_gt(groups[PROMOTED_AGE].historical_survival_rate, 0.9);
     ck_assert_uint_eq(groups[MAX_AGE].max_allocation_age, UINT64_MAX);
+}
+END_TEST
+
+START_TEST(only_a_partial_collection_counts_the_regions_of_its_set) {
+    open_heap("heap_limit=4M,region_size=4K,deterministic=on,max_age=3");
+    seen.also = keep_groups;
+    struct node *list = NULL;
+    VLHGC_ROOTS(m, &list);
+    for (vlhgc_cycle_kind kind = VLHGC_PARTIAL; kind <= VLHGC_GLOBAL; kind++) {
+        list = new_list(5 * 4 * KIB / NODE_BYTES);
+        vlhgc_collect(m, kind);
+        ck_assert_int_eq(seen.cycle.kind, kind);
+        for (int age = 0; age < TEST_COUNT(groups); age++)
+            ck_assert_uint_eq(groups[age].regions_in_region_collection_set_for_pgc,
+                              kind == VLHGC_PARTIAL && age == 0 ? 5 : 0);
+    }
 }
 END_TEST
 
@@ -102,7 +133,12 @@ START_TEST(leaves_count_with_their_spine) {
     ck_assert_uint_eq(groups[0].before_sweep.reclaimable_region_count, 8);
     ck_assert_uint_eq(groups[0].before_sweep.consumed_bytes, 8 * 4 * KIB);
     ck_assert_uint_eq(groups[0].after_sweep.consumed_bytes, 3 * 4 * KIB);
-    ck_assert_uint_eq(groups[0].after_sweep.free_bytes, 5 * 4 * KIB);
+    /* The regions that were freed have left the group. */
+    ck_assert_uint_eq(groups[0].after_sweep.region_count, 3);
+    ck_assert_uint_eq(groups[0].after_sweep.leaf_count, 2);
+    ck_assert_uint_eq(groups[0].after_sweep.reclaimable_region_count, 3);
+    ck_assert_uint_eq(groups[0].after_sweep.reclaimable_leaf_count, 2);
+    ck_assert_uint_eq(groups[0].after_sweep.free_bytes, 0);
     ck_assert_uint_eq(region_holding(kept).leaves, 2);
 }
 END_TEST
@@ -227,9 +263,11 @@ END_TEST
 void add_statistics_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "statistics");
     tcase_add_test(tests, before_the_first_cycle_all_counts_are_zero);
+    tcase_add_test(tests, the_sizing_data_starts_as_the_references_does);
     tcase_add_test(tests, callers_of_other_releases_get_the_size_that_they_know);
     tcase_add_test(tests, cycles_and_bytes_are_counted);
-    tcase_add_test(tests, survivors_age_one_group_at_a_time);
+    tcase_add_test(tests, survivors_age_through_the_nursery_and_then_wait_for_a_tick);
+    tcase_add_test(tests, only_a_partial_collection_counts_the_regions_of_its_set);
     tcase_add_test(tests, leaves_count_with_their_spine);
     tcase_add_test(tests, every_statistic_is_fed);
     tcase_add_loop_test(tests, options_and_logs_ignore_a_decimal_comma, 0, 2);

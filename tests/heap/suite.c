@@ -9,6 +9,8 @@ Suite *test_suite(void) {
     add_cycle_tests(suite);
     add_selection_tests(suite);
     add_sizing_tests(suite);
+    add_steering_tests(suite);
+    add_age_tests(suite);
     add_reference_tests(suite);
     add_table_tests(suite);
     add_thread_tests(suite);

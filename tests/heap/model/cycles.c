@@ -160,6 +160,44 @@ static void check_groups(struct model *model, const vlhgc_cycle *cycle) {
     }
 }
 
+static bool bytes_add_up(const vlhgc_reclaim_stats *reclaim, uint64_t region_bytes) {
+    uint64_t bytes = reclaim->reclaimable_region_count * region_bytes;
+    return reclaim->free_bytes <= bytes &&
+           reclaim->free_bytes + reclaim->dark_matter_bytes + reclaim->consumed_bytes == bytes;
+}
+
+/* The first four are the assertions of the reference's rateOfReturnCalculationAfterSweep. */
+static void check_reclaim(struct model *model, const vlhgc_cycle *cycle,
+                          const vlhgc_group_stats *group) {
+    const vlhgc_reclaim_stats *before = &group->before_sweep, *after = &group->after_sweep;
+    EXPECT(model, NULL,
+           before->reclaimable_region_count || before->region_count == after->region_count,
+           "a group that was not swept has changed");
+    EXPECT(model, NULL, before->region_count >= before->reclaimable_region_count,
+           "a group had more regions swept than it has");
+    EXPECT(model, NULL, before->region_count >= after->region_count, "a group grew in a sweep");
+    EXPECT(model, NULL, before->reclaimable_region_count >= after->reclaimable_region_count,
+           "a group's swept regions grew in number");
+    EXPECT(model, NULL,
+           before->region_count - after->region_count ==
+               before->reclaimable_region_count - after->reclaimable_region_count,
+           "the two counts of regions disagree on how many were freed");
+    EXPECT(model, NULL,
+           bytes_add_up(before, cycle->region_bytes) && bytes_add_up(after, cycle->region_bytes),
+           "the bytes of swept regions do not add up");
+    model->tally.freed_regions[cycle->kind] += before->region_count - after->region_count;
+}
+
+static void check_sweep(struct model *model, const vlhgc_cycle *cycle) {
+    uint64_t in_set = 0;
+    for (size_t i = 0; i < cycle->group_count; i++) {
+        check_reclaim(model, cycle, &cycle->groups[i]);
+        in_set += cycle->groups[i].regions_in_region_collection_set_for_pgc;
+    }
+    EXPECT(model, NULL, in_set == (cycle->kind == VLHGC_PARTIAL ? cycle->collection_set_count : 0),
+           "the groups miscount the set of a partial collection");
+}
+
 static void check_regions(struct model *model, const vlhgc_cycle *cycle) {
     size_t used_bytes = 0, occupied = 0, visible_bytes = 0;
     for (size_t i = 0; i < cycle->region_count; i++) {
@@ -213,5 +251,6 @@ void check_cycle(const vlhgc_cycle *cycle, void *data) {
     compare_heap(model);
     update_mirror(model, cycle->kind == VLHGC_GLOBAL && !model->plan->conservative);
     check_groups(model, cycle);
+    check_sweep(model, cycle);
     check_regions(model, cycle);
 }

@@ -48,6 +48,7 @@ struct plan {
 /* What a run came across, so that a test can tell that it reached the paths it is meant for. */
 struct tally {
     uint64_t cycles[VLHGC_GLOBAL + 1], reasons[VLHGC_WHOLE_HEAP + 1];
+    uint64_t freed_regions[VLHGC_GLOBAL + 1]; /* by the reclaim statistics */
     uint64_t shared_cycles, aborts, compacting_partials, finished_marks, overflows, policy_faults;
     uint64_t compared_objects, refusals, cleared_entries, finalizers;
     uint64_t digest;   /* of what each cycle chose and found */
