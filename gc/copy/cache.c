@@ -9,8 +9,7 @@
  *     main    most survivors
  *     packed  small objects of the one kind that the program keeps storing into, if there is such a
  *             kind. Kept together, they take fewer cache lines, pages and cards.
- *     wide    a wide object that does not fit its cache, so that no small hole is thrown away for
- * it
+ *     wide    a wide object that does not fit its cache, so that no hole is thrown away for it
  *
  * A cache borrows a whole region, and so is the only writer of its holes and of its `live` bits. */
 #include <string.h>

@@ -1,5 +1,5 @@
-/* The cycles. This folder holds no algorithm and no formula: it asks policy/ what to do, and calls
- * the other folders in order.
+/* The cycles. This folder holds no algorithm and decides little: it asks policy/ what to do, and
+ * calls the other folders in order.
  *
  *     schedule.c      which cycle runs when
  *     partial.c       a partial collection, from start to end

@@ -138,16 +138,16 @@ static void choose_large_objects(vlhgc_heap *heap, struct slack *slack) {
     const struct space *space = &heap->space;
     EACH_INDEXED (space, INDEX_LARGE, r) {
         const struct region *region = region_at(space, r);
-        if (region->list_state != VLHGC_LIST_ACCURATE || region->pins)
+        if (region->state == REGION_EDEN || region->list_state != VLHGC_LIST_ACCURATE ||
+            region->pins)
             continue;
         struct prospect prospect = vlhgc_prospect_of_large(
             space->options, span_bytes(space, r), heap->remset.lists[r].count,
             region->examined_at - region->taken_at, space->allocated_bytes - region->examined_at);
         if (vlhgc_gain(outlook_of(heap), prospect) <= 0 || has_references(space, r))
             continue;
-        if (!vlhgc_slack_take(slack, prospect))
+        if (vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT) && !vlhgc_slack_take(slack, prospect))
             return;
-        vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT);
     }
 }
 

@@ -23,7 +23,7 @@ bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap) {
 static bool has_early_cause(const struct mutator *mutator, vlhgc_cause *cause) {
     const vlhgc_heap *heap = mutator->heap;
     const struct outlook *outlook = outlook_of(heap);
-    if (outside_fills_eden(heap))
+    if (*cause != VLHGC_CAUSE_EDEN_FULL && outside_fills_eden(heap))
         *cause = VLHGC_CAUSE_OUTSIDE_MEMORY;
     else if (barrier_is_over_quota(&mutator->barrier))
         *cause = VLHGC_CAUSE_DIRTY_CARDS;

@@ -138,7 +138,8 @@ static void add_overlooked(vlhgc_heap *heap, struct slack *slack) {
     const struct selector *selector = &heap->collector->selector;
     for (unsigned group = (unsigned)heap->stats.group_count; !selector->policy && group-- > 0;)
         if (vlhgc_is_overlooked(outlook_of(heap), &heap->stats.groups[group],
-                                &selector->candidates[group]))
+                                &selector->candidates[group],
+                                selector->snapshot.return_budget.regions))
             add_overlooked_group(heap, group, slack);
 }
 

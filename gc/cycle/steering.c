@@ -118,12 +118,14 @@ static void measure_amounts(const vlhgc_heap *heap, struct partial_facts *facts,
     facts->young_work = min_of(facts->young_work + work_of(0, counts->dirty_cards), facts->work);
     facts->until_roots_end = (struct amounts){{
         [COST_PAUSE] = 1,
+        [COST_HEAP_REGIONS] = (double)heap->space.region_count,
         [COST_ROOT_SLOTS] = (double)(findings->root_slots + ambiguous_words),
         [COST_STACKS] = (double)heap->roots.stack_count,
         [COST_BYTES] = (double)findings->root_bytes,
         [COST_OBJECTS] = (double)findings->root_objects,
     }};
     facts->after_roots = (struct amounts){{
+        [COST_HEAP_REGIONS] = (double)heap->space.region_count,
         [COST_CALLBACK_SLOTS] = (double)findings->callback_slots,
         [COST_SET_BYTES] = (double)(heap->collector->set.count * heap->space.region_bytes),
         [COST_BYTES] = (double)(traced_bytes - findings->root_bytes),

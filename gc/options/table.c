@@ -48,7 +48,7 @@ const struct option_entry vlhgc_option_table[] = {
     {FIELD(return_budget), OPTION_COUNT, ADJUSTABLE, "auto", {"0", "1000000"},
      "Regions that each cycle may add for their rate of return."},
     {FIELD(return_share), OPTION_SHARE, ADJUSTABLE, "auto", {"0", "1"},
-     "The same as a share of the nursery, if return_budget is auto or 0."},
+     "The same as a share of the nursery. With auto, the budget is what pays."},
     {FIELD(sample_budget), OPTION_COUNT, ADJUSTABLE, "auto", {"0", "1000000"},
      "Regions that each cycle may add as core samples."},
     {FIELD(sample_share), OPTION_SHARE, ADJUSTABLE, "0.03", {"0", "1"},

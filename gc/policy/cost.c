@@ -14,6 +14,7 @@
 /* Rounded from profiles of vlhgc-bench on one core of a 2 GHz server. */
 struct cost_model vlhgc_cost_prior(void) {
     return (struct cost_model){{[COST_PAUSE] = 20000,
+                                [COST_HEAP_REGIONS] = 3,
                                 [COST_ROOT_SLOTS] = 3,
                                 [COST_STACKS] = 30,
                                 [COST_CALLBACK_SLOTS] = 3,

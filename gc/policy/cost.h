@@ -19,6 +19,7 @@ enum { CARD_BYTES = 1 << VLHGC_CARD_SHIFT_ };
 
 enum cost_part {
     COST_PAUSE,          /* 1: stopping, choosing, and whatever the program's callbacks spend */
+    COST_HEAP_REGIONS,   /* in the few passes over all of them */
     COST_ROOT_SLOTS,     /* precise ones, and the words of conservative stacks */
     COST_STACKS,         /* of threads and coroutines */
     COST_CALLBACK_SLOTS, /* that the trace callbacks of old objects show in full at each pause */

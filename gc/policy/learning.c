@@ -16,20 +16,22 @@
 
 /* Until cycles tell better, the program is taken to be an ordinary one on an ordinary machine. */
 void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) {
-    *outlook = (struct outlook){.options = options,
-                                .history = {.costs = vlhgc_cost_prior(),
-                                            .ns_per_work = 0.3,
-                                            .allocation_rate = 1,
-                                            .eden_survival = 0.3,
-                                            .usual_survival = 0.3,
-                                            .nursery_age = 1,
-                                            .nursery_grew = true,
-                                            .ns_per_marked_byte = 0.4,
-                                            .partials_before_mark = 1,
-                                            .partials_since_mark = 1,
-                                            .wanted_eden_bytes = FIRST_EDEN_BYTES,
-                                            .generosity = 1,
-                                            .ready_to_resize = true}};
+    *outlook = (struct outlook){
+        .options = options,
+        .history = {.costs = vlhgc_cost_prior(),
+                    .ns_per_work = 0.3,
+                    .allocation_rate = 1,
+                    .eden_survival = 0.3,
+                    .usual_survival = 0.3,
+                    .nursery_age = 1,
+                    .nursery_grew = true,
+                    .ns_per_marked_byte = 0.4,
+                    /* As in the reference, so that there is something to divide by. */
+                    .partials_before_mark = 1,
+                    .partials_since_mark = 1,
+                    .wanted_eden_bytes = FIRST_EDEN_BYTES,
+                    .generosity = 1,
+                    .ready_to_resize = true}};
     for (size_t group = 0; group < MAX_GROUPS; group++)
         outlook->history.survival_curve[group] = 1;
 }
@@ -92,8 +94,8 @@ static void learn_growth(struct outlook *outlook, const struct partial_facts *fa
     blend(&history->held_growth,
           growth_of(now->held_bytes + facts->recovered_bytes, before->held_bytes, allocated),
           weight);
-    blend(&history->outside_growth, growth_of(now->outside_bytes, before->outside_bytes, allocated),
-          weight);
+    blend(&history->outside_growth,
+          ratio(excess(now->outside_bytes, before->outside_bytes), allocated), weight);
 }
 
 static void learn_recovery(struct outlook *outlook, const struct partial_facts *facts) {

@@ -65,7 +65,7 @@ struct history {
 
     /* ---- What sizing has come to want ---- */
     uint64_t wanted_eden_bytes;
-    double generosity;
+    double generosity;    /* the share of the usual headroom that the capacity gets */
     bool ready_to_resize; /* the live data has been measured since generosity was last settled */
 };
 
@@ -91,12 +91,12 @@ static inline bool pauses_are_dear(const struct options *options) {
     return options->verify && !options->deterministic;
 }
 
-/* A pause's target is shared out so. The last quarter is kept for what the model gets wrong. */
-#define YOUNG_SHARE 0.6    /* for the nursery, besides the fixed part */
-#define PLANNED_SHARE 0.75 /* for all that is planned */
-#define LEAST_SPARE_SHARE                                                  \
-    0.25 /* old regions and the mark get this much even so, or they starve \
-          */
+/* A pause's target is shared out. The nursery gets the first share, besides the fixed part. All
+ * that is planned stays within the second, which leaves a quarter for what the model gets wrong.
+ * But old regions and the mark always get the third, or they would starve. */
+#define YOUNG_SHARE 0.6
+#define PLANNED_SHARE 0.75
+#define LEAST_SPARE_SHARE 0.25
 
 static inline uint64_t target_ns(const struct options *options) {
     enum { VERIFY_FACTOR = 20 };

@@ -4,11 +4,11 @@
 
 /* ---- The runway ---- */
 
-/* Outside memory may double between marks, like the heap's, and by this much in any case. */
-#define OUTSIDE_BASE_BYTES (64 * MIB)
-
+/* Outside memory may double between marks, like the heap's. It may grow by a fixed amount in any
+ * case, and by more where the heap's own live data makes a mark dear. */
 static uint64_t outside_goal(const struct history *history) {
-    return 2 * history->outside_live_bytes + OUTSIDE_BASE_BYTES;
+    const uint64_t base_bytes = 64 * MIB;
+    return 2 * history->outside_live_bytes + history->live_bytes / 2 + base_bytes;
 }
 
 static uint64_t until_used_up(uint64_t room_bytes, double growth) {
@@ -21,23 +21,22 @@ static double lasting_share(const struct history *history) {
     return fmax(1 - history->recent_recovered_bytes / (history->recent_promoted_bytes + 1), 0);
 }
 
-/* Old data needs room by three measures, and the first to run out counts: its bytes; whole regions,
- * for where holes cannot take the survivors; and its bytes with those that it owns outside. It must
- * leave `young_bytes` of `heap_bytes` alone. */
+/* Old data needs room by three measures, and the first to run out counts: its bytes; what it owns
+ * outside the heap; and whole regions, for where holes cannot take the survivors. It must leave
+ * `young_bytes` of `heap_bytes` alone. */
 static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes,
                               uint64_t young_bytes) {
     const struct census *census = &outlook->census;
     const struct history *history = &outlook->history;
     double lasting = lasting_share(history);
-    uint64_t room = excess(heap_bytes, census->old_bytes + young_bytes);
-    uint64_t runway =
-        min_of(until_used_up(room, lasting * history->old_growth),
-               until_used_up(excess(room + outside_goal(history), census->outside_bytes),
-                             lasting * history->old_growth + history->outside_growth));
-    if (census->held_bytes <= history->at_mark_end.held_bytes)
-        return runway;
-    return min_of(runway, until_used_up(excess(heap_bytes, census->held_bytes + young_bytes / 2),
-                                        lasting * history->held_growth));
+    uint64_t by_bytes = until_used_up(excess(heap_bytes, census->old_bytes + young_bytes),
+                                      lasting * history->old_growth);
+    uint64_t by_outside = until_used_up(excess(outside_goal(history), census->outside_bytes),
+                                        history->outside_growth);
+    uint64_t by_regions = until_used_up(excess(heap_bytes, census->held_bytes + young_bytes / 2),
+                                        lasting * history->held_growth);
+    bool takes_regions = census->held_bytes > history->at_mark_end.held_bytes;
+    return min_of(min_of(by_bytes, by_outside), takes_regions ? by_regions : UNLIMITED);
 }
 
 /* What the program allocates while one thread marks the old data. */
@@ -140,10 +139,13 @@ struct increment vlhgc_increment_after_partial(const struct outlook *outlook,
      * live data has been found, the pause only glances at whether the mark is done. */
     if (progress->aided && progress->bytes < outlook->history.live_bytes / 2)
         increment.ns = target_ns(options) / GLANCE_DIVISOR;
-    /* No limit stops outside memory, so once it has overrun its room, `mark_step` gives way. */
-    uint64_t outside_room = outlook->sizes.free_tenure_bytes + outside_goal(&outlook->history);
-    if (outlook->census.outside_bytes > outside_room)
-        return (struct increment){true, UNLIMITED, slack_ns(options, spent_ns)};
+    /* No limit stops outside memory. Past its goal it gets all the slack, whatever `mark_step`
+     * says, and at twice that it counts as a full heap. */
+    uint64_t goal = outside_goal(&outlook->history);
+    if (outlook->census.outside_bytes > goal)
+        return (struct increment){
+            true, UNLIMITED,
+            outlook->census.outside_bytes > 2 * goal ? UNLIMITED : slack_ns(options, spent_ns)};
     bool fits = !progress->aided &&
                 progress->expected_bytes < progress->bytes + bytes_marked_in(outlook, increment.ns);
     bool far_behind = debt_of(progress) > progress->expected_bytes / 2;

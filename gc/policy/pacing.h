@@ -3,7 +3,8 @@
  * The runway is what the program can still allocate before old data, growing as it has lately, uses
  * up its room. A mark starts when the runway is about what is allocated while a mark runs. From
  * then on each allocated byte owes a share of its work, as in Go's pacer. A helper thread pays that
- * debt if it can, and short increments pay the rest. No increment is ever unbounded. */
+ * debt if it can, and short increments pay the rest. Each is bounded, as long as the heap has room.
+ */
 #ifndef VLHGC_POLICY_PACING_H
 #define VLHGC_POLICY_PACING_H
 

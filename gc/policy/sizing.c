@@ -107,6 +107,7 @@ uint64_t vlhgc_decide_wanted_eden(const struct outlook *outlook) {
     }
     if (pauses_are_dear(outlook->options))
         bytes = max_of(bytes, outlook->census.old_bytes);
+    bytes = min_of(bytes, outlook->sizes.capacity_bytes);
     return min_of(max_of(bytes, LEAST_EDEN_BYTES), eden_within_target(outlook, false));
 }
 

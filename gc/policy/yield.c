@@ -10,9 +10,9 @@
 /* A region must free its garbage at half a mark's price. The margin covers what the test leaves
  * out: a copy is dearer than a mark, a list has its upkeep, and the garbage would grow if it were
  * left. */
-#define MARGIN 0.5
+#define MARGIN 0.25
 /* In a nearly full heap, this keeps a region that is mostly alive from seeming to pay. */
-#define HIGHEST_PRICE 4.0
+#define HIGHEST_PRICE 2.0
 
 static double price_of_garbage(const struct outlook *outlook) {
     /* Old data may have grown since it was measured. Half of it is as good a guess as any. */
@@ -33,8 +33,9 @@ double vlhgc_gain(const struct outlook *outlook, struct prospect prospect) {
 
 struct slack vlhgc_slack(const struct outlook *outlook, uint64_t eden_bytes, uint64_t room_bytes) {
     uint64_t ns = slack_ns(outlook->options, vlhgc_young_pause_ns(outlook, eden_bytes));
+    uint64_t most_bytes = scaled(target_ns(outlook->options), SURPRISE_BYTES_PER_NS);
     return (struct slack){(double)ns / outlook->history.ns_per_work,
-                          SURPRISE_BYTES_PER_NS * (double)target_ns(outlook->options),
+                          (double)max_of(most_bytes, outlook->options->region_size),
                           (double)room_bytes};
 }
 
@@ -194,10 +195,11 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) 
 }
 
 bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
-                         const struct candidates *candidates) {
+                         const struct candidates *candidates, size_t return_budget) {
     const struct options *options = outlook->options;
     return has_passes(options) && options->return_budget == OPTION_AUTO &&
-           options->return_share == SHARE_AUTO && rate_of_return(group) <= LEAST_RATE &&
+           options->return_share == SHARE_AUTO &&
+           (rate_of_return(group) <= LEAST_RATE || !return_budget) &&
            vlhgc_gain(outlook, candidates->prospect) > 0;
 }
 

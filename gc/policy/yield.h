@@ -65,10 +65,11 @@ static inline void add_prospect(struct prospect *sum, struct prospect part, doub
 /* False if the budgets would be empty whatever the candidates, which then need not be counted. */
 bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count);
 
-/* Whether a group pays although its historical rate, which a few stragglers can overturn, hides
- * that from the pass. The collector then takes its regions itself, which also corrects the rate. */
+/* Whether a group pays although the pass cannot reach it: a few stragglers have overturned its
+ * historical rate, or another group stands in the way of any budget. The collector then takes its
+ * regions itself, which also corrects the rate. */
 bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
-                         const struct candidates *candidates);
+                         const struct candidates *candidates, size_t return_budget);
 
 /* Survivors that enter a group may fill the holes of older regions from this group on. A region
  * with an age ahead of it that pays will come back whole, and is left alone: made young again, it

@@ -28,7 +28,7 @@ struct hole *vlhgc_holes_borrow(struct space *space, region_id r);
 struct filling {
     struct hole *holes; /* that are left */
     size_t filled_bytes, wasted_bytes;
-    size_t largest_bytes; /* no hole that is left is larger */
+    size_t largest_bytes; /* no larger object is to look here until the next sweep */
 };
 void vlhgc_holes_return(struct space *space, region_id r, const struct filling *filling);
 

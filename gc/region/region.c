@@ -39,8 +39,9 @@ static size_t refillable_bytes(const struct space *space, const struct region *r
 /* A sweeping helper and an allocating thread may be here at once, for different regions. They
  * change different indexes and totals, so each writes only what changes. */
 static void adjust(uint64_t *total, size_t *share, size_t bytes) {
-    if (*share != bytes)
-        *total += bytes - *share;
+    if (*share == bytes)
+        return;
+    *total += bytes - *share;
     *share = bytes;
 }
 

@@ -3,15 +3,15 @@
  * A region holds small objects, or it is the spine of one large object, whose further regions are
  * its leaves. The spine speaks for them. Every region is in one of these states:
  *
- *                  +------------------------------------------+  a mark found it empty
- *                  v                                          |
- *        +------ FREE <----------------------+                |
- *        |         |                         | nothing stayed |
- *        v         v                         |                |
- *    SURVIVOR    EDEN ---> EVACUATING or IN_PLACE (-> SLIDING)|
- *        |                       ^           |                |
- *        |                chosen |           v                |
- *        +-------------------------------> OLD ---------------+
+ *     FREE ---> EDEN ------+
+ *       |                  |  chosen     +--> EVACUATING ---------------+     something
+ *       |                  +-------------+                              +---> stayed: OLD
+ *       v                  |             +--> IN_PLACE ---> (SLIDING) --+
+ *     SURVIVOR ---> OLD ---+                                            +---> nothing did: FREE
+ *                    |
+ *                    +---> FREE, if a global mark finds it empty
+ *
+ * A LEAF follows its spine from FREE and back.
  *
  * Between pauses there are only FREE, EDEN and OLD. Each byte of an old region is one of:
  *
@@ -20,7 +20,7 @@
  *     dark matter  in a gap that is too small for that
  *
  * Other folders read a region through `region_at`, which is const. Only the functions here change
- * one, and each of them ends by deriving the region's flags and its place in the indexes. */
+ * one, and they keep the region's flags and its place in the indexes in step with its state. */
 #ifndef VLHGC_REGION_REGION_H
 #define VLHGC_REGION_REGION_H
 

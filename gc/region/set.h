@@ -1,5 +1,5 @@
-/* The collection set: the regions that one collection takes. The cycle forms it, and the folders
- * below only read it. */
+/* The collection set: the regions that one collection takes. The cycle forms it. The copy-forward
+ * and the compaction fill in their results: the outcome, and what was alive. */
 #ifndef VLHGC_REGION_SET_H
 #define VLHGC_REGION_SET_H
 

@@ -176,26 +176,27 @@ static void clear_list(struct remset *remset, region_id r) {
     region_changed(remset->space, r);
 }
 
-static void add_targets(struct targets *targets, const struct targets *more) {
+static void add_summary(struct list_summary *summary, const struct list_summary *more) {
     for (size_t i = 0; i < SUMMARY_BITS / 64; i++)
-        targets->bits[i] |= more->bits[i];
+        summary->bits[i] |= more->bits[i];
 }
 
-void vlhgc_card_lists_take_targets(struct remset *remset, region_id r, struct targets *targets) {
+void vlhgc_card_lists_take_summary(struct remset *remset, region_id r,
+                                   struct list_summary *summary) {
     for (region_id each = r; each <= r + region_at(remset->space, r)->leaves; each++) {
-        add_targets(targets, &remset->points_into[each]);
-        remset->points_into[each] = (struct targets){0};
+        add_summary(summary, &remset->points_into[each]);
+        remset->points_into[each] = (struct list_summary){0};
     }
 }
 
 void vlhgc_card_lists_clear(struct remset *remset, const struct collection_set *set) {
-    struct targets targets = {0};
+    struct list_summary summary = {0};
     EACH_IN_SET (set, member)
-        vlhgc_card_lists_take_targets(remset, member->region, &targets);
+        vlhgc_card_lists_take_summary(remset, member->region, &summary);
     for (size_t i = 0; i < remset->card_region_count; i++)
-        add_targets(&targets, &remset->points_into[remset->card_regions[i]]);
+        add_summary(&summary, &remset->points_into[remset->card_regions[i]]);
     uint64_t budget = MAX_CLEARING_CARDS;
-    EACH_BIT (targets.bits, SUMMARY_BITS, bit) {
+    EACH_BIT (summary.bits, SUMMARY_BITS, bit) {
         for (region_id r = bit; r < remset->space->region_count; r += SUMMARY_BITS) {
             uint64_t count = remset->lists[r].count;
             if (!count || count > budget)

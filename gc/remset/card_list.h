@@ -50,8 +50,9 @@ void vlhgc_card_list_empty(struct remset *remset, region_id r);
 /* Moves a list's cards to the compressed card table, and counts those that are new there. */
 size_t vlhgc_card_list_flush(struct remset *remset, region_id r);
 
-/* Adds to `targets` the lists that may name cards of a region and its leaves, and forgets them. */
-void vlhgc_card_lists_take_targets(struct remset *remset, region_id r, struct targets *targets);
+/* Adds to `summary` the lists that may name cards of a region and its leaves, and forgets them. */
+void vlhgc_card_lists_take_summary(struct remset *remset, region_id r,
+                                   struct list_summary *summary);
 
 /* The reference's pass that clears from-region references. Lists lose the cards that lie in the
  * set, or are about to be scanned. Scanning adds back those that still hold. */

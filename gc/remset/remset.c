@@ -51,7 +51,7 @@ void vlhgc_remset_gather(struct remset *remset, const struct collection_set *set
 
 void vlhgc_remset_forget_region(struct remset *remset, region_id r) {
     vlhgc_card_list_empty(remset, r);
-    vlhgc_card_lists_take_targets(remset, r, &(struct targets){0});
+    vlhgc_card_lists_take_summary(remset, r, &(struct list_summary){0});
 }
 
 vlhgc_remembered_set_stats vlhgc_remset_take_counts(struct remset *remset) {

@@ -44,7 +44,7 @@ struct card_list {
 };
 
 /* The regions whose lists may name cards of one region, by their number modulo SUMMARY_BITS. */
-struct targets {
+struct list_summary {
     uint64_t bits[SUMMARY_BITS / 64];
 };
 
@@ -60,8 +60,8 @@ struct remset {
     size_t card_region_count;
 
     /* card_list.h */
-    struct card_list *lists;     /* by region */
-    struct targets *points_into; /* by region */
+    struct card_list *lists;          /* by region */
+    struct list_summary *points_into; /* by region */
     struct card_buffer *buffers;
     size_t buffer_budget, buffers_made, buffers_in_use;
     uint32_t free_buffer;

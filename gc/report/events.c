@@ -215,7 +215,7 @@ static void put_copy_forward(struct output *out, const vlhgc_copy_forward_stats 
     json_close(out, "},");
 }
 
-/* Only the groups that the cycle collected from, measured, swept or copied into. */
+/* Only the groups that the cycle collected from, measured or swept. */
 static void put_groups(struct output *out, const vlhgc_cycle *cycle) {
     bool in_set[VLHGC_MAX_GROUPS] = {false};
     for (size_t i = 0; i < cycle->collection_set_count; i++)
@@ -224,10 +224,8 @@ static void put_groups(struct output *out, const vlhgc_cycle *cycle) {
     for (size_t i = 0; i < cycle->group_count; i++) {
         const vlhgc_group_stats *group = &cycle->groups[i];
         bool swept = cycle->swept && group->before_sweep.reclaimable_region_count;
-        bool copied_into = cycle->kind != VLHGC_MARK_INCREMENT &&
-                           group->measured_bytes_copied_to_group_during_copy_forward;
         bool marked = cycle->mark->finished && group->stats_have_been_updated_this_cycle;
-        if (!in_set[i] && !swept && !copied_into && !marked)
+        if (!in_set[i] && !swept && !marked)
             continue;
         put_integer(out, "{" KEY(group), i);
         vlhgc_json_fields(out, group_fields, group);

@@ -59,9 +59,11 @@ static void before_sweep(struct stats *stats, const vlhgc_region_stats *record) 
                     record->used_bytes, record->dark_matter_bytes);
 }
 
-/* A region of a group was found to hold so much. With nothing alive, it is freed. */
+/* A region of a group was found to hold so much. With nothing alive, it is freed. A list that is
+ * being rebuilt is about to be accurate. */
 static void after_sweep(struct stats *stats, unsigned group, region_id r, uint64_t live_bytes,
                         uint64_t dark_bytes) {
+    bool overflowed = live_bytes && !takes_cards(region_at(stats->space, r));
     vlhgc_region_stats *record = vlhgc_stats_open_record(stats, r);
     vlhgc_reclaim_stats *reclaim = &stats->groups[group].after_sweep;
     if (live_bytes) {
@@ -70,6 +72,9 @@ static void after_sweep(struct stats *stats, unsigned group, region_id r, uint64
         reclaim->region_count -= 1 + record->leaves;
         reclaim->leaf_count -= record->leaves;
     }
+    uint64_t change = (uint64_t)overflowed - (record->list_state != VLHGC_LIST_ACCURATE);
+    reclaim->overflow_region_count += change;
+    reclaim->overflow_leaf_count += change * record->leaves;
     if (record->kind == VLHGC_REGION_SPINE) {
         stats->copy_forward.double_mapped_arraylets_candidates++;
         stats->copy_forward.double_mapped_arraylets_cleared += !live_bytes;
@@ -112,7 +117,7 @@ static void describe_member(struct stats *stats, const struct member *member) {
 /* The stay of the nursery's regions in their groups ends with this collection. */
 void vlhgc_stats_before_collection(struct stats *stats, const struct collection_set *set) {
     EACH_IN_SET (set, member) {
-        if (age_of(stats->space->options, member->group) > stats->outlook->history.nursery_age)
+        if (!member->eden && member->reason != VLHGC_NURSERY)
             continue;
         vlhgc_region_stats *record = vlhgc_stats_open_record(stats, member->region);
         vlhgc_survival_project(record, &stats->groups[member->group]);

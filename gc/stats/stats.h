@@ -2,9 +2,9 @@
  * terms, for the policy, the logs and the program. Nothing below this folder knows of them, except
  * for the counters that a trace is handed.
  *
- * A heap may have very many regions, so no pause reads them all here. Only those that have changed
- * are copied, and each group's totals are kept by taking the old record out and putting the new one
- * in. The world is stopped in all these calls, except in the first three. */
+ * A heap may have very many regions, so only those that have changed are copied, and each group's
+ * totals are kept by taking the old record out and putting the new one in. The world is stopped in
+ * all these calls, except in the first three. */
 #ifndef VLHGC_STATS_STATS_H
 #define VLHGC_STATS_STATS_H
 

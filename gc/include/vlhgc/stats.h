@@ -249,7 +249,7 @@ typedef void vlhgc_cycle_fn(const vlhgc_cycle *cycle, void *data);
 /* Asks for a call at the end of each cycle, in place of any earlier request; NULL withdraws it. */
 VLHGC_API void vlhgc_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *data);
 
-/* Calls `callback` now with the last cycle; before the first, its counts are zero. The regions
+/* Calls `callback` now with the last cycle; before the first, it has counted no work. The regions
  * and the sizes in `global` are those of this moment. Moves. */
 VLHGC_API void vlhgc_last_cycle(vlhgc_mutator *m, vlhgc_cycle_fn *callback, void *data);
 

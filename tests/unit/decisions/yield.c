@@ -180,14 +180,14 @@ END_TEST
 START_TEST(an_age_that_its_rate_hides_is_noticed) {
     const vlhgc_group_stats *group = &groups[DYING_AGE];
     set_group(DYING_AGE, 20, 0.05, 0.05);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE]));
+    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
     set_group(DYING_AGE, 20, 0.95, 1);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE]));
+    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
     set_group(DYING_AGE, 20, 0.05, 1);
-    ck_assert(vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE]));
+    ck_assert(vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
     set_options((const char *[]){"policy=nursery_only", "dynamic_selection=off", "return_budget=3",
                                  "return_share=0.1"}[_i]);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE]));
+    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
 }
 END_TEST
 
