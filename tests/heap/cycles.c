@@ -40,6 +40,23 @@ START_TEST(eden_recovers_from_twenty_aborts) {
 }
 END_TEST
 
+/* An abort leaves the nursery's regions sparse. Their holes are no room for the next survivors, as
+ * those regions are collected too. */
+START_TEST(one_abort_does_not_lead_to_the_next) {
+    enum { SLOTS = 2000 };
+    open_heap("heap_limit=16M,deterministic=on");
+    struct node **table = new_array(SLOTS);
+    VLHGC_ROOTS(m, &table);
+    churn(&table, SLOTS, 32 * MIB);
+    configure("copy_limit=0");
+    while (!seen.aborts)
+        churn(&table, SLOTS, 16 * KIB);
+    configure("copy_limit=auto");
+    churn(&table, SLOTS, 64 * MIB);
+    ck_assert_uint_eq(seen.aborts, 1);
+}
+END_TEST
+
 START_TEST(an_overflowed_region_waits_for_the_global_mark) {
     enum { SLOTS = 4000 };
     open_heap("heap_limit=4M,region_size=4K,deterministic=on,verify=on,in_place=off,"
@@ -226,6 +243,7 @@ END_TEST
 
 void add_cycle_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "cycles");
+    tcase_add_test(tests, one_abort_does_not_lead_to_the_next);
     tcase_add_test(tests, an_overflowed_region_waits_for_the_global_mark);
     tcase_add_test(tests, sparse_regions_are_emptied_and_dense_ones_are_left);
     tcase_add_loop_test(tests, idle_time_finds_old_garbage, 0, 2);
