@@ -148,10 +148,25 @@ START_TEST(only_a_mark_that_is_behind_owes_work) {
 }
 END_TEST
 
-START_TEST(no_increment_is_unbounded) {
+/* The outside memory that takes a mark out of the hands of a helper that is keeping up. */
+static uint64_t outside_goal(void) {
+    for (; !after_partial(mark_at(0.5, 0.6, true)).due; outlook.census.outside_bytes += MIB)
+        expect(outlook.census.outside_bytes < 4 * LIMIT_BYTES);
+    return outlook.census.outside_bytes;
+}
+
+START_TEST(only_outside_memory_far_past_its_goal_ends_a_mark_at_once) {
+    outlook.census.outside_bytes = 10 * outside_goal();
+    struct increment increment = after_partial(mark_at(0.5, 0.6, true));
+    ck_assert(increment.due && increment.bytes == UNLIMITED && increment.ns == UNLIMITED);
+}
+END_TEST
+
+START_TEST(no_other_increment_is_unbounded) {
+    uint64_t goal = outside_goal();
     for (int round = 0; round < 20000; round++) {
         options.pause_target_ns = (uint64_t)10000 << random_below(16);
-        outlook.census.outside_bytes = random_below(2) * 4 * LIMIT_BYTES;
+        outlook.census.outside_bytes = random_below(goal * 3 / 2);
         struct progress progress = mark_at(3 * random_share(), 2 * random_share(), random_below(2));
         progress.ran_dry = random_below(2);
         progress.helper_has_work = random_below(2);
@@ -205,7 +220,8 @@ void add_pacing_tests(Suite *suite) {
     tcase_add_test(tests, the_allowance_shrinks_with_the_room_but_is_an_eden_at_least);
     tcase_add_loop_test(tests, increments_alone_end_a_mark_within_its_allowance, 0, 2);
     tcase_add_test(tests, only_a_mark_that_is_behind_owes_work);
-    tcase_add_test(tests, no_increment_is_unbounded);
+    tcase_add_test(tests, only_outside_memory_far_past_its_goal_ends_a_mark_at_once);
+    tcase_add_test(tests, no_other_increment_is_unbounded);
     tcase_add_test(tests, a_pause_leaves_the_mark_to_a_helper_that_keeps_up);
     tcase_add_test(tests, a_mark_that_runs_dry_early_gets_only_a_glance);
     tcase_add_test(tests, mark_step_holds_until_outside_memory_overruns);

@@ -181,6 +181,7 @@ START_TEST(an_age_that_its_rate_hides_is_noticed) {
     const vlhgc_group_stats *group = &groups[DYING_AGE];
     set_group(DYING_AGE, 20, 0.05, 0.05);
     ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
+    ck_assert(vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 0));
     set_group(DYING_AGE, 20, 0.95, 1);
     ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
     set_group(DYING_AGE, 20, 0.05, 1);
