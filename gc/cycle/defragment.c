@@ -70,10 +70,6 @@ static struct prospect prospect_of_emptying(const vlhgc_heap *heap, region_id r,
                                       live_bytes, heap->remset.lists[r].count);
 }
 
-static bool pays_to_empty(const vlhgc_heap *heap, region_id r, uint64_t live_bytes) {
-    return vlhgc_gain(outlook_of(heap), prospect_of_emptying(heap, r, live_bytes)) > 0;
-}
-
 static void make_target(vlhgc_heap *heap, region_id r, uint64_t live_bytes) {
     vlhgc_region_set_target(&heap->space, r, true);
     vlhgc_card_list_set_limit(&heap->remset, r, vlhgc_longest_list(&heap->options));
@@ -89,10 +85,15 @@ static void pick_target(vlhgc_heap *heap, region_id r, struct rationing *rationi
     bool judged = heap->mark.regions[r].judged;
     uint64_t live_bytes = scaled(region->used_bytes, judged ? 1 : unjudged_survival);
     struct prospect prospect = prospect_of_emptying(heap, r, live_bytes);
-    if (!judged)
+    bool worthwhile;
+    if (judged) {
+        worthwhile = vlhgc_ration_take(rationing, &heap->options, live_bytes) ||
+                     vlhgc_pays_to_empty(prospect);
+    } else {
         prospect.freed_bytes = prospect.used_bytes - prospect.live_bytes;
-    bool needed = judged && vlhgc_ration_take(rationing, &heap->options, live_bytes);
-    if (needed || vlhgc_gain(outlook_of(heap), prospect) > 0)
+        worthwhile = vlhgc_gain(outlook_of(heap), prospect) > 0;
+    }
+    if (worthwhile)
         make_target(heap, r, live_bytes);
 }
 
@@ -167,7 +168,7 @@ void vlhgc_defragment_review(vlhgc_heap *heap) {
         if (is_too_long_to_scan(space, r))
             vlhgc_card_list_drop(&heap->remset, r, VLHGC_LIST_STABLE);
         else if (!region->large && !heap->collector->plan.compacting &&
-                 pays_to_empty(heap, r, region->used_bytes))
+                 vlhgc_pays_to_empty(prospect_of_emptying(heap, r, region->used_bytes)))
             make_target(heap, r, region->used_bytes);
     }
 }

@@ -93,11 +93,12 @@ static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const stru
     uint64_t traced = survived - unscanned_bytes(&heap->space, member);
     unsigned age = age_of(options, member->group);
     *traced_bytes += traced;
-    if (member->reason == VLHGC_CORE_SAMPLE) {
-        add_fate(&facts->samples, member->used_bytes, survived);
-        facts->sample_cards += member->cards;
-    }
     if (age > facts->ageing.collected_age) {
+        struct prospect found = {(double)member->used_bytes, (double)traced, (double)member->cards,
+                                 (double)(member->used_bytes - survived)};
+        if (!member->target)
+            add_prospect(member->reason == VLHGC_CORE_SAMPLE ? &facts->samples : &facts->others,
+                         found, 1);
         facts->recovered_bytes += member->used_bytes - survived;
         return;
     }

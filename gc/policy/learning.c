@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "gc/policy/sizing.h"
-#include "gc/policy/yield.h"
 
 /* The weight of a new sample in a running average. What is noisy is followed slowly, and what it is
  * costly to underrate, quickly. */
@@ -129,14 +128,18 @@ static void learn_ages(struct outlook *outlook, const struct partial_facts *fact
  * What is saved up is enough for a region of every age, and no more. */
 static void settle_sample_credit(struct outlook *outlook, const struct partial_facts *facts) {
     const struct options *options = outlook->options;
-    struct fate samples = facts->samples;
-    struct prospect found = {(double)samples.used_bytes, (double)samples.survived_bytes,
-                             (double)facts->sample_cards,
-                             (double)(samples.used_bytes - samples.survived_bytes)};
-    double credit = outlook->history.sample_credit + fmin(vlhgc_gain(outlook, found), 0) +
+    double credit = outlook->history.sample_credit + fmin(vlhgc_gain(outlook, facts->samples), 0) +
                     options->sample_share * (double)facts->young_work;
     outlook->history.sample_credit =
         fmin(credit, (double)(options->max_age * options->region_size));
+}
+
+/* Losses are written off at this share of the other work. So a program that keeps belying its own
+ * past costs no more than that. */
+#define FORGIVEN_SHARE 0.02
+
+static void settle_losses(struct history *history, double gain, uint64_t other_work) {
+    history->losses = fmax(history->losses - gain - FORGIVEN_SHARE * (double)other_work, 0);
 }
 
 void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_facts *facts) {
@@ -158,6 +161,7 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
     learn_recovery(outlook, facts);
     learn_ages(outlook, facts);
     settle_sample_credit(outlook, facts);
+    settle_losses(history, vlhgc_gain(outlook, facts->others), facts->young_work);
     history->peak_live_bytes =
         scaled(history->peak_live_bytes,
                exp2(-ratio(allocated, PEAK_HALF_LIFE * outlook->sizes.capacity_bytes)));
@@ -193,6 +197,7 @@ void vlhgc_learn_from_mark(struct outlook *outlook, uint64_t bytes, uint64_t tra
     struct history *history = &outlook->history;
     if (!outlook->options->deterministic && bytes > LEAST_TIMED_WORK)
         blend(&history->ns_per_marked_byte, ratio(tracing_ns, bytes), STEADILY);
+    settle_losses(history, 0, bytes);
     history->partials_before_mark = history->partials_since_mark;
     history->partials_since_mark = 0;
 }

@@ -2,7 +2,7 @@
 #ifndef VLHGC_POLICY_LEARNING_H
 #define VLHGC_POLICY_LEARNING_H
 
-#include "gc/policy/ages.h"
+#include "gc/policy/yield.h"
 
 /* What a trace found in some regions. */
 struct fate {
@@ -32,8 +32,7 @@ struct partial_facts {
     struct fate eden, second;               /* in the nursery's regions of small objects, by age */
     uint64_t promoted_bytes, nursery_bytes; /* survivors that left the nursery, and that stay */
     uint64_t recovered_bytes;               /* the garbage of old regions */
-    struct fate samples;
-    uint64_t sample_cards;
+    struct prospect samples, others;        /* what the old regions came to, targets aside */
 };
 
 /* An outlook for an empty heap. Its sizes are yet to be decided. */

@@ -41,6 +41,8 @@ struct history {
     double survival_curve[MAX_GROUPS];    /* lifetimes.h */
     double sample_credit;                 /* the work that core samples may still cost */
 
+    double losses; /* in work, on old regions that were expected to pay; see yield.h */
+
     /* ---- Ages ---- */
     unsigned nursery_age;
     bool nursery_grew; /* the next pause traces the survivors of two edens, for the first time */
@@ -85,6 +87,12 @@ struct outlook {
     struct history history;
     struct sizes sizes;
 };
+
+/* The share of what is promoted that partial collections do not free again. */
+static inline double lasting_share(const struct history *history) {
+    double recovered = history->recent_recovered_bytes / (history->recent_promoted_bytes + 1);
+    return recovered < 1 ? 1 - recovered : 0;
+}
 
 /* The checks of `verify` read the whole heap at every pause, so it is better to have few. */
 static inline bool pauses_are_dear(const struct options *options) {

@@ -16,11 +16,6 @@ static uint64_t until_used_up(uint64_t room_bytes, double growth) {
     return scaled(room_bytes, 1 / fmax(growth, least_growth));
 }
 
-/* The share of what is promoted that partial collections do not free again. */
-static double lasting_share(const struct history *history) {
-    return fmax(1 - history->recent_recovered_bytes / (history->recent_promoted_bytes + 1), 0);
-}
-
 /* Old data needs room by three measures, and the first to run out counts: its bytes; what it owns
  * outside the heap; and whole regions, for where holes cannot take the survivors. It must leave
  * `young_bytes` of `heap_bytes` alone. */

@@ -66,6 +66,12 @@ struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
     return (struct prospect){used, live, (double)cards, worth_now ? used - live : 0};
 }
 
+/* Learning where data dies takes a few wrong guesses, each of about a tick's data. */
+static bool is_trusted(const struct outlook *outlook) {
+    enum { WRONG_GUESSES = 4 };
+    return outlook->history.losses <= (double)(WRONG_GUESSES * vlhgc_tick_bytes(outlook));
+}
+
 /* With a lower rate than this, a group gets too little of any sensible budget. */
 #define LEAST_RATE 0.5
 
@@ -121,6 +127,8 @@ static struct prospect rehearse(const struct ranking *ranking, size_t budget, si
 static size_t best_return_budget(const struct outlook *outlook, const struct ranking *ranking,
                                  struct slack *slack) {
     enum { BUDGET_FACTOR = 4, STEP_DIVISOR = 16 };
+    if (!is_trusted(outlook))
+        return 0;
     size_t best = 0, best_chosen = 0;
     struct prospect best_prospect = {0};
     for (size_t budget = 1, chosen; budget <= BUDGET_FACTOR * ranking->paying_regions;
@@ -197,17 +205,22 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) 
 bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
                          const struct candidates *candidates, size_t return_budget) {
     const struct options *options = outlook->options;
-    return has_passes(options) && options->return_budget == OPTION_AUTO &&
+    return has_passes(options) && is_trusted(outlook) && options->return_budget == OPTION_AUTO &&
            options->return_share == SHARE_AUTO &&
            (rate_of_return(group) <= LEAST_RATE || !return_budget) &&
            vlhgc_gain(outlook, candidates->prospect) > 0;
 }
 
+/* Holes are left unused only while the passes free most of what is promoted. */
+#define MOST_LASTING_SHARE 0.5
+
 unsigned vlhgc_first_group_to_refill(const struct outlook *outlook, unsigned group) {
     const struct options *options = outlook->options;
     unsigned first = group;
+    if (!has_passes(options) || lasting_share(&outlook->history) > MOST_LASTING_SHARE)
+        return first;
     for (unsigned ahead = group; age_of(options, ahead) < options->max_age; ahead++)
-        if (has_passes(options) && may_pay(outlook, ahead))
+        if (may_pay(outlook, ahead))
             first = ahead + 1;
     return first;
 }
@@ -281,6 +294,12 @@ struct prospect vlhgc_prospect_of_emptying(const struct options *options, uint64
                                            uint64_t live_bytes, uint64_t cards) {
     return (struct prospect){(double)used_bytes, (double)live_bytes, (double)cards,
                              (double)excess(options->region_size, live_bytes)};
+}
+
+/* A whole region can be eden, and stay in place if it survives. Holes can only be filled by
+ * copying. So each byte that is freed saves a byte of work. */
+bool vlhgc_pays_to_empty(struct prospect prospect) {
+    return prospect.freed_bytes > work_for(prospect);
 }
 
 static size_t density_of(const struct options *options, uint64_t live_bytes) {

@@ -7,8 +7,12 @@
  *
  * A partial collection pays only for the survivors and the cards of the regions that it takes. A
  * region's gain is the price of the garbage expected in it, less that cost, and it pays if the gain
- * is positive. This one test settles the budgets of the policy's passes, the length to which a card
- * list may grow, and which regions are emptied for the sake of their holes. */
+ * is positive. This one test settles the budgets of the policy's passes and the length to which a
+ * card list may grow. Holes are weighed against the same cost, to tell which regions are emptied.
+ *
+ * Expectations can be wrong again and again, as when a program's phases outlast what was learned in
+ * them. So the losses on old regions are added up, and while they are high, none is taken for its
+ * garbage. */
 #ifndef VLHGC_POLICY_YIELD_H
 #define VLHGC_POLICY_YIELD_H
 
@@ -105,6 +109,8 @@ bool vlhgc_is_too_long_to_scan(const struct options *options, uint64_t bytes);
 /* Emptying a region of small objects frees all that is not alive in it, holes included. */
 struct prospect vlhgc_prospect_of_emptying(const struct options *options, uint64_t used_bytes,
                                            uint64_t live_bytes, uint64_t cards);
+
+bool vlhgc_pays_to_empty(struct prospect prospect);
 
 /* What regions could free, by how full they are. */
 enum { DENSITY_STEPS = 64 };

@@ -132,10 +132,10 @@ START_TEST(samples_earn_a_share_of_the_work_and_only_barren_ones_spend_it) {
     double earned = options.sample_share * (double)facts.young_work;
     learn(facts, 1);
     assert_within(history->sample_credit, earned, 0.01);
-    facts.samples = (struct fate){REGION_BYTES, 0};
+    facts.samples = (struct prospect){.used_bytes = REGION_BYTES, .freed_bytes = REGION_BYTES};
     learn(facts, 1);
     assert_within(history->sample_credit, 2 * earned, 0.01);
-    facts.samples = (struct fate){REGION_BYTES, REGION_BYTES};
+    facts.samples = (struct prospect){.used_bytes = REGION_BYTES, .live_bytes = REGION_BYTES};
     learn(facts, 1);
     ck_assert_double_eq_tol(history->sample_credit, 3 * earned - REGION_BYTES, 1);
     learn(facts_for(0.25), 10000);
