@@ -22,7 +22,7 @@ static void start(vlhgc_heap *heap) {
 
 /* The mark has seen the fate of every group. Returns that of the youngest regions it has judged. */
 static struct fate learn_survival(vlhgc_heap *heap) {
-    struct evidence evidence = {0};
+    struct evidence evidence = {.complete = true};
     struct fate by_age[MAX_AGE + 1] = {0};
     EACH_REGION (&heap->space, r) {
         const struct region *region = region_at(&heap->space, r);
@@ -40,6 +40,21 @@ static struct fate learn_survival(vlhgc_heap *heap) {
     while (age < MAX_AGE && !by_age[age].used_bytes)
         age++;
     return by_age[age];
+}
+
+/* How much of what is promoted the passes could free, going by the garbage that the mark found. */
+static double recoverable_share(const vlhgc_heap *heap) {
+    double garbage = 0, recoverable = 0;
+    EACH_REGION (&heap->space, r) {
+        const struct region *region = region_at(&heap->space, r);
+        double live = (double)heap->mark.regions[r].bytes, used = (double)region->used_bytes;
+        struct prospect found = {used, live, (double)heap->remset.lists[r].count, used - live};
+        garbage += found.freed_bytes;
+        if (heap->mark.regions[r].judged && region->list_state == VLHGC_LIST_ACCURATE && !heap->collector->selector.policy)
+            recoverable += found.freed_bytes *
+                           vlhgc_recovery_at(outlook_of(heap), judged_group(&heap->mark, r), found);
+    }
+    return recoverable / (garbage + 1);
 }
 
 static uint64_t black_bytes(const vlhgc_heap *heap) {
@@ -62,6 +77,7 @@ static void finish(vlhgc_heap *heap) {
 
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_SWEEP);
     facts.youngest = learn_survival(heap);
+    facts.recoverable_share = recoverable_share(heap);
     facts.unjudged_bytes = excess(black_bytes(heap), mark->bytes);
     vlhgc_stats_mark_finished(&heap->stats);
     vlhgc_mark_finish(mark);

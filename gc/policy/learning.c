@@ -188,6 +188,10 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
     /* If even the youngest old data was dead, a second age is worth another try. */
     if (!history->nursery_age && facts->youngest.used_bytes)
         history->second_survival = survival_of(facts->youngest);
+    /* The mark has taken what the passes would have freed next. Without this they would seem idle,
+     * and the next mark would start at once. */
+    history->recent_recovered_bytes = fmax(history->recent_recovered_bytes,
+                                           facts->recoverable_share * history->recent_promoted_bytes);
     history->held_growth = 0; /* survivors go to the new holes first */
     history->ready_to_resize = true;
     history->shortage_after_mark = vlhgc_decide_sizes(outlook).shortage_bytes;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-/* Of a trace, in the height of the curve. Programs change their ways, so the past counts little. */
+/* Of a collection, in the height of the curve. Programs change their ways, so the past counts little. */
 #define WEIGHT 0.7
 /* The curve must stay above 0, or it could say nothing about the few that do survive. */
 #define LEAST_SURVIVAL 0.001
@@ -48,6 +48,6 @@ void vlhgc_learn_lifetimes(struct outlook *outlook, const struct evidence *evide
         double height = evidence->groups[group].height / used_bytes;
         bool rises = height > outlook->history.survival_curve[group];
         move_point(outlook, group, height,
-                   WEIGHT * (rises ? fmin(used_bytes / convincing_bytes, 1) : 1));
+                   (evidence->complete ? 1 : WEIGHT) * (rises ? fmin(used_bytes / convincing_bytes, 1) : 1));
     }
 }

@@ -21,6 +21,7 @@ double vlhgc_live_share(const struct outlook *outlook, unsigned group, unsigned 
 
 /* What one trace has found, by group. */
 struct evidence {
+    bool complete; /* a mark has seen whole groups, with no dead object keeping another alive */
     struct {
         double used_bytes;
         double height; /* of the curve, as each region shows it, times that region's bytes */

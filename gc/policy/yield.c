@@ -202,13 +202,23 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) 
     return false;
 }
 
+/* Whether old regions are taken whenever they pay, and not as the options dictate. */
+static bool follows_yield(const struct outlook *outlook) {
+    const struct options *options = outlook->options;
+    return has_passes(options) && options->return_budget == OPTION_AUTO &&
+           options->return_share == SHARE_AUTO && is_trusted(outlook);
+}
+
 bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
                          const struct candidates *candidates, size_t return_budget) {
-    const struct options *options = outlook->options;
-    return has_passes(options) && is_trusted(outlook) && options->return_budget == OPTION_AUTO &&
-           options->return_share == SHARE_AUTO &&
-           (rate_of_return(group) <= LEAST_RATE || !return_budget) &&
+    return follows_yield(outlook) && (rate_of_return(group) <= LEAST_RATE || !return_budget) &&
            vlhgc_gain(outlook, candidates->prospect) > 0;
+}
+
+double vlhgc_recovery_at(const struct outlook *outlook, unsigned group, struct prospect found) {
+    bool taken = follows_yield(outlook) && vlhgc_gain(outlook, found) > 0 &&
+                 age_of(outlook->options, group) < outlook->options->max_age;
+    return taken ? 1 - vlhgc_live_share(outlook, group, 0) : 0;
 }
 
 /* Holes are left unused only while the passes free most of what is promoted. */
@@ -336,7 +346,10 @@ struct prospect vlhgc_prospect_of_large(const struct options *options, uint64_t 
                                         uint64_t cards, uint64_t age_bytes, uint64_t unseen_bytes) {
     enum { BYTES_PER_BITMAP_BYTE = 64 };
     uint64_t bitmap_cards = divide_up(options->region_size / BYTES_PER_BITMAP_BYTE, CARD_BYTES);
+    const double least_odds = 0.125; /* so the looks at one that lasts grow ever rarer */
     double dead_odds = ratio(unseen_bytes, age_bytes + unseen_bytes);
+    if (dead_odds < least_odds)
+        dead_odds = 0;
     return (struct prospect){.cards = (double)(cards + bitmap_cards),
                              .freed_bytes = dead_odds * (double)span_bytes};
 }

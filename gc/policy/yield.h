@@ -75,6 +75,10 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count);
 bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
                          const struct candidates *candidates, size_t return_budget);
 
+/* The share of promoted bytes that the passes would free by taking regions like this one, which a
+ * mark has found in a group. 0 if they would not take it. */
+double vlhgc_recovery_at(const struct outlook *outlook, unsigned group, struct prospect found);
+
 /* Survivors that enter a group may fill the holes of older regions from this group on. A region
  * with an age ahead of it that pays will come back whole, and is left alone: made young again, it
  * would hide its objects from that age, and they would keep their dead neighbours alive. */
