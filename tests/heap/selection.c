@@ -3,20 +3,21 @@
 
 /* ---- Two programs, each with half of the heap alive, and half of that settled for good ---- */
 
-enum { LIFETIMES = 30, LIST_LENGTH = 32, LIST_BYTES = LIST_LENGTH * NODE_BYTES };
 enum death { BY_AGE, AT_RANDOM };
 
+/* Short lists that die at random give every old region many cards, so that none is worth taking. */
 static void run_program(size_t heap_bytes, enum death death) {
-    size_t slots = heap_bytes / 4 / LIST_BYTES;
+    size_t lifetimes = death == BY_AGE ? 30 : 12, length = death == BY_AGE ? 32 : 4;
+    size_t slots = heap_bytes / 4 / (length * NODE_BYTES);
     uint64_t random = 0;
     struct node **table = new_array(slots), *settled = NULL;
     VLHGC_ROOTS(m, &table, &settled);
     settled = new_list(heap_bytes / 4 / NODE_BYTES);
-    for (size_t step = 0; step < LIFETIMES * slots; step++) {
+    for (size_t step = 0; step < lifetimes * slots; step++) {
         size_t slot = (death == BY_AGE || step < slots ? step : test_random(&random)) % slots;
-        check_list(table[slot], step < slots ? 0 : LIST_LENGTH);
-        vlhgc_store(m, &table[slot], new_list(LIST_LENGTH));
-        make_garbage(LIST_BYTES);
+        check_list(table[slot], step < slots ? 0 : length);
+        vlhgc_store(m, &table[slot], new_list(length));
+        make_garbage(length * NODE_BYTES);
     }
     check_list(settled, heap_bytes / 4 / NODE_BYTES);
 }
