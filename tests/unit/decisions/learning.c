@@ -143,6 +143,19 @@ START_TEST(samples_earn_a_share_of_the_work_and_only_barren_ones_spend_it) {
 }
 END_TEST
 
+START_TEST(losses_add_up_and_are_made_good_by_gains_or_by_other_work) {
+    struct partial_facts facts = facts_for(0);
+    facts.others = (struct prospect){.used_bytes = MIB, .live_bytes = MIB};
+    learn(facts, 10);
+    assert_within(history->losses, 10 * MIB, 0.01);
+    vlhgc_learn_from_mark(&outlook, 10 * MIB, 0);
+    ck_assert(5 * MIB < history->losses && history->losses < 10 * MIB);
+    facts.others = (struct prospect){.used_bytes = MIB, .freed_bytes = MIB};
+    learn(_i ? facts : facts_for(0.25), 10000);
+    ck_assert_double_eq(history->losses, 0);
+}
+END_TEST
+
 /* ---- Marks ---- */
 
 START_TEST(what_a_mark_did_not_judge_is_not_all_counted_as_alive) {
@@ -221,6 +234,7 @@ void add_learning_tests(Suite *suite) {
     tcase_add_test(tests, a_trial_of_the_second_age_replaces_what_was_known);
     tcase_add_test(tests, what_is_recovered_is_kept_apart_from_promotion_and_fades);
     tcase_add_test(tests, samples_earn_a_share_of_the_work_and_only_barren_ones_spend_it);
+    tcase_add_loop_test(tests, losses_add_up_and_are_made_good_by_gains_or_by_other_work, 0, 2);
     tcase_add_loop_test(tests, what_a_mark_did_not_judge_is_not_all_counted_as_alive, 0, 2);
     tcase_add_loop_test(tests, a_peak_outlasts_a_trough_but_fades_or_is_forgotten_on_request, 0, 2);
     tcase_add_test(tests, dead_young_data_in_a_mark_revives_the_second_age);

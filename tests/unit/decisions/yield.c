@@ -192,6 +192,17 @@ START_TEST(an_age_that_its_rate_hides_is_noticed) {
 }
 END_TEST
 
+START_TEST(after_heavy_losses_no_region_is_taken_for_its_garbage) {
+    const vlhgc_group_stats *group = &groups[DYING_AGE];
+    set_group(DYING_AGE, 20, 0.05, 0.05);
+    outlook.history.losses = REGION_BYTES;
+    ck_assert_uint_gt(budgets_within(UNLIMITED_SLACK).returns.regions, 0);
+    outlook.history.losses = (double)outlook.sizes.capacity_bytes;
+    ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).returns.regions, 0);
+    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 0));
+}
+END_TEST
+
 START_TEST(samples_are_bounded_by_their_credit_and_by_the_slack) {
     for (unsigned age = PROMOTED_AGE; age < MAX_AGE; age++)
         set_group(age, 10, 1, 1);
@@ -235,11 +246,15 @@ START_TEST(candidates_matter_only_if_one_could_be_chosen) {
 END_TEST
 
 START_TEST(regions_that_will_come_back_whole_are_not_refilled) {
+    outlook.history.recent_promoted_bytes = outlook.history.recent_recovered_bytes = 100 * MIB;
     ck_assert_uint_eq(vlhgc_first_group_to_refill(&outlook, PROMOTED_AGE), PROMOTED_AGE);
     lower_curve(DYING_AGE, 0.01);
     ck_assert_uint_gt(vlhgc_first_group_to_refill(&outlook, PROMOTED_AGE), DYING_AGE);
     ck_assert_uint_le(vlhgc_first_group_to_refill(&outlook, PROMOTED_AGE), MAX_AGE);
-    set_options("policy=nursery_only");
+    if (_i)
+        set_options("policy=nursery_only");
+    else
+        outlook.history.recent_recovered_bytes = 0; /* the passes do not deliver */
     ck_assert_uint_eq(vlhgc_first_group_to_refill(&outlook, PROMOTED_AGE), PROMOTED_AGE);
 }
 END_TEST
@@ -278,14 +293,15 @@ END_TEST
 
 /* ---- Defragmentation ---- */
 
-static double gain_of_emptying(double live_share) {
+static bool pays_to_empty(double live_share, uint64_t cards) {
     uint64_t bytes = scaled(REGION_BYTES, live_share);
-    return vlhgc_gain(&outlook, vlhgc_prospect_of_emptying(&options, bytes, bytes, 10));
+    return vlhgc_pays_to_empty(vlhgc_prospect_of_emptying(&options, bytes, bytes, cards));
 }
 
 START_TEST(a_sparse_region_pays_for_its_holes_alone) {
-    ck_assert_double_gt(gain_of_emptying(0.05), 0);
-    ck_assert_double_lt(gain_of_emptying(0.8), 0);
+    ck_assert(pays_to_empty(0.05, 10));
+    ck_assert(!pays_to_empty(0.8, 10));
+    ck_assert(!pays_to_empty(0.05, 4 * REGION_BYTES / CARD_BYTES));
 }
 END_TEST
 
@@ -339,11 +355,12 @@ void add_yield_tests(Suite *suite) {
     tcase_add_test(tests, a_group_whose_rate_is_too_hopeful_is_put_to_the_test);
     tcase_add_test(tests, fresh_survivors_are_not_taken_again);
     tcase_add_loop_test(tests, an_age_that_its_rate_hides_is_noticed, 0, 4);
+    tcase_add_test(tests, after_heavy_losses_no_region_is_taken_for_its_garbage);
     tcase_add_test(tests, samples_are_bounded_by_their_credit_and_by_the_slack);
     tcase_add_test(tests, budgets_that_options_name_are_passed_on);
     tcase_add_test(tests, a_share_of_less_than_a_region_adds_up);
     tcase_add_test(tests, candidates_matter_only_if_one_could_be_chosen);
-    tcase_add_test(tests, regions_that_will_come_back_whole_are_not_refilled);
+    tcase_add_loop_test(tests, regions_that_will_come_back_whole_are_not_refilled, 0, 2);
     tcase_add_test(tests, a_list_may_be_as_long_as_its_regions_garbage_pays_for);
     tcase_add_test(tests, only_the_ages_ahead_that_a_pass_sees_promise_garbage);
     tcase_add_loop_test(tests, an_object_is_too_long_to_scan_if_it_would_overrun_the_target, 0, 2);
