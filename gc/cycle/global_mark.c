@@ -48,9 +48,10 @@ static double recoverable_share(const vlhgc_heap *heap) {
     EACH_REGION (&heap->space, r) {
         const struct region *region = region_at(&heap->space, r);
         double live = (double)heap->mark.regions[r].bytes, used = (double)region->used_bytes;
-        struct prospect found = {used, live, (double)heap->remset.lists[r].count, used - live};
+        struct prospect found = {used, live, (double)heap->remset.lists[r].count, used - live, 0};
         garbage += found.freed_bytes;
-        if (heap->mark.regions[r].judged && region->list_state == VLHGC_LIST_ACCURATE && !heap->collector->selector.policy)
+        if (heap->mark.regions[r].judged && region->list_state == VLHGC_LIST_ACCURATE &&
+            !heap->collector->selector.policy)
             recoverable += found.freed_bytes *
                            vlhgc_recovery_at(outlook_of(heap), judged_group(&heap->mark, r), found);
     }

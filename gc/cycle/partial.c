@@ -7,7 +7,7 @@
 static struct destination destination_of(const vlhgc_heap *heap, struct ageing ageing,
                                          unsigned from_group) {
     const struct options *options = &heap->options;
-    unsigned group = vlhgc_next_group(options, ageing, from_group);
+    unsigned group = vlhgc_next_group(options, from_group);
     if (age_of(options, group) <= ageing.nursery_age)
         return (struct destination){.group = (uint16_t)group,
                                     .list_limit = (uint32_t)vlhgc_longest_list(options)};
@@ -37,7 +37,7 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
 
     /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
     uint64_t eden_bytes = vlhgc_steering_new_heap_bytes(heap);
-    uint64_t room_bytes = free_regions(space) * space->region_bytes + space->refillable_bytes;
+    uint64_t room_bytes = free_regions(space) * space->region_bytes + outlook->census.hole_bytes;
     struct ageing ageing = vlhgc_decide_ageing(outlook);
     struct method method = vlhgc_decide_method(outlook, eden_bytes, drain_all ? 0 : room_bytes,
                                                collector->packed_header != 0);

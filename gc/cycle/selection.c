@@ -19,9 +19,7 @@ static struct prospect prospect_of_region(const vlhgc_heap *heap, region_id r) {
 }
 
 static void add_candidate(struct candidates *candidates, const vlhgc_heap *heap, region_id r) {
-    const struct region *region = region_at(&heap->space, r);
     candidates->count++;
-    candidates->any_unexamined |= region->examined_age < age_of(&heap->options, region->group);
     add_prospect(&candidates->prospect, prospect_of_region(heap, r), 1);
 }
 
@@ -118,17 +116,20 @@ static struct slack accept_choices(vlhgc_heap *heap, struct slack slack) {
     return slack;
 }
 
-static void add_overlooked_group(vlhgc_heap *heap, unsigned group, struct slack *slack) {
+static void add_from_group(vlhgc_heap *heap, unsigned group, size_t count, struct slack *slack) {
     const vlhgc_snapshot *snapshot = &heap->collector->selector.snapshot;
-    EACH_REGION (&heap->space, r) {
-        if (region_at(&heap->space, r)->group != group ||
+    for (region_id r = 0; count && r < heap->space.region_count; r++) {
+        const struct region *region = region_at(&heap->space, r);
+        if (!has_objects(region) || region->group != group ||
             !is_candidate(heap, r, snapshot->nursery_age, snapshot->copy_forward))
             continue;
         struct prospect prospect = prospect_of_region(heap, r);
         struct slack left = *slack;
         if (vlhgc_gain(outlook_of(heap), prospect) > 0 && vlhgc_slack_take(&left, prospect) &&
-            vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT))
+            vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT)) {
             *slack = left;
+            count--;
+        }
     }
 }
 
@@ -137,10 +138,11 @@ static void add_overlooked_group(vlhgc_heap *heap, unsigned group, struct slack 
 static void add_overlooked(vlhgc_heap *heap, struct slack *slack) {
     const struct selector *selector = &heap->collector->selector;
     for (unsigned group = (unsigned)heap->stats.group_count; !selector->policy && group-- > 0;)
-        if (vlhgc_is_overlooked(outlook_of(heap), &heap->stats.groups[group],
-                                &selector->candidates[group],
-                                selector->snapshot.return_budget.regions))
-            add_overlooked_group(heap, group, slack);
+        add_from_group(heap, group,
+                       vlhgc_overlooked_regions(outlook_of(heap), &heap->stats.groups[group],
+                                                &selector->candidates[group],
+                                                selector->snapshot.return_budget.regions),
+                       slack);
 }
 
 /* ---- The set ---- */

@@ -23,6 +23,19 @@ uint64_t vlhgc_steering_clock(const vlhgc_heap *heap) {
 
 /* ---- The census and the sizes ---- */
 
+/* The nursery's regions are about to be collected, so their holes are no room for survivors. */
+static uint64_t usable_hole_bytes(const vlhgc_heap *heap) {
+    const struct space *space = &heap->space;
+    unsigned nursery_age = outlook_of(heap)->history.nursery_age;
+    uint64_t bytes = space->refillable_bytes;
+    if (nursery_age) {
+        EACH_INDEXED (space, INDEX_REFILLABLE, r)
+            if (age_of(space->options, region_at(space, r)->group) <= nursery_age)
+                bytes -= region_at(space, r)->refillable_bytes;
+    }
+    return bytes;
+}
+
 static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
     const struct space *space = &heap->space;
     uint64_t eden_bytes = 0;
@@ -32,7 +45,7 @@ static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
         .clock_bytes = clock_bytes,
         .old_bytes = space->used_bytes + space->dark_bytes - eden_bytes,
         .held_bytes = (space->regions_in_use - space->eden_regions) * space->region_bytes,
-        .hole_bytes = space->refillable_bytes,
+        .hole_bytes = usable_hole_bytes(heap),
         .outside_bytes = heap->notes.outside_bytes,
         .mutators = heap->world.mutator_count,
         .targets = space->target_count,
@@ -95,7 +108,7 @@ static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const stru
     *traced_bytes += traced;
     if (age > facts->ageing.collected_age) {
         struct prospect found = {(double)member->used_bytes, (double)traced, (double)member->cards,
-                                 (double)(member->used_bytes - survived)};
+                                 (double)(member->used_bytes - survived), 0};
         if (!member->target)
             add_prospect(member->reason == VLHGC_CORE_SAMPLE ? &facts->samples : &facts->others,
                          found, 1);

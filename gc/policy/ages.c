@@ -35,8 +35,6 @@ struct ageing vlhgc_decide_ageing(const struct outlook *outlook) {
     return ageing;
 }
 
-unsigned vlhgc_next_group(const struct options *options, struct ageing ageing, unsigned group) {
-    unsigned age = age_of(options, group);
-    bool advances = ageing.tick || age <= ageing.collected_age;
-    return advances && age < options->max_age ? group + 1 : group;
+unsigned vlhgc_next_group(const struct options *options, unsigned group) {
+    return age_of(options, group) < options->max_age ? group + 1 : group;
 }

@@ -15,8 +15,9 @@
  * promoted. By Little's law, data that lives for n ticks then holds n such parts of the heap, so a
  * lifetime that fits in the heap ends before the last age.
  *
- * Survivors keep their age when they are copied, and a region whose holes they fill takes that age
- * if it is lower than its own (vlhgc_region_admit). */
+ * Whatever survives a collection goes on to the next age, tick or not. Left in their group, a few
+ * survivors would be chosen again at once, and make an age at which nearly all dies look barren. A
+ * region whose holes they fill takes their age if it is lower than its own (vlhgc_region_admit). */
 #ifndef VLHGC_POLICY_AGES_H
 #define VLHGC_POLICY_AGES_H
 
@@ -44,7 +45,7 @@ struct ageing {
 struct ageing vlhgc_decide_ageing(const struct outlook *outlook);
 
 /* The group in which the survivors of a group end up. */
-unsigned vlhgc_next_group(const struct options *options, struct ageing ageing, unsigned group);
+unsigned vlhgc_next_group(const struct options *options, unsigned group);
 
 /* What is expected to survive a second age. Before it is known, it is taken to be like the first.
  */

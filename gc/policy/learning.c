@@ -97,28 +97,31 @@ static void learn_growth(struct outlook *outlook, const struct partial_facts *fa
           ratio(excess(now->outside_bytes, before->outside_bytes), allocated), weight);
 }
 
-static void learn_recovery(struct outlook *outlook, const struct partial_facts *facts) {
-    enum { TICKS_REMEMBERED = 6 }; /* enough that one burst more or less matters little */
+/* Promotion joins the sums a tick at a time, as that is how it comes back. */
+static void learn_tick(struct outlook *outlook) {
+    const double kept = 0.85; /* so that one tick's luck matters little */
     struct history *history = &outlook->history;
-    double kept = exp(-ratio(facts->promoted_bytes, TICKS_REMEMBERED * vlhgc_tick_bytes(outlook)));
+    history->tick_span_bytes = outlook->census.clock_bytes - history->tick_at_bytes;
+    history->tick_at_bytes = outlook->census.clock_bytes;
+    /* The rest counts toward the next tick, so that ages do not depend on eden's size. */
+    uint64_t tick_bytes = vlhgc_tick_bytes(outlook);
+    uint64_t rest = min_of(excess(history->promoted_bytes, tick_bytes), tick_bytes);
     history->recent_promoted_bytes =
-        kept * history->recent_promoted_bytes + (double)facts->promoted_bytes;
-    history->recent_recovered_bytes =
-        kept * history->recent_recovered_bytes + (double)facts->recovered_bytes;
+        kept * history->recent_promoted_bytes + (double)(history->promoted_bytes - rest);
+    history->recent_recovered_bytes *= kept;
+    history->promoted_bytes = rest;
 }
 
 static void learn_ages(struct outlook *outlook, const struct partial_facts *facts) {
     struct history *history = &outlook->history;
-    if (facts->ageing.tick) {
-        history->tick_span_bytes = outlook->census.clock_bytes - history->tick_at_bytes;
-        history->tick_at_bytes = outlook->census.clock_bytes;
-        /* The rest counts toward the next tick, so that ages do not depend on eden's size. */
-        uint64_t tick_bytes = vlhgc_tick_bytes(outlook);
-        history->promoted_bytes = min_of(excess(history->promoted_bytes, tick_bytes), tick_bytes);
-    }
+    if (facts->ageing.tick)
+        learn_tick(outlook);
+    history->recent_recovered_bytes += (double)facts->recovered_bytes;
     history->promoted_bytes += facts->promoted_bytes;
     history->nursery_bytes = facts->nursery_bytes;
-    history->nursery_grew = facts->ageing.nursery_age > facts->ageing.collected_age;
+    bool unmeasured =
+        !facts->ageing.collected_age || (history->nursery_grew && !facts->second.used_bytes);
+    history->nursery_grew = facts->ageing.nursery_age && unmeasured && facts->nursery_bytes;
     history->partials_since_second_age =
         facts->ageing.nursery_age ? 0 : history->partials_since_second_age + 1;
     history->nursery_age = facts->ageing.nursery_age;
@@ -158,7 +161,6 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
         learn_growth(outlook, facts, allocated);
         history->wanted_eden_bytes = vlhgc_decide_wanted_eden(outlook);
     }
-    learn_recovery(outlook, facts);
     learn_ages(outlook, facts);
     settle_sample_credit(outlook, facts);
     settle_losses(history, vlhgc_gain(outlook, facts->others), facts->young_work);
@@ -190,8 +192,8 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
         history->second_survival = survival_of(facts->youngest);
     /* The mark has taken what the passes would have freed next. Without this they would seem idle,
      * and the next mark would start at once. */
-    history->recent_recovered_bytes = fmax(history->recent_recovered_bytes,
-                                           facts->recoverable_share * history->recent_promoted_bytes);
+    history->recent_recovered_bytes = fmax(
+        history->recent_recovered_bytes, facts->recoverable_share * history->recent_promoted_bytes);
     history->held_growth = 0; /* survivors go to the new holes first */
     history->ready_to_resize = true;
     history->shortage_after_mark = vlhgc_decide_sizes(outlook).shortage_bytes;

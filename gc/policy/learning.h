@@ -45,8 +45,8 @@ struct mark_facts {
     /* What arrived during the mark was taken as alive, and not judged. */
     uint64_t unjudged_bytes, unjudged_outside_bytes;
     double recoverable_share; /* of what is promoted, by the passes from now on */
-    struct fate youngest; /* of the lowest age that was judged */
-    bool forget_peak;     /* the program has asked for this cycle, and so for a small heap */
+    struct fate youngest;     /* of the lowest age that was judged */
+    bool forget_peak;         /* the program has asked for this cycle, and so for a small heap */
 };
 
 /* At the end of a mark's tracing, or of a global collection. */

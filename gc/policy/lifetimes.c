@@ -2,7 +2,8 @@
 
 #include <math.h>
 
-/* Of a collection, in the height of the curve. Programs change their ways, so the past counts little. */
+/* Of a collection, in the height of the curve. Programs change their ways, so the past counts
+ * little. */
 #define WEIGHT 0.7
 /* The curve must stay above 0, or it could say nothing about the few that do survive. */
 #define LEAST_SURVIVAL 0.001
@@ -36,18 +37,16 @@ static void move_point(struct outlook *outlook, unsigned group, double height, d
         curve[other] = (other < group ? fmax : fmin)(curve[other], curve[group]);
 }
 
-/* A dead region that is collected alone can be kept alive by its dead neighbours. So survival
- * counts in full only where it is that of much of a tick's data. Garbage is garbage in any sample.
- */
+/* A few regions can mislead either way: one that is collected alone can be kept alive by its dead
+ * neighbours, and one whose holes were filled holds data of several ages. So evidence counts in
+ * full only where it covers much of a tick's data. */
 void vlhgc_learn_lifetimes(struct outlook *outlook, const struct evidence *evidence) {
     double convincing_bytes = (double)vlhgc_tick_bytes(outlook) / 2;
     for (unsigned group = MAX_GROUPS; group-- > 0;) {
         double used_bytes = evidence->groups[group].used_bytes;
         if (used_bytes == 0)
             continue;
-        double height = evidence->groups[group].height / used_bytes;
-        bool rises = height > outlook->history.survival_curve[group];
-        move_point(outlook, group, height,
-                   (evidence->complete ? 1 : WEIGHT) * (rises ? fmin(used_bytes / convincing_bytes, 1) : 1));
+        double weight = (evidence->complete ? 1 : WEIGHT) * fmin(used_bytes / convincing_bytes, 1);
+        move_point(outlook, group, evidence->groups[group].height / used_bytes, weight);
     }
 }

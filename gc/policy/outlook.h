@@ -45,7 +45,7 @@ struct history {
 
     /* ---- Ages ---- */
     unsigned nursery_age;
-    bool nursery_grew; /* the next pause traces the survivors of two edens, for the first time */
+    bool nursery_grew; /* and nothing is known yet of how its second age fares */
     uint64_t partials_since_second_age;
     uint64_t nursery_bytes;
     uint64_t promoted_bytes; /* since the last tick */

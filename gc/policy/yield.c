@@ -7,9 +7,9 @@
 
 /* ---- The price ---- */
 
-/* A region must free its garbage at half a mark's price. The margin covers what the test leaves
- * out: a copy is dearer than a mark, a list has its upkeep, and the garbage would grow if it were
- * left. */
+/* A region must free its garbage at a quarter of a mark's price. The margin covers what the test
+ * leaves out: a copy is dearer than a mark, a list has its upkeep, and the garbage would grow if it
+ * were left. */
 #define MARGIN 0.25
 /* In a nearly full heap, this keeps a region that is mostly alive from seeming to pay. */
 #define HIGHEST_PRICE 2.0
@@ -27,6 +27,11 @@ static double work_for(struct prospect prospect) {
 
 double vlhgc_gain(const struct outlook *outlook, struct prospect prospect) {
     return price_of_garbage(outlook) * prospect.freed_bytes - work_for(prospect);
+}
+
+/* The garbage with which a prospect would just fail to pay. */
+static double break_even_bytes(const struct outlook *outlook, struct prospect prospect) {
+    return (work_for(prospect) - 1) / price_of_garbage(outlook);
 }
 
 /* ---- Slack ---- */
@@ -63,7 +68,8 @@ struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
                                   unsigned examined_age, uint64_t used_bytes, uint64_t cards) {
     double used = (double)used_bytes, live = used * vlhgc_live_share(outlook, group, examined_age);
     bool worth_now = live < used && !is_better_later(outlook, group, examined_age);
-    return (struct prospect){used, live, (double)cards, worth_now ? used - live : 0};
+    return (struct prospect){used, live, (double)cards, worth_now ? used - live : 0,
+                             worth_now ? 0 : used - live};
 }
 
 /* Learning where data dies takes a few wrong guesses, each of about a tick's data. */
@@ -72,8 +78,9 @@ static bool is_trusted(const struct outlook *outlook) {
     return outlook->history.losses <= (double)(WRONG_GUESSES * vlhgc_tick_bytes(outlook));
 }
 
-/* With a lower rate than this, a group gets too little of any sensible budget. */
-#define LEAST_RATE 0.5
+/* No budget is more than so many times the regions that pay. So a group whose rate is below the
+ * inverse of this is out of the pass's reach. */
+enum { BUDGET_FACTOR = 8 };
 
 /* The groups that have candidates, in the order of the rate-of-return pass. */
 struct ranking {
@@ -81,7 +88,6 @@ struct ranking {
     struct ranked {
         double rate;
         size_t regions;
-        bool examined;
         struct prospect prospect;
     } groups[MAX_GROUPS];
     size_t paying_regions;
@@ -95,19 +101,22 @@ static void rank(struct ranking *ranking, const struct outlook *outlook,
         if (!candidates[group].count)
             continue;
         struct ranked entry = {rate_of_return(&groups[group]), candidates[group].count,
-                               !candidates[group].any_unexamined, candidates[group].prospect};
+                               candidates[group].prospect};
+        if (vlhgc_gain(outlook, entry.prospect) > 0)
+            ranking->paying_regions += entry.regions;
+        /* Early garbage is no reason for a budget, but no reason against one either. */
+        entry.prospect.freed_bytes =
+            fmax(entry.prospect.freed_bytes,
+                 fmin(entry.prospect.freed_bytes + entry.prospect.early_bytes,
+                      break_even_bytes(outlook, entry.prospect)));
         size_t at = ranking->count++;
         for (; at > 0 && ranking->groups[at - 1].rate < entry.rate; at--)
             ranking->groups[at] = ranking->groups[at - 1];
         ranking->groups[at] = entry;
-        if (vlhgc_gain(outlook, entry.prospect) > 0)
-            ranking->paying_regions += entry.regions;
     }
 }
 
-/* What the pass would choose with a budget. A group of nothing but fresh survivors is to be avoided
- * at any cost: they would all survive again, and the rate that makes its age worth taking be lost.
- */
+/* What the pass would choose with a budget. */
 static struct prospect rehearse(const struct ranking *ranking, size_t budget, size_t *chosen) {
     struct prospect sum = {0};
     *chosen = 0;
@@ -116,8 +125,6 @@ static struct prospect rehearse(const struct ranking *ranking, size_t budget, si
         size_t regions = share_of_return(budget - *chosen, group->rate, group->regions);
         add_prospect(&sum, group->prospect, ratio(regions, group->regions));
         *chosen += regions;
-        if (regions && group->examined)
-            sum.cards = INFINITY;
     }
     return sum;
 }
@@ -126,7 +133,7 @@ static struct prospect rehearse(const struct ranking *ranking, size_t budget, si
  * budget is found by trying some. */
 static size_t best_return_budget(const struct outlook *outlook, const struct ranking *ranking,
                                  struct slack *slack) {
-    enum { BUDGET_FACTOR = 4, STEP_DIVISOR = 16 };
+    enum { STEP_DIVISOR = 16 };
     if (!is_trusted(outlook))
         return 0;
     size_t best = 0, best_chosen = 0;
@@ -141,12 +148,6 @@ static size_t best_return_budget(const struct outlook *outlook, const struct ran
             best_chosen = chosen;
             best_prospect = prospect;
         }
-    }
-    /* A group whose rate is out of date may stand in the way. Only collecting it corrects that. */
-    if (!best && ranking->paying_regions && ranking->groups[0].rate > LEAST_RATE &&
-        !ranking->groups[0].examined) {
-        best = (size_t)ceil(1 / ranking->groups[0].rate);
-        best_prospect = rehearse(ranking, best, &best_chosen);
     }
     vlhgc_slack_take(slack, best_prospect);
     /* The other built-in policy spends all that it gets. */
@@ -209,10 +210,18 @@ static bool follows_yield(const struct outlook *outlook) {
            options->return_share == SHARE_AUTO && is_trusted(outlook);
 }
 
-bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
-                         const struct candidates *candidates, size_t return_budget) {
-    return follows_yield(outlook) && (rate_of_return(group) <= LEAST_RATE || !return_budget) &&
-           vlhgc_gain(outlook, candidates->prospect) > 0;
+/* A quarter of a group is enough to bring its rate within the pass's reach. And what stands in the
+ * way has mostly moved on by the next tick, so that can wait until half the room is used. */
+size_t vlhgc_overlooked_regions(const struct outlook *outlook, const vlhgc_group_stats *group,
+                                const struct candidates *candidates, size_t return_budget) {
+    if (!follows_yield(outlook) || vlhgc_gain(outlook, candidates->prospect) <= 0)
+        return 0;
+    uint64_t garbage_bytes = excess(outlook->census.old_bytes, outlook->history.live_bytes);
+    if (!return_budget && garbage_bytes > outlook->sizes.free_tenure_bytes)
+        return candidates->count;
+    return rate_of_return(group) * BUDGET_FACTOR < 1
+               ? divide_up(2 * candidates->count, BUDGET_FACTOR)
+               : 0;
 }
 
 double vlhgc_recovery_at(const struct outlook *outlook, unsigned group, struct prospect found) {
@@ -303,7 +312,7 @@ bool vlhgc_is_too_long_to_scan(const struct options *options, uint64_t bytes) {
 struct prospect vlhgc_prospect_of_emptying(const struct options *options, uint64_t used_bytes,
                                            uint64_t live_bytes, uint64_t cards) {
     return (struct prospect){(double)used_bytes, (double)live_bytes, (double)cards,
-                             (double)excess(options->region_size, live_bytes)};
+                             (double)excess(options->region_size, live_bytes), 0};
 }
 
 /* A whole region can be eden, and stay in place if it survives. Holes can only be filled by

@@ -25,6 +25,7 @@
 struct prospect {
     double used_bytes, live_bytes, cards;
     double freed_bytes;
+    double early_bytes; /* garbage too, but in regions that are better left for another tick */
 };
 
 double vlhgc_gain(const struct outlook *outlook, struct prospect prospect);
@@ -47,15 +48,13 @@ bool vlhgc_slack_take(struct slack *slack, struct prospect prospect);
 
 /* ---- Budgets ---- */
 
-/* For a region of a group, which a trace last examined at this age. If it is better left for
- * another tick, it counts as freeing nothing. */
+/* For a region of a group, which a trace last examined at this age.  */
 struct prospect vlhgc_prospect_of(const struct outlook *outlook, unsigned group,
                                   unsigned examined_age, uint64_t used_bytes, uint64_t cards);
 
 /* The regions of one group that a pass could choose. */
 struct candidates {
     size_t count;
-    bool any_unexamined; /* at its present age */
     struct prospect prospect;
 };
 
@@ -64,16 +63,17 @@ static inline void add_prospect(struct prospect *sum, struct prospect part, doub
     sum->live_bytes += share * part.live_bytes;
     sum->cards += share * part.cards;
     sum->freed_bytes += share * part.freed_bytes;
+    sum->early_bytes += share * part.early_bytes;
 }
 
 /* False if the budgets would be empty whatever the candidates, which then need not be counted. */
 bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count);
 
-/* Whether a group pays although the pass cannot reach it: a few stragglers have overturned its
- * historical rate, or another group stands in the way of any budget. The collector then takes its
- * regions itself, which also corrects the rate. */
-bool vlhgc_is_overlooked(const struct outlook *outlook, const vlhgc_group_stats *group,
-                         const struct candidates *candidates, size_t return_budget);
+/* A group may pay although the pass cannot reach it: a few stragglers have overturned its
+ * historical rate, or another group stands in the way of any budget. The collector then takes so
+ * many of its regions itself, which also corrects the rate. */
+size_t vlhgc_overlooked_regions(const struct outlook *outlook, const vlhgc_group_stats *group,
+                                const struct candidates *candidates, size_t return_budget);
 
 /* The share of promoted bytes that the passes would free by taking regions like this one, which a
  * mark has found in a group. 0 if they would not take it. */

@@ -16,8 +16,9 @@ static void promote(size_t bytes) {
 
 START_TEST(old_data_ages_with_promotion_and_not_with_collections) {
     enum { HEAP_BYTES = 6 * MIB, TICK_BYTES = HEAP_BYTES / MAX_AGE, PARTS = 4 };
-    open_heap("heap_limit=%d,region_size=4K,deterministic=on,nursery_age=0,max_age=%d", HEAP_BYTES,
-              MAX_AGE);
+    open_heap(
+        "heap_limit=%d,region_size=4K,deterministic=on,nursery_age=0,sample_share=0,max_age=%d",
+        HEAP_BYTES, MAX_AGE);
     vlhgc_use_context(m, 1); /* so that no later survivor shares its region */
     struct node *watched = new_node(1);
     VLHGC_ROOTS(m, &watched);
@@ -38,7 +39,7 @@ END_TEST
 
 static struct { uint64_t bytes, into_older_bytes, into_younger_bytes; } copied;
 
-/* A survivor keeps its age, or gains one in the nursery and at a tick. */
+/* A survivor gains one age. */
 static void check_transfers(const vlhgc_cycle *cycle, void *data) {
     (void)data;
     for (size_t i = 0; i < cycle->transfer_count; i++) {

@@ -78,9 +78,8 @@ static void keep_groups(const vlhgc_cycle *cycle, void *data) {
     memcpy(groups, cycle->groups, sizeof groups);
 }
 
-/* With these sizes, what the test promotes is far from a tick's worth. */
-START_TEST(survivors_age_through_the_nursery_and_then_wait_for_a_tick) {
-    enum { NODES = 1024, BYTES = NODES * NODE_BYTES, MAX_AGE = 3, PROMOTED_AGE = 2 };
+START_TEST(survivors_age_one_group_at_a_time) {
+    enum { NODES = 1024, BYTES = NODES * NODE_BYTES, MAX_AGE = 3 };
     open_heap(
         "heap_limit=4M,region_size=4K,eden_size=128K,deterministic=on,in_place=off,max_age=%d",
         MAX_AGE);
@@ -91,15 +90,15 @@ START_TEST(survivors_age_through_the_nursery_and_then_wait_for_a_tick) {
     for (unsigned cycle = 0; cycle < MAX_AGE + 2; cycle++) {
         make_garbage(3 * BYTES);
         vlhgc_collect(m, VLHGC_PARTIAL);
-        const vlhgc_group_stats *from = &groups[min_of(cycle, PROMOTED_AGE)];
+        const vlhgc_group_stats *from = &groups[min_of(cycle, MAX_AGE)];
         ck_assert_uint_eq(from->measured_bytes_copied_from_group_during_copy_forward, BYTES);
         ck_assert_uint_eq(from->measured_live_bytes_before_collect_in_collected_set,
                           cycle ? BYTES : 4 * BYTES);
-        ck_assert_uint_eq(region_holding(list).group, min_of(cycle + 1, PROMOTED_AGE));
+        ck_assert_uint_eq(region_holding(list).group, min_of(cycle + 1, MAX_AGE));
         ck_assert_uint_eq(region_holding(list).used_bytes, 4 * KIB);
     }
     ck_assert_double_lt(groups[0].historical_survival_rate, 0.5);
-    ck_assert_double_gt(groups[PROMOTED_AGE].historical_survival_rate, 0.9);
+    ck_assert_double_gt(groups[MAX_AGE].historical_survival_rate, 0.9);
     ck_assert_uint_eq(groups[MAX_AGE].max_allocation_age, UINT64_MAX);
 }
 END_TEST
@@ -266,7 +265,7 @@ void add_statistics_tests(Suite *suite) {
     tcase_add_test(tests, the_sizing_data_starts_as_the_references_does);
     tcase_add_test(tests, callers_of_other_releases_get_the_size_that_they_know);
     tcase_add_test(tests, cycles_and_bytes_are_counted);
-    tcase_add_test(tests, survivors_age_through_the_nursery_and_then_wait_for_a_tick);
+    tcase_add_test(tests, survivors_age_one_group_at_a_time);
     tcase_add_test(tests, only_a_partial_collection_counts_the_regions_of_its_set);
     tcase_add_test(tests, leaves_count_with_their_spine);
     tcase_add_test(tests, every_statistic_is_fed);

@@ -11,14 +11,10 @@ START_TEST(a_group_is_a_context_and_an_age) {
 }
 END_TEST
 
-START_TEST(older_ages_advance_only_at_a_tick_and_the_oldest_never) {
+START_TEST(survivors_advance_by_one_age_up_to_the_oldest) {
     unsigned eden = group_for(&options, 1, 0), oldest = eden + (unsigned)options.max_age;
-    struct ageing plain = {.collected_age = 1, .nursery_age = 1}, tick = plain;
-    tick.tick = true;
-    for (unsigned group = eden; group <= oldest; group++) {
-        ck_assert_uint_eq(vlhgc_next_group(&options, plain, group), group + (group <= eden + 1));
-        ck_assert_uint_eq(vlhgc_next_group(&options, tick, group), group + (group < oldest));
-    }
+    for (unsigned group = eden; group <= oldest; group++)
+        ck_assert_uint_eq(vlhgc_next_group(&options, group), group + (group < oldest));
 }
 END_TEST
 
@@ -99,7 +95,7 @@ END_TEST
 void add_age_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "ages");
     tcase_add_test(tests, a_group_is_a_context_and_an_age);
-    tcase_add_test(tests, older_ages_advance_only_at_a_tick_and_the_oldest_never);
+    tcase_add_test(tests, survivors_advance_by_one_age_up_to_the_oldest);
     tcase_add_test(tests, ticks_follow_promotion_and_not_the_size_of_eden);
     tcase_add_test(tests, a_lifetime_that_fits_the_heap_ends_before_the_last_age);
     tcase_add_test(tests, a_second_age_is_kept_while_most_die_in_it);

@@ -107,6 +107,7 @@ START_TEST(a_trial_of_the_second_age_replaces_what_was_known) {
     history->second_survival = 0.9;
     struct partial_facts facts = facts_for(0.25);
     facts.ageing = (struct ageing){.nursery_age = 1, .tick = true};
+    facts.nursery_bytes = facts.eden.survived_bytes;
     learn(facts, 1);
     ck_assert_double_eq(second_survival_of(history), 0.25);
     facts.ageing = (struct ageing){.collected_age = 1, .nursery_age = 1};
@@ -119,10 +120,12 @@ END_TEST
 START_TEST(what_is_recovered_is_kept_apart_from_promotion_and_fades) {
     struct partial_facts facts = facts_for(0.25);
     facts.recovered_bytes = facts.promoted_bytes;
+    facts.ageing.tick = true;
     learn(facts, SETTLING);
     assert_within(history->old_growth, 0.25, 0.01);
     assert_within(history->recent_recovered_bytes, history->recent_promoted_bytes, 0.01);
-    learn(facts_for(0.25), 10 * SETTLING);
+    facts.recovered_bytes = 0;
+    learn(facts, SETTLING);
     ck_assert_double_lt(history->recent_recovered_bytes, history->recent_promoted_bytes / 20);
 }
 END_TEST

@@ -45,10 +45,11 @@ START_TEST(a_straggler_does_not_hide_an_age) {
 }
 END_TEST
 
-START_TEST(a_small_sample_proves_garbage_but_not_survival) {
+START_TEST(a_small_sample_moves_the_curve_little) {
     uint64_t sample_bytes = vlhgc_tick_bytes(&outlook) / 100;
     trace(6, 2, sample_bytes, 0);
-    ck_assert_double_lt(vlhgc_live_share(&outlook, 6, 2), 0.75);
+    ck_assert_double_lt(vlhgc_live_share(&outlook, 6, 2), 1);
+    ck_assert_double_gt(vlhgc_live_share(&outlook, 6, 2), 0.9);
     establish(6, 2, 0);
     trace(6, 2, sample_bytes, 1);
     ck_assert_double_lt(vlhgc_live_share(&outlook, 6, 2), 0.1);
@@ -85,7 +86,7 @@ void add_lifetime_tests(Suite *suite) {
     tcase_add_test(tests, death_at_one_age_says_nothing_of_younger_ones_or_of_other_contexts);
     tcase_add_test(tests, a_region_is_judged_from_the_age_at_which_it_was_examined);
     tcase_add_test(tests, a_straggler_does_not_hide_an_age);
-    tcase_add_test(tests, a_small_sample_proves_garbage_but_not_survival);
+    tcase_add_test(tests, a_small_sample_moves_the_curve_little);
     tcase_add_test(tests, the_curve_follows_a_program_whose_data_comes_to_live_longer);
     tcase_add_test(tests, whatever_is_found_the_curve_never_rises_and_every_share_is_one);
 }

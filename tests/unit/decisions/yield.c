@@ -7,7 +7,7 @@ enum { GROUPS = MAX_AGE + 1, PROMOTED_AGE = 2, DYING_AGE = 6, MOST_REGIONS = 200
 
 static struct prospect region_with(double live_share, double cards) {
     double used = REGION_BYTES;
-    return (struct prospect){used, used * live_share, cards, used * (1 - live_share)};
+    return (struct prospect){used, used * live_share, cards, used * (1 - live_share), 0};
 }
 
 /* From this age on, the curve is at most so high. */
@@ -91,7 +91,7 @@ static void empty_groups(void) {
 
 static void set_group(unsigned age, size_t count, double live_share, double historical_rate) {
     groups[age].historical_survival_rate = groups[age].weighted_survival_rate = historical_rate;
-    candidates[age] = (struct candidates){.count = count, .any_unexamined = true};
+    candidates[age] = (struct candidates){.count = count};
     add_prospect(&candidates[age].prospect, region_with(live_share, 10), (double)count);
 }
 
@@ -160,35 +160,37 @@ START_TEST(what_the_pass_takes_pays_and_fits_the_slack) {
 }
 END_TEST
 
-START_TEST(a_group_whose_rate_is_too_hopeful_is_put_to_the_test) {
-    set_group(PROMOTED_AGE, 100, 1, 0.01);
-    set_group(DYING_AGE, 5, 0.05, 0.05);
-    assert_within(taken_with(budgets_within(UNLIMITED_SLACK).returns).used_bytes, REGION_BYTES,
+START_TEST(a_small_group_whose_rate_is_too_hopeful_does_not_stand_in_the_way) {
+    set_group(PROMOTED_AGE, 1, 1, 0.01);
+    set_group(DYING_AGE, 50, 0.05, 0.05);
+    assert_within(taken_with(budgets_within(UNLIMITED_SLACK).returns).used_bytes, 51 * REGION_BYTES,
                   0.01);
 }
 END_TEST
 
-START_TEST(fresh_survivors_are_not_taken_again) {
-    set_group(PROMOTED_AGE, 1, 1, 0.01);
-    candidates[PROMOTED_AGE].any_unexamined = false;
-    set_group(DYING_AGE, 50, 0.05, 0.05);
-    ck_assert_double_lt(taken_with(budgets_within(UNLIMITED_SLACK).returns).live_bytes,
-                        REGION_BYTES);
+START_TEST(a_large_one_is_bypassed_only_when_room_runs_short) {
+    const vlhgc_group_stats *group = &groups[DYING_AGE];
+    set_group(PROMOTED_AGE, 100, 1, 0.01);
+    set_group(DYING_AGE, 5, 0.05, 0.05);
+    ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).returns.regions, 0);
+    outlook.census.old_bytes = outlook.history.live_bytes;
+    ck_assert_uint_eq(vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 0), 0);
+    outlook.census.old_bytes += outlook.sizes.free_tenure_bytes + 1;
+    ck_assert_uint_eq(vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 0), 5);
 }
 END_TEST
 
 START_TEST(an_age_that_its_rate_hides_is_noticed) {
     const vlhgc_group_stats *group = &groups[DYING_AGE];
     set_group(DYING_AGE, 20, 0.05, 0.05);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
-    ck_assert(vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 0));
+    ck_assert(!vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 1));
     set_group(DYING_AGE, 20, 0.95, 1);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
+    ck_assert(!vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 1));
     set_group(DYING_AGE, 20, 0.05, 1);
-    ck_assert(vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
+    ck_assert_uint_eq(vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 1), 5);
     set_options((const char *[]){"policy=nursery_only", "dynamic_selection=off", "return_budget=3",
                                  "return_share=0.1"}[_i]);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 1));
+    ck_assert(!vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 1));
 }
 END_TEST
 
@@ -199,7 +201,7 @@ START_TEST(after_heavy_losses_no_region_is_taken_for_its_garbage) {
     ck_assert_uint_gt(budgets_within(UNLIMITED_SLACK).returns.regions, 0);
     outlook.history.losses = (double)outlook.sizes.capacity_bytes;
     ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).returns.regions, 0);
-    ck_assert(!vlhgc_is_overlooked(&outlook, group, &candidates[DYING_AGE], 0));
+    ck_assert(!vlhgc_overlooked_regions(&outlook, group, &candidates[DYING_AGE], 0));
 }
 END_TEST
 
@@ -352,8 +354,8 @@ void add_yield_tests(Suite *suite) {
     tcase_add_test(tests, no_region_waits_for_the_oldest_age);
     tcase_add_test(tests, the_budget_takes_the_dead_age_and_leaves_the_live_ones);
     tcase_add_test(tests, what_the_pass_takes_pays_and_fits_the_slack);
-    tcase_add_test(tests, a_group_whose_rate_is_too_hopeful_is_put_to_the_test);
-    tcase_add_test(tests, fresh_survivors_are_not_taken_again);
+    tcase_add_test(tests, a_small_group_whose_rate_is_too_hopeful_does_not_stand_in_the_way);
+    tcase_add_test(tests, a_large_one_is_bypassed_only_when_room_runs_short);
     tcase_add_loop_test(tests, an_age_that_its_rate_hides_is_noticed, 0, 4);
     tcase_add_test(tests, after_heavy_losses_no_region_is_taken_for_its_garbage);
     tcase_add_test(tests, samples_are_bounded_by_their_credit_and_by_the_slack);
