@@ -147,8 +147,10 @@ static void measure_amounts(const vlhgc_heap *heap, struct partial_facts *facts,
             (double)(counts->copy_objects + counts->scan_objects - findings->root_objects),
         [COST_CARDS] = (double)counts->cards_scanned,
         [COST_NOTES] = (double)findings->notes,
-        [COST_MARKING] = is_marking(&heap->mark) ? (double)facts->work : 0,
     }};
+    if (is_marking(&heap->mark))
+        facts->after_roots.of[COST_MARKING] = vlhgc_cost_ns(
+            &outlook_of(heap)->history.costs, &facts->after_roots, COST_BYTES, COST_MARKING);
 }
 
 /* With `deterministic=on` the model stands in for the clock, and the program is taken to allocate

@@ -4,17 +4,21 @@
  * Both cost about the same for a byte, so it pays while most die. */
 #define SECOND_AGE_SURVIVAL 0.5
 
+bool vlhgc_second_age_pays(const struct history *history) {
+    return history->second_survival < SECOND_AGE_SURVIVAL;
+}
+
 uint64_t vlhgc_tick_bytes(const struct outlook *outlook) {
     return outlook->sizes.capacity_bytes / outlook->options->max_age;
 }
 
 /* Nothing but a second age shows whether one pays: a sample of promoted regions is kept alive by
  * the dead ones around it. So it is tried now and then, for this share of what is allocated. */
-#define TRIAL_SHARE 0.01
+#define TRIAL_SHARE 0.005
 
 static bool wants_second_age(const struct history *history) {
     double affordable = TRIAL_SHARE * (double)history->partials_since_second_age;
-    return history->second_survival < SECOND_AGE_SURVIVAL ||
+    return vlhgc_second_age_pays(history) ||
            (!history->nursery_age && affordable >= history->eden_survival);
 }
 

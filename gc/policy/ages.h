@@ -47,6 +47,8 @@ struct ageing vlhgc_decide_ageing(const struct outlook *outlook);
 /* The group in which the survivors of a group end up. */
 unsigned vlhgc_next_group(const struct options *options, unsigned group);
 
+bool vlhgc_second_age_pays(const struct history *history);
+
 /* What is expected to survive a second age. Before it is known, it is taken to be like the first.
  */
 static inline double second_survival_of(const struct history *history) {

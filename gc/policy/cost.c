@@ -2,9 +2,6 @@
 
 #include <math.h>
 
-/* One pause corrects this part of the error, in the logarithm. Half follows a change of the
- * program's behaviour within a few pauses, and halves the noise. */
-#define FIT_WEIGHT 0.5
 /* A pause that is further off than this was probably interrupted by the system. */
 #define MOST_ERROR 4.0
 /* No price falls below this part of its prior: with no share of the blame it could not rise again.
@@ -23,7 +20,7 @@ struct cost_model vlhgc_cost_prior(void) {
                                 [COST_OBJECTS] = 6,
                                 [COST_CARDS] = 30,
                                 [COST_NOTES] = 100,
-                                [COST_MARKING] = 0.15}};
+                                [COST_MARKING] = 1}};
 }
 
 double vlhgc_cost_ns(const struct cost_model *model, const struct amounts *amounts,
@@ -36,7 +33,8 @@ double vlhgc_cost_ns(const struct cost_model *model, const struct amounts *amoun
 
 /* Each part takes the blame in proportion to its share of the prediction. Prices change by factors,
  * so they stay positive, and a part that was absent keeps its price. */
-void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns) {
+void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns,
+                    double weight) {
     const struct cost_model prior = vlhgc_cost_prior();
     double predicted = vlhgc_cost_ns(model, amounts, 0, COST_PARTS);
     if (predicted <= 0)
@@ -45,6 +43,6 @@ void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, dou
     for (unsigned part = 0; part < COST_PARTS; part++) {
         double share = model->ns[part] * amounts->of[part] / predicted;
         model->ns[part] =
-            fmax(model->ns[part] * pow(error, FIT_WEIGHT * share), LEAST_PRICE * prior.ns[part]);
+            fmax(model->ns[part] * pow(error, weight * share), LEAST_PRICE * prior.ns[part]);
     }
 }

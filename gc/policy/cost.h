@@ -29,7 +29,7 @@ enum cost_part {
     COST_OBJECTS,                 /* the same survivors, counted */
     COST_CARDS,
     COST_NOTES,   /* side records: weak references, hashes, finalizers and the like */
-    COST_MARKING, /* the work, again, if it is done during a global mark */
+    COST_MARKING, /* during a global mark: the time of the four parts above, again */
     COST_PARTS
 };
 
@@ -53,7 +53,9 @@ struct cost_model vlhgc_cost_prior(void);
 double vlhgc_cost_ns(const struct cost_model *model, const struct amounts *amounts,
                      enum cost_part first, enum cost_part end);
 
-/* Corrects the prices, now that these amounts have taken this long. */
-void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns);
+/* Corrects the prices, now that these amounts have taken this long. `weight` is the part of the
+ * error that is taken away, in the logarithm. */
+void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns,
+                    double weight);
 
 #endif

@@ -42,27 +42,37 @@ static double weight_of_time(const struct history *history) {
     return history->partial_count ? STEADILY : 1;
 }
 
+/* The priors may be far off on this machine, so the first pauses are believed in full. */
+static void fit_prices(struct history *history, const struct partial_facts *facts) {
+    enum { FIRST_PAUSES = 2 };
+    const double usual_weight =
+        0.5; /* follows a change within a few pauses, and halves the noise */
+    double weight = history->partial_count < FIRST_PAUSES ? 1 : usual_weight;
+    vlhgc_cost_fit(&history->costs, &facts->until_roots_end, (double)facts->until_roots_end_ns,
+                   weight);
+    vlhgc_cost_fit(&history->costs, &facts->after_roots, (double)facts->after_roots_ns, weight);
+}
+
 static void learn_costs(struct outlook *outlook, const struct partial_facts *facts,
                         uint64_t allocated) {
     struct history *history = &outlook->history;
     struct amounts all;
     for (unsigned part = 0; part < COST_PARTS; part++)
         all.of[part] = facts->until_roots_end.of[part] + facts->after_roots.of[part];
-    if (!outlook->options->deterministic) {
-        vlhgc_cost_fit(&history->costs, &facts->until_roots_end, (double)facts->until_roots_end_ns);
-        vlhgc_cost_fit(&history->costs, &facts->after_roots, (double)facts->after_roots_ns);
-    }
+    if (!outlook->options->deterministic)
+        fit_prices(history, facts);
     history->fixed_ns = vlhgc_cost_ns(&history->costs, &all, 0, FIXED_PARTS);
     double ns = vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING);
     if (facts->work > LEAST_TIMED_WORK)
-        blend(&history->ns_per_work, ns / (double)facts->work, SLOWLY);
+        blend(&history->ns_per_work, ns / (double)facts->work, history->partial_count ? SLOWLY : 1);
+    /* A second age that has failed its trial will not be in the next pauses. */
+    if (history->nursery_grew && facts->second.used_bytes && !vlhgc_second_age_pays(history))
+        return;
     /* Old regions have budgets of their own, so eden is charged only for the nursery. */
     double young_share = facts->work ? ratio(facts->young_work, facts->work) : 1;
-    uint64_t eden_bytes = max_of(allocated, LEAST_EDEN_BYTES);
-    double ns_per_byte = ns * young_share / (double)eden_bytes;
+    double ns_per_byte = ns * young_share / (double)max_of(allocated, LEAST_EDEN_BYTES);
     double weight = ns_per_byte > history->ns_per_eden_byte ? QUICKLY : SLOWLY;
-    blend(&history->ns_per_eden_byte, ns_per_byte, weight);
-    blend(&history->work_per_eden_byte, ratio(facts->young_work, eden_bytes), weight);
+    blend(&history->ns_per_eden_byte, ns_per_byte, history->partial_count ? weight : 1);
 }
 
 static void learn_young_survival(struct outlook *outlook, const struct partial_facts *facts) {
@@ -116,6 +126,7 @@ static void learn_ages(struct outlook *outlook, const struct partial_facts *fact
     struct history *history = &outlook->history;
     if (facts->ageing.tick)
         learn_tick(outlook);
+    history->just_ticked = facts->ageing.tick;
     history->recent_recovered_bytes += (double)facts->recovered_bytes;
     history->promoted_bytes += facts->promoted_bytes;
     history->nursery_bytes = facts->nursery_bytes;

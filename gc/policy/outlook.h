@@ -29,7 +29,7 @@ struct history {
     /* ---- What a partial collection costs ---- */
     struct cost_model costs;
     double fixed_ns;
-    double ns_per_eden_byte, work_per_eden_byte; /* for the nursery, with no mark running */
+    double ns_per_eden_byte; /* for the nursery, with no mark running */
     double ns_per_work;
     double pause_ns, interval_ns; /* of partial collections, and between them */
     double allocation_rate;       /* bytes in a nanosecond, pauses included */
@@ -49,6 +49,7 @@ struct history {
     uint64_t partials_since_second_age;
     uint64_t nursery_bytes;
     uint64_t promoted_bytes; /* since the last tick */
+    bool just_ticked;
     uint64_t tick_at_bytes, tick_span_bytes;
 
     /* ---- What each byte of allocation adds to three sizes of the census ---- */

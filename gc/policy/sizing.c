@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "gc/policy/ages.h"
+
 /* ---- Capacity ---- */
 
 /* With no limit named, the headroom equals the live data, as with Go's default of GOGC=100. A
@@ -51,9 +53,11 @@ double vlhgc_decide_generosity(const struct outlook *outlook) {
 
 /* ---- The eden that the pause target allows ---- */
 
+/* The first pauses of a mark have the most to shade, and cost more than its average. */
 static double ns_per_eden_byte(const struct history *history, bool marking) {
-    return history->ns_per_eden_byte +
-           (marking ? history->costs.ns[COST_MARKING] * history->work_per_eden_byte : 0);
+    const double least_surcharge = 0.6;
+    double surcharge = fmax(history->costs.ns[COST_MARKING], least_surcharge);
+    return history->ns_per_eden_byte * (marking ? 1 + surcharge : 1);
 }
 
 uint64_t vlhgc_young_pause_ns(const struct outlook *outlook, uint64_t eden_bytes) {
@@ -160,8 +164,11 @@ static size_t eden_regions_for(const struct outlook *outlook, uint64_t free_byte
     if (options->eden_size != OPTION_AUTO)
         return max_of(min_of(options->eden_size, free_bytes) / options->region_size, 1);
     uint64_t within_target = eden_within_target(outlook, outlook->census.marking);
-    uint64_t bytes = min_of(outlook->history.wanted_eden_bytes,
-                            outlook->history.nursery_grew ? within_target / 2 : within_target);
+    /* When the nursery grows, one pause traces the survivors of two edens. */
+    struct ageing next = vlhgc_decide_ageing(outlook);
+    if (outlook->history.nursery_grew || next.nursery_age > next.collected_age)
+        within_target /= 2;
+    uint64_t bytes = min_of(outlook->history.wanted_eden_bytes, within_target);
     bytes = min_of(bytes, eden_within_room(outlook, free_bytes));
     /* Each of several threads holds a region that is half empty on average. */
     size_t mutators = outlook->census.mutators;

@@ -154,6 +154,11 @@ static size_t best_return_budget(const struct outlook *outlook, const struct ran
     return outlook->options->policy == POLICY_PROJECTED_SURVIVAL ? best_chosen : best;
 }
 
+/* Only after a tick is every region at an age at which it has not been examined. */
+static double credit_for_samples(const struct outlook *outlook) {
+    return outlook->history.just_ticked ? outlook->history.sample_credit : 0;
+}
+
 /* Samples are bought from the credit (learning.c), at the cost of an average candidate that is all
  * alive. */
 static size_t sample_budget(const struct outlook *outlook, const struct ranking *ranking,
@@ -166,7 +171,7 @@ static size_t sample_budget(const struct outlook *outlook, const struct ranking 
     }
     all.live_bytes = all.used_bytes;
     add_prospect(&average, all, ratio(1, regions));
-    slack.work = fmin(slack.work, outlook->history.sample_credit);
+    slack.work = fmin(slack.work, credit_for_samples(outlook));
     while (budget < min_of(regions, ranking->count) && vlhgc_slack_take(&slack, average))
         budget++;
     return budget;
@@ -195,7 +200,7 @@ bool vlhgc_candidates_matter(const struct outlook *outlook, size_t group_count) 
     const struct options *options = outlook->options;
     if (!options->dynamic_selection)
         return false;
-    if (outlook->history.sample_credit >= (double)options->region_size / 2)
+    if (credit_for_samples(outlook) >= (double)options->region_size / 2)
         return true;
     for (unsigned group = 0; group < group_count; group++)
         if (may_pay(outlook, group))

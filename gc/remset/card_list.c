@@ -57,7 +57,7 @@ void vlhgc_card_list_empty(struct remset *remset, region_id r) {
     struct card_list *list = &remset->lists[r];
     while (list->first_buffer)
         free_buffer(remset, &list->first_buffer);
-    list->count = 0;
+    list->count = list->added = 0;
     region_changed(remset->space, r);
 }
 
@@ -104,9 +104,11 @@ void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card) {
     if (!(flags_of(&space->geometry, r) & TRACKED) ||
         (buffer->count && buffer->cards[buffer->count - 1] == card))
         return;
-    if (list->count >= list->limit) {
-        bool longest = list->limit >= vlhgc_longest_list(space->options);
-        vlhgc_card_list_drop(remset, r, longest ? VLHGC_LIST_OVERFLOWED : VLHGC_LIST_STABLE);
+    /* A card that is scanned again and again is cleared and added each time. That upkeep counts
+     * against a list's limit, unless the list is to be kept at any cost. */
+    bool at_any_cost = list->limit >= vlhgc_longest_list(space->options);
+    if ((at_any_cost ? list->count : list->added) >= list->limit) {
+        vlhgc_card_list_drop(remset, r, at_any_cost ? VLHGC_LIST_OVERFLOWED : VLHGC_LIST_STABLE);
         return;
     }
     if (!list->first_buffer || buffer->count == BUFFER_CARDS) {
@@ -122,6 +124,7 @@ void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card) {
     }
     buffer->cards[buffer->count++] = card;
     list->count++;
+    list->added++;
     remset->counts.cards_added++;
     region_changed(space, r);
     bit_set(remset->points_into[region_of_card(&space->geometry, card)].bits, r % SUMMARY_BITS);

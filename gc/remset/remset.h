@@ -40,7 +40,8 @@ struct card_buffer {
 
 struct card_list {
     uint32_t first_buffer; /* 0 for none */
-    uint64_t count, limit; /* of entries */
+    uint64_t count;        /* of entries */
+    uint64_t added, limit; /* the entries that it has taken since it was empty, and may take */
 };
 
 /* The regions whose lists may name cards of one region, by their number modulo SUMMARY_BITS. */

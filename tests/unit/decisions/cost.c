@@ -30,7 +30,7 @@ START_TEST(the_fit_converges_to_the_true_prices) {
         truth.ns[part] *= 0.5 + 5 * random_share();
     for (int pause = 0; pause < 2000; pause++) {
         struct amounts amounts = random_amounts(&truth);
-        vlhgc_cost_fit(&model, &amounts, total_ns(&truth, &amounts));
+        vlhgc_cost_fit(&model, &amounts, total_ns(&truth, &amounts), 0.5);
     }
     for (unsigned part = 0; part < COST_PARTS; part++)
         assert_within(model.ns[part], truth.ns[part], 0.02);
@@ -42,7 +42,7 @@ START_TEST(the_largest_part_takes_the_blame_and_an_absent_one_none) {
     struct cost_model model = prior;
     struct amounts amounts = {{[COST_ROOT_SLOTS] = 9e6 / prior.ns[COST_ROOT_SLOTS],
                                [COST_BYTES] = 1e6 / prior.ns[COST_BYTES]}};
-    vlhgc_cost_fit(&model, &amounts, 2e7);
+    vlhgc_cost_fit(&model, &amounts, 2e7, 0.5);
     ck_assert_double_gt(model.ns[COST_ROOT_SLOTS] / prior.ns[COST_ROOT_SLOTS],
                         model.ns[COST_BYTES] / prior.ns[COST_BYTES]);
     ck_assert_double_gt(model.ns[COST_BYTES], prior.ns[COST_BYTES]);
@@ -55,7 +55,7 @@ START_TEST(one_interrupted_pause_does_little_harm) {
     struct cost_model model = vlhgc_cost_prior();
     struct amounts amounts = {{[COST_BYTES] = 1e6}};
     double usual_ns = total_ns(&model, &amounts);
-    vlhgc_cost_fit(&model, &amounts, 10000 * usual_ns);
+    vlhgc_cost_fit(&model, &amounts, 10000 * usual_ns, 0.5);
     ck_assert_double_lt(total_ns(&model, &amounts), 5 * usual_ns);
 }
 END_TEST
@@ -64,12 +64,12 @@ START_TEST(a_price_recovers_from_a_long_time_of_costing_nothing) {
     struct cost_model model = vlhgc_cost_prior();
     struct amounts amounts = {{[COST_CARDS] = 1000}};
     double true_ns = total_ns(&model, &amounts);
-    vlhgc_cost_fit(&model, &(struct amounts){0}, 1000);
+    vlhgc_cost_fit(&model, &(struct amounts){0}, 1000, 0.5);
     ck_assert_double_eq(total_ns(&model, &amounts), true_ns);
     for (int pause = 0; pause < 1000; pause++)
-        vlhgc_cost_fit(&model, &amounts, 0);
+        vlhgc_cost_fit(&model, &amounts, 0, 0.5);
     for (int pause = 0; pause < 30; pause++)
-        vlhgc_cost_fit(&model, &amounts, true_ns);
+        vlhgc_cost_fit(&model, &amounts, true_ns, 0.5);
     assert_within(total_ns(&model, &amounts), true_ns, 0.1);
 }
 END_TEST

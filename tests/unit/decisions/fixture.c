@@ -37,8 +37,9 @@ void start_again(void) {
     history->ns_per_work = 0.3;
     history->ns_per_marked_byte = 0.4;
     history->allocation_rate = 1;
-    history->eden_survival = history->usual_survival = history->work_per_eden_byte = 0.1;
-    history->ns_per_eden_byte = history->work_per_eden_byte * history->ns_per_work;
+    history->eden_survival = history->usual_survival = 0.1;
+    history->just_ticked = true;
+    history->ns_per_eden_byte = history->eden_survival * history->ns_per_work;
     history->old_growth = history->held_growth = 0.1;
     history->wanted_eden_bytes = 16 * MIB;
     history->nursery_grew = false;

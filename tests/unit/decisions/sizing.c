@@ -55,7 +55,6 @@ END_TEST
 /* Survivors are so dear, and memory so plentiful, that only the target bounds eden. */
 static void make_eden_dear(void) {
     outlook.history.ns_per_eden_byte = 0.5;
-    outlook.history.work_per_eden_byte = 1;
     outlook.history.wanted_eden_bytes = LIMIT_BYTES;
 }
 
