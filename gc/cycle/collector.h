@@ -160,6 +160,9 @@ uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap);
  * not be stopped. */
 void vlhgc_steering_resize(vlhgc_heap *heap);
 
+/* The same straight after a collection, when every thread also gets a new quota of cards. */
+void vlhgc_steering_restart(vlhgc_heap *heap);
+
 /* Takes the census, before a trace can free any outside memory. */
 void vlhgc_steering_before_trace(vlhgc_heap *heap);
 

@@ -17,7 +17,7 @@ static void start(vlhgc_heap *heap) {
     vlhgc_defragment_prepare(heap);
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_ROOTS);
     vlhgc_mark_start(&heap->mark, &heap->roots);
-    vlhgc_steering_resize(heap);
+    vlhgc_steering_restart(heap);
 }
 
 /* The mark has seen the fate of every group. Returns that of the youngest regions it has judged. */

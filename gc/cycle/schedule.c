@@ -83,9 +83,9 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_eden_account(&mutator->allocator);
     prepare_memory(heap);
 
-    /* First the debt to a running mark. */
+    /* First the debt to a running mark, unless a partial collection is about to see to that. */
     struct increment owed = vlhgc_mark_increment_owed(heap);
-    if (owed.due && vlhgc_try_stop(mutator)) {
+    if (owed.due && eden_has_room(heap, regions) && vlhgc_try_stop(mutator)) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, owed.bytes, owed.ns);
         vlhgc_resume(heap);
     }

@@ -75,7 +75,8 @@ void vlhgc_steering_resize(vlhgc_heap *heap) {
     vlhgc_references_set_soft_age_limit(&heap->notes, vlhgc_soft_age_limit(outlook));
 }
 
-static void restart_barriers(vlhgc_heap *heap) {
+void vlhgc_steering_restart(vlhgc_heap *heap) {
+    vlhgc_steering_resize(heap);
     uint64_t quota = vlhgc_card_quota(outlook_of(heap));
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
         barrier_restart(&mutator->barrier, quota);
@@ -199,8 +200,7 @@ uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
     after_trace(heap);
     learn_survival(heap, ageing.collected_age);
     vlhgc_learn_from_partial(outlook_of(heap), &facts);
-    vlhgc_steering_resize(heap);
-    restart_barriers(heap);
+    vlhgc_steering_restart(heap);
     vlhgc_space_trim(&heap->space,
                      vlhgc_regions_to_keep(outlook_of(heap), heap->space.regions_committed));
     return facts.until_roots_end_ns + facts.after_roots_ns;
@@ -213,6 +213,5 @@ void vlhgc_steering_after_measuring(vlhgc_heap *heap, struct mark_facts facts) {
     facts.forget_peak = cause == VLHGC_CAUSE_REQUESTED || cause == VLHGC_CAUSE_IDLE;
     after_trace(heap);
     vlhgc_learn_live_data(outlook_of(heap), &facts);
-    vlhgc_steering_resize(heap);
-    restart_barriers(heap);
+    vlhgc_steering_restart(heap);
 }

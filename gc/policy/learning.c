@@ -19,6 +19,8 @@ void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) 
         .options = options,
         .history = {.costs = vlhgc_cost_prior(),
                     .ns_per_work = 0.3,
+                    .first_marking_factor = 2.5,
+                    .marking_factor = 2.5,
                     .allocation_rate = 1,
                     .eden_survival = 0.3,
                     .usual_survival = 0.3,
@@ -53,6 +55,22 @@ static void fit_prices(struct history *history, const struct partial_facts *fact
     vlhgc_cost_fit(&history->costs, &facts->after_roots, (double)facts->after_roots_ns, weight);
 }
 
+static void follow_cost(double *average, double sample) {
+    blend(average, sample, *average == 0 ? 1 : sample > *average ? QUICKLY : SLOWLY);
+}
+
+/* A greater factor than the bound is a change in the program, and says nothing of the next mark. */
+static void learn_marking_factor(struct history *history, const struct partial_facts *facts,
+                                 double ns_per_eden_byte) {
+    const double least_factor = 1, most_first_factor = 5;
+    if (history->ns_per_eden_byte == 0)
+        history->ns_per_eden_byte = ns_per_eden_byte;
+    double factor = fmax(ns_per_eden_byte / history->ns_per_eden_byte, least_factor);
+    follow_cost(&history->marking_factor, factor);
+    if (!facts->before.marking)
+        follow_cost(&history->first_marking_factor, fmin(factor, most_first_factor));
+}
+
 static void learn_costs(struct outlook *outlook, const struct partial_facts *facts,
                         uint64_t allocated) {
     struct history *history = &outlook->history;
@@ -70,9 +88,13 @@ static void learn_costs(struct outlook *outlook, const struct partial_facts *fac
         return;
     /* Old regions have budgets of their own, so eden is charged only for the nursery. */
     double young_share = facts->work ? ratio(facts->young_work, facts->work) : 1;
-    double ns_per_byte = ns * young_share / (double)max_of(allocated, LEAST_EDEN_BYTES);
-    double weight = ns_per_byte > history->ns_per_eden_byte ? QUICKLY : SLOWLY;
-    blend(&history->ns_per_eden_byte, ns_per_byte, history->partial_count ? weight : 1);
+    double per_byte = young_share / (double)max_of(allocated, LEAST_EDEN_BYTES);
+    if (outlook->census.marking)
+        learn_marking_factor(history, facts,
+                             per_byte *
+                                 vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_PARTS));
+    else
+        follow_cost(&history->ns_per_eden_byte, per_byte * ns);
 }
 
 static void learn_young_survival(struct outlook *outlook, const struct partial_facts *facts) {
@@ -206,6 +228,7 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
     history->recent_recovered_bytes = fmax(
         history->recent_recovered_bytes, facts->recoverable_share * history->recent_promoted_bytes);
     history->held_growth = 0; /* survivors go to the new holes first */
+    history->marking_factor = history->first_marking_factor;
     history->ready_to_resize = true;
     history->shortage_after_mark = vlhgc_decide_sizes(outlook).shortage_bytes;
 }

@@ -30,6 +30,9 @@ struct history {
     struct cost_model costs;
     double fixed_ns;
     double ns_per_eden_byte; /* for the nursery, with no mark running */
+    /* During a mark, every store dirties a card and every card shades. A byte of eden then costs so
+     * many times as much: in the mark's first pause, which has the most to shade, and lately. */
+    double first_marking_factor, marking_factor;
     double ns_per_work;
     double pause_ns, interval_ns; /* of partial collections, and between them */
     double allocation_rate;       /* bytes in a nanosecond, pauses included */
@@ -95,6 +98,11 @@ static inline double lasting_share(const struct history *history) {
     return recovered < 1 ? 1 - recovered : 0;
 }
 
+/* What a running mark multiplies the price of tracing by. */
+static inline double marking_surcharge(const struct outlook *outlook) {
+    return outlook->census.marking ? 1 + outlook->history.costs.ns[COST_MARKING] : 1;
+}
+
 /* The checks of `verify` read the whole heap at every pause, so it is better to have few. */
 static inline bool pauses_are_dear(const struct options *options) {
     return options->verify && !options->deterministic;
@@ -103,7 +111,7 @@ static inline bool pauses_are_dear(const struct options *options) {
 /* A pause's target is shared out. The nursery gets the first share, besides the fixed part. All
  * that is planned stays within the second, which leaves a quarter for what the model gets wrong.
  * But old regions and the mark always get the third, or they would starve. */
-#define YOUNG_SHARE 0.6
+#define YOUNG_SHARE 0.55
 #define PLANNED_SHARE 0.75
 #define LEAST_SPARE_SHARE 0.25
 

@@ -113,7 +113,7 @@ static uint64_t bytes_marked_in(const struct outlook *outlook, uint64_t ns) {
 }
 
 /* A debt is left to grow until it is worth a pause. An increment takes at most half the target, as
- * a partial collection may follow at once. */
+ * the next may follow soon. */
 struct increment vlhgc_increment_for_allocation(const struct outlook *outlook,
                                                 const struct progress *progress) {
     const struct options *options = outlook->options;
@@ -123,27 +123,33 @@ struct increment vlhgc_increment_for_allocation(const struct outlook *outlook,
                               target_ns(options) / 2};
 }
 
+/* No limit stops outside memory. Past its goal the mark gets all the slack, whatever `mark_step`
+ * says. Far past it, the heap counts as full. */
+static struct increment increment_for_outside_memory(const struct outlook *outlook,
+                                                     uint64_t spent_ns) {
+    enum { FULL_FACTOR = 4 };
+    uint64_t bytes = outlook->census.outside_bytes, goal = outside_goal(&outlook->history);
+    return (struct increment){bytes > goal, UNLIMITED,
+                              bytes > FULL_FACTOR * goal ? UNLIMITED
+                                                         : slack_ns(outlook->options, spent_ns)};
+}
+
 struct increment vlhgc_increment_after_partial(const struct outlook *outlook,
                                                const struct progress *progress, uint64_t spent_ns) {
     enum { GLANCE_DIVISOR = 32 };
     const struct options *options = outlook->options;
-    struct increment increment = {.bytes = step_bytes(options, UNLIMITED),
-                                  .ns = slack_ns(options, spent_ns)};
+    struct increment increment = increment_for_outside_memory(outlook, spent_ns);
+    if (increment.due)
+        return increment;
+    increment.bytes = step_bytes(options, UNLIMITED);
+    bool behind = vlhgc_increment_for_allocation(outlook, progress).due;
     /* A mark runs dry early if the rest of the data is reached only through eden. The partial
      * collection has now shaded the way there, and a helper can follow it. So unless most of the
      * live data has been found, the pause only glances at whether the mark is done. */
-    if (progress->aided && progress->bytes < outlook->history.live_bytes / 2)
+    if (progress->aided && !behind && progress->bytes < outlook->history.live_bytes / 2)
         increment.ns = target_ns(options) / GLANCE_DIVISOR;
-    /* No limit stops outside memory. Past its goal it gets all the slack, whatever `mark_step`
-     * says, and at twice that it counts as a full heap. */
-    uint64_t goal = outside_goal(&outlook->history);
-    if (outlook->census.outside_bytes > goal)
-        return (struct increment){
-            true, UNLIMITED,
-            outlook->census.outside_bytes > 2 * goal ? UNLIMITED : slack_ns(options, spent_ns)};
     bool fits = !progress->aided &&
                 progress->expected_bytes < progress->bytes + bytes_marked_in(outlook, increment.ns);
-    bool far_behind = debt_of(progress) > progress->expected_bytes / 2;
-    increment.due = progress->ran_dry || !progress->helper_has_work || fits || far_behind;
+    increment.due = progress->ran_dry || !progress->helper_has_work || fits || behind;
     return increment;
 }

@@ -53,11 +53,8 @@ double vlhgc_decide_generosity(const struct outlook *outlook) {
 
 /* ---- The eden that the pause target allows ---- */
 
-/* The first pauses of a mark have the most to shade, and cost more than its average. */
 static double ns_per_eden_byte(const struct history *history, bool marking) {
-    const double least_surcharge = 0.6;
-    double surcharge = fmax(history->costs.ns[COST_MARKING], least_surcharge);
-    return history->ns_per_eden_byte * (marking ? 1 + surcharge : 1);
+    return history->ns_per_eden_byte * (marking ? history->marking_factor : 1);
 }
 
 uint64_t vlhgc_young_pause_ns(const struct outlook *outlook, uint64_t eden_bytes) {
@@ -82,7 +79,7 @@ static uint64_t eden_within_target(const struct outlook *outlook, bool marking) 
 
 uint64_t vlhgc_card_quota(const struct outlook *outlook) {
     enum { LEAST_QUOTA = 4096 }; /* these take about as long as the fixed part of a few pauses */
-    double ns_per_card = outlook->history.costs.ns[COST_CARDS];
+    double ns_per_card = outlook->history.costs.ns[COST_CARDS] * marking_surcharge(outlook);
     return max_of(scaled(nursery_ns(outlook), 1 / ns_per_card), LEAST_QUOTA);
 }
 

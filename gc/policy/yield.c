@@ -39,7 +39,7 @@ static double break_even_bytes(const struct outlook *outlook, struct prospect pr
 struct slack vlhgc_slack(const struct outlook *outlook, uint64_t eden_bytes, uint64_t room_bytes) {
     uint64_t ns = slack_ns(outlook->options, vlhgc_young_pause_ns(outlook, eden_bytes));
     uint64_t most_bytes = scaled(target_ns(outlook->options), SURPRISE_BYTES_PER_NS);
-    return (struct slack){(double)ns / outlook->history.ns_per_work,
+    return (struct slack){(double)ns / (outlook->history.ns_per_work * marking_surcharge(outlook)),
                           (double)max_of(most_bytes, outlook->options->region_size),
                           (double)room_bytes};
 }
