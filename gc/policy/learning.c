@@ -134,6 +134,7 @@ static void learn_tick(struct outlook *outlook) {
     const double kept = 0.85; /* so that one tick's luck matters little */
     struct history *history = &outlook->history;
     history->tick_span_bytes = outlook->census.clock_bytes - history->tick_at_bytes;
+    history->ticks_until_stale = excess(history->ticks_until_stale, 1);
     history->tick_at_bytes = outlook->census.clock_bytes;
     /* The rest counts toward the next tick, so that ages do not depend on eden's size. */
     uint64_t tick_bytes = vlhgc_tick_bytes(outlook);
@@ -172,7 +173,7 @@ static void settle_sample_credit(struct outlook *outlook, const struct partial_f
 
 /* Losses are written off at this share of the other work. So a program that keeps belying its own
  * past costs no more than that. */
-#define FORGIVEN_SHARE 0.02
+#define FORGIVEN_SHARE 0.01
 
 static void settle_losses(struct history *history, double gain, uint64_t other_work) {
     history->losses = fmax(history->losses - gain - FORGIVEN_SHARE * (double)other_work, 0);
@@ -238,6 +239,7 @@ void vlhgc_learn_from_mark(struct outlook *outlook, uint64_t bytes, uint64_t tra
     if (!outlook->options->deterministic && bytes > LEAST_TIMED_WORK)
         blend(&history->ns_per_marked_byte, ratio(tracing_ns, bytes), STEADILY);
     settle_losses(history, 0, bytes);
+    history->ticks_until_stale = outlook->options->max_age;
     history->partials_before_mark = history->partials_since_mark;
     history->partials_since_mark = 0;
 }

@@ -67,6 +67,7 @@ struct history {
     uint64_t shortage_after_mark;
     uint64_t mark_ns; /* in pauses and beside the program */
     double ns_per_marked_byte;
+    uint64_t ticks_until_stale; /* when all the regions that it saw have reached the last age */
     uint64_t partials_before_mark, partials_since_mark;
 
     /* ---- What sizing has come to want ---- */

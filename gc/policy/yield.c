@@ -154,9 +154,16 @@ static size_t best_return_budget(const struct outlook *outlook, const struct ran
     return outlook->options->policy == POLICY_PROJECTED_SURVIVAL ? best_chosen : best;
 }
 
-/* Only after a tick is every region at an age at which it has not been examined. */
+static bool passes_free_most(const struct history *history) {
+    return lasting_share(history) <= 0.5;
+}
+
+/* Only after a tick is every region at an age at which it has not been examined. And where marks do
+ * the freeing, they show more than any sample, so none is needed while the last one's is fresh. */
 static double credit_for_samples(const struct outlook *outlook) {
-    return outlook->history.just_ticked ? outlook->history.sample_credit : 0;
+    const struct history *history = &outlook->history;
+    bool needed = passes_free_most(history) || !history->ticks_until_stale;
+    return history->just_ticked && needed ? history->sample_credit : 0;
 }
 
 /* Samples are bought from the credit (learning.c), at the cost of an average candidate that is all
@@ -235,13 +242,10 @@ double vlhgc_recovery_at(const struct outlook *outlook, unsigned group, struct p
     return taken ? 1 - vlhgc_live_share(outlook, group, 0) : 0;
 }
 
-/* Holes are left unused only while the passes free most of what is promoted. */
-#define MOST_LASTING_SHARE 0.5
-
 unsigned vlhgc_first_group_to_refill(const struct outlook *outlook, unsigned group) {
     const struct options *options = outlook->options;
     unsigned first = group;
-    if (!has_passes(options) || lasting_share(&outlook->history) > MOST_LASTING_SHARE)
+    if (!has_passes(options) || !passes_free_most(&outlook->history))
         return first;
     for (unsigned ahead = group; age_of(options, ahead) < options->max_age; ahead++)
         if (may_pay(outlook, ahead))

@@ -27,7 +27,7 @@ region_id vlhgc_space_take(struct space *space, enum region_state state, unsigne
 region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t bytes);
 
 /* Frees a region with its leaves. */
-void vlhgc_space_release(struct space *space, region_id r);
+void vlhgc_space_release(struct space *space, region_id first);
 
 /* Gives the memory of spare regions back, until at most `committed` regions have any. */
 void vlhgc_space_trim(struct space *space, size_t committed);

@@ -211,6 +211,9 @@ START_TEST(samples_are_bounded_by_their_credit_and_by_the_slack) {
     ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).samples.regions, 0);
     outlook.history.sample_credit = 5.5 * REGION_BYTES;
     ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).samples.regions, 5);
+    outlook.history.ticks_until_stale = 1;
+    ck_assert_uint_eq(budgets_within(UNLIMITED_SLACK).samples.regions, 0);
+    outlook.history.ticks_until_stale = 0;
     struct slack slack = UNLIMITED_SLACK;
     slack.work = 2.5 * REGION_BYTES;
     ck_assert_uint_eq(budgets_within(slack).samples.regions, 2);
