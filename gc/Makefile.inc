@@ -58,10 +58,14 @@ libvlhgc_la_SOURCES += \
 	gc/options/table.h \
 	gc/policy/ages.c \
 	gc/policy/ages.h \
+	gc/policy/budgets.c \
+	gc/policy/budgets.h \
 	gc/policy/cost.c \
 	gc/policy/cost.h \
 	gc/policy/delegate.c \
 	gc/policy/delegate.h \
+	gc/policy/emptying.c \
+	gc/policy/emptying.h \
 	gc/policy/learning.c \
 	gc/policy/learning.h \
 	gc/policy/lifetimes.c \

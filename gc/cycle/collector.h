@@ -15,10 +15,10 @@
 #define VLHGC_CYCLE_COLLECTOR_H
 
 #include "gc/heap/heap.h"
+#include "gc/policy/budgets.h"
 #include "gc/policy/learning.h"
 #include "gc/policy/method.h"
 #include "gc/policy/pacing.h"
-#include "gc/policy/yield.h"
 
 struct pause {
     vlhgc_cause cause; /* of the pause now running, or else the last one */

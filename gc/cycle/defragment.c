@@ -2,8 +2,9 @@
  * follow empty them. The holes of the others are filled by survivors.
  *
  * A region can be emptied only if it has a card list, so the mark first rebuilds the dropped ones.
- * policy/yield.h has every test that is made here. */
+ * The tests that are made here are those of policy/emptying.h and policy/yield.h. */
 #include "gc/cycle/collector.h"
+#include "gc/policy/emptying.h"
 #include "gc/remset/card_list.h"
 
 static bool has_references(const struct space *space, region_id spine) {

@@ -1,4 +1,4 @@
-/* The arithmetic of the rate-of-return pass, which its budget is also chosen by (yield.h). The
+/* The arithmetic of the rate-of-return pass, which its budget is also chosen by (budgets.h). The
  * policies themselves are declared in <vlhgc/policy.h>. */
 #ifndef VLHGC_POLICY_DELEGATE_H
 #define VLHGC_POLICY_DELEGATE_H

@@ -44,7 +44,7 @@ struct history {
     double survival_curve[MAX_GROUPS];    /* lifetimes.h */
     double sample_credit;                 /* the work that core samples may still cost */
 
-    double losses; /* in work, on old regions that were expected to pay; see yield.h */
+    double losses; /* in work, on old regions that were expected to pay; see budgets.h */
 
     /* ---- Ages ---- */
     unsigned nursery_age;

@@ -1,5 +1,6 @@
 /* Gain, slack, budgets, card lists and defragmentation. */
-#include "gc/policy/yield.h"
+#include "gc/policy/budgets.h"
+#include "gc/policy/emptying.h"
 
 #include "tests/unit/decisions/fixture.h"
 
