@@ -201,6 +201,9 @@ static void do_a_bit_of_everything(void) {
     VLHGC_ROOTS(m, &table, &pinned);
     for (int round = 0; round < 12; round++) {
         configure(round % 4 == 1 ? "card_list_limit=4" : "card_list_limit=auto");
+        /* Whether the passes would pay depends on the machine's speed. */
+        configure(round % 2 ? "return_budget=auto,sample_budget=auto"
+                            : "return_budget=4,sample_budget=2");
         churn(&table, SLOTS, 4 * MIB);
         pinned = vlhgc_new_bytes(m, round % 2 ? 40 * KIB : 8);
         for (size_t i = 0; i < SLOTS; i += 100)
