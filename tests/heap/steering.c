@@ -52,6 +52,30 @@ START_TEST(many_dirty_cards_cause_a_collection) {
 }
 END_TEST
 
+static uint64_t allocated_at_last_cycle, increments_between_partials;
+
+static void count_lone_increments(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    increments_between_partials += cycle->kind == VLHGC_MARK_INCREMENT &&
+                                   cycle->global->allocated_bytes > allocated_at_last_cycle;
+    allocated_at_last_cycle = cycle->global->allocated_bytes;
+}
+
+/* The slack after each of so few partial collections is far too little for the mark. */
+START_TEST(allocation_pays_for_a_mark_between_partial_collections) {
+    open_heap("heap_limit=64M,region_size=16K,eden_size=4M,deterministic=on,pause_target=100us");
+    struct node *list = new_list(8 * MIB / NODE_BYTES);
+    VLHGC_ROOTS(m, &list);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    vlhgc_collect(m, VLHGC_MARK_INCREMENT);
+    uint64_t marks = heap_stats().completed_mark_count;
+    seen.also = count_lone_increments;
+    make_garbage(48 * MIB);
+    ck_assert_uint_gt(increments_between_partials, 10);
+    ck_assert_uint_gt(heap_stats().completed_mark_count, marks);
+}
+END_TEST
+
 static uint64_t partials_beside_roots(size_t count) {
     close_heap();
     open_heap("heap_limit=256M,deterministic=on,pause_target=2ms");
@@ -112,6 +136,7 @@ void add_steering_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "steering");
     tcase_add_test(tests, eden_follows_the_pause_target);
     tcase_add_test(tests, many_dirty_cards_cause_a_collection);
+    tcase_add_test(tests, allocation_pays_for_a_mark_between_partial_collections);
     tcase_add_test(tests, many_roots_make_eden_larger);
     tcase_add_test(tests, outside_bytes_count_as_allocation);
     tcase_add_loop_test(long_case(suite, "traced"), traced_objects_need_no_global_collection, 0, 2);
