@@ -13,7 +13,8 @@ static void check_ranges(const struct options *options) {
     assert(options->workers == OPTION_AUTO || options->workers - 1 < MAX_WORKERS);
     assert(options->contexts - 1 < MAX_CONTEXTS);
     assert(options->max_age >= 2 && options->max_age <= MAX_AGE);
-    assert(options->return_share >= 0 && options->return_share <= 1);
+    assert(options->return_share == SHARE_AUTO ||
+           (options->return_share >= 0 && options->return_share <= 1));
     assert(options->sample_share >= 0 && options->sample_share <= 1);
     assert(vlhgc_policy_name(options->policy));
     assert(memchr(options->log, 0, sizeof options->log));
