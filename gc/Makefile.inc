@@ -4,6 +4,8 @@ libvlhgc_la_SOURCES += \
 	gc/alloc/holes.c \
 	gc/api/allocate.c \
 	gc/api/api.h \
+	gc/api/attachment.c \
+	gc/api/attachment.h \
 	gc/api/barrier.c \
 	gc/api/heap.c \
 	gc/api/inspect.c \
@@ -46,6 +48,7 @@ libvlhgc_la_SOURCES += \
 	gc/mark/helper.h \
 	gc/mark/mark.c \
 	gc/mark/mark.h \
+	gc/mark/overflow.c \
 	gc/mark/trace.c \
 	gc/object/items.h \
 	gc/object/object.h \
@@ -88,6 +91,8 @@ libvlhgc_la_SOURCES += \
 	gc/region/holes.h \
 	gc/region/objects.c \
 	gc/region/objects.h \
+	gc/region/pages.c \
+	gc/region/pages.h \
 	gc/region/region.c \
 	gc/region/region.h \
 	gc/region/set.h \

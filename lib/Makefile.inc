@@ -8,6 +8,7 @@ lib_libsupport_la_SOURCES = \
 	lib/clock.h \
 	lib/fault.c \
 	lib/fault.h \
+	lib/layout.c \
 	lib/layout.h \
 	lib/list.h \
 	lib/memory.c \

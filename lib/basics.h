@@ -36,6 +36,10 @@ static inline uint64_t divide_up(uint64_t a, uint64_t b) {
     return (a + b - 1) / b;
 }
 
+static inline uint64_t round_up(uint64_t value, uint64_t unit) {
+    return divide_up(value, unit) * unit;
+}
+
 static inline uint64_t scaled(uint64_t value, double factor) {
     double product = (double)value * factor;
     return product < 0x1p62 ? (uint64_t)product : (uint64_t)1 << 62;

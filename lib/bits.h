@@ -32,6 +32,11 @@ static inline bool bit_test(const uint64_t *bits, size_t index) {
     return load_word(&bits[index / 64]) >> index % 64 & 1;
 }
 
+/* For a bit that another thread sets with bit_publish. */
+static inline bool bit_test_acquire(const uint64_t *bits, size_t index) {
+    return load_acquire(&bits[index / 64]) >> index % 64 & 1;
+}
+
 static inline void bit_set(uint64_t *bits, size_t index) {
     bits[index / 64] |= bit_mask(index);
 }

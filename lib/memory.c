@@ -13,24 +13,27 @@ __attribute__((weak)) void __lsan_register_root_region(const void *start, size_t
 __attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t bytes);
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
+#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+
 struct range {
     char *start;
     size_t bytes;
 };
 
+size_t vlhgc_memory_page_bytes(void) {
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
 static struct range whole_pages(char *start, size_t bytes) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t page = vlhgc_memory_page_bytes();
     size_t before = -(uintptr_t)start & (page - 1);
     if (bytes < before + page)
         return (struct range){start, 0};
     return (struct range){start + before, (bytes - before) & ~(page - 1)};
 }
 
-/* The mapping is writable from the start. Strict overcommit therefore refuses it here or never,
- * and using more of it later cannot fail. */
-void *vlhgc_memory_map(size_t bytes) {
-    char *mapping = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+void *vlhgc_memory_reserve(size_t bytes) {
+    char *mapping = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_NONE, RESERVATION, -1, 0);
     if (mapping == MAP_FAILED)
         return NULL;
     size_t before = -(uintptr_t)mapping & (HUGE_PAGE_BYTES - 1);
@@ -44,6 +47,19 @@ void vlhgc_memory_unmap(void *start, size_t bytes) {
     munmap(start, bytes);
 }
 
+bool vlhgc_memory_commit(void *start, size_t bytes) {
+    return mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0;
+}
+
+bool vlhgc_memory_make_readable(void *start, size_t bytes) {
+    return mprotect(start, bytes, PROT_READ) == 0;
+}
+
+/* Taking the access away would leave the pages, and the system's charge for them. */
+bool vlhgc_memory_decommit(void *start, size_t bytes) {
+    return mmap(start, bytes, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) != MAP_FAILED;
+}
+
 void vlhgc_memory_discard(void *start, size_t bytes) {
     struct range pages = whole_pages(start, bytes);
     if (pages.bytes && madvise(pages.start, pages.bytes, MADV_DONTNEED) != 0)
@@ -53,21 +69,20 @@ void vlhgc_memory_discard(void *start, size_t bytes) {
     memset(pages.start + pages.bytes, 0, bytes - before - pages.bytes);
 }
 
-void vlhgc_memory_release(void *start, size_t bytes) {
+size_t vlhgc_memory_release(void *start, size_t bytes) {
     struct range pages = whole_pages(start, bytes);
-    if (pages.bytes)
-        madvise(pages.start, pages.bytes, MADV_DONTNEED);
+    return pages.bytes && madvise(pages.start, pages.bytes, MADV_DONTNEED) == 0 ? pages.bytes : 0;
 }
 
 void vlhgc_memory_populate(void *start, size_t bytes) {
     enum { POPULATE_WRITE = 23 }; /* since Linux 5.14; older C libraries lack its name */
-    size_t before = (uintptr_t)start % (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = (uintptr_t)start % vlhgc_memory_page_bytes();
     madvise((char *)start - before, before + bytes, POPULATE_WRITE);
 }
 
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
     /* A range that is smaller than a page may lie in one that a larger range has closed. */
-    size_t margin = accessible ? (size_t)sysconf(_SC_PAGESIZE) - 1 : 0;
+    size_t margin = accessible ? vlhgc_memory_page_bytes() - 1 : 0;
     struct range pages = whole_pages((char *)((uintptr_t)start - margin), bytes + 2 * margin);
     return !pages.bytes ||
            mprotect(pages.start, pages.bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;

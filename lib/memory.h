@@ -1,4 +1,9 @@
-/* Memory from the system: address space that costs nothing until it is touched. */
+/* Memory from the system. A range of addresses goes through three stages:
+ *
+ *     reserved    nobody else gets it, but any access faults. It costs nothing.
+ *     committed   it may be written. Strict overcommit, core files and mlockall count it.
+ *     resident    it has been touched, and so has pages of memory
+ */
 #ifndef VLHGC_LIB_MEMORY_H
 #define VLHGC_LIB_MEMORY_H
 
@@ -7,15 +12,24 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
-/* Zeroed memory that starts on a huge page; or NULL. `bytes` is a multiple of a huge page. */
-void *vlhgc_memory_map(size_t bytes);
+size_t vlhgc_memory_page_bytes(void);
+
+/* A reserved range that starts on a huge page; or NULL. `bytes` is a multiple of a huge page. */
+void *vlhgc_memory_reserve(size_t bytes);
 void vlhgc_memory_unmap(void *start, size_t bytes);
+
+/* Each changes whole pages, and is false if the system refuses. Reserved pages read as zero once
+ * they are committed, or once they are made readable, which commits nothing. */
+bool vlhgc_memory_commit(void *start, size_t bytes);
+bool vlhgc_memory_make_readable(void *start, size_t bytes);
+bool vlhgc_memory_decommit(void *start, size_t bytes);
 
 /* Zeroes a range, and gives its whole pages back to the system. */
 void vlhgc_memory_discard(void *start, size_t bytes);
 
-/* Gives the whole pages of a range back, if the system takes them. Their content is lost. */
-void vlhgc_memory_release(void *start, size_t bytes);
+/* Gives the whole pages of a range back, and returns the bytes that the system took. Their content
+ * is lost. */
+size_t vlhgc_memory_release(void *start, size_t bytes);
 
 /* Has the system provide the pages of a range now, if it can. Their content stays. */
 void vlhgc_memory_populate(void *start, size_t bytes);

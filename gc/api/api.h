@@ -57,7 +57,7 @@ void vlhgc_mutator_free(struct mutator *mutator);
 /* Lets the calling thread's open VLHGC_ROOTS blocks end after its mutator, if any, is freed. */
 void vlhgc_mutator_disown_frames(vlhgc_heap *heap);
 
-/* The destructor of the heap's thread-specific key. */
-void vlhgc_mutator_exits(void *mutator);
+/* The same as vlhgc_mutator_free, for a caller without the lock. */
+void vlhgc_mutator_exits(struct mutator *mutator);
 
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "gc/api/api.h"
+#include "gc/api/attachment.h"
 #include "gc/mark/helper.h"
 #include "lib/system.h"
 
@@ -54,8 +55,8 @@ vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
     vlhgc_error ignored;
     error = error ? error : &ignored;
     vlhgc_heap *heap = calloc(1, sizeof *heap);
-    if (!heap || pthread_key_create(&heap->mutator_key, vlhgc_mutator_exits) != 0) {
-        fail(error, heap ? "too many heaps: no thread-specific key is left"
+    if (!heap || !vlhgc_attachments_init()) {
+        fail(error, heap ? "the process has no thread-specific key left"
                          : "out of memory for the heap's own data");
         free(heap);
         return NULL;
@@ -70,7 +71,6 @@ void vlhgc_heap_free(vlhgc_heap *heap) {
     if (!heap)
         return;
     vlhgc_mutator_disown_frames(heap);
-    pthread_key_delete(heap->mutator_key);
     if (heap->mapping) {
         vlhgc_mark_helper_suspend(&heap->mark);
         EACH_LINKED (struct mutator, mutator, &heap->world.mutators)

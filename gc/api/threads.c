@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "gc/api/api.h"
+#include "gc/api/attachment.h"
 #include "gc/region/frontier.h"
 
 /* Where every store is checked, the inline path sees one region, to which every reference is
@@ -23,21 +24,22 @@ static vlhgc_mutator fast_paths_for(const vlhgc_heap *heap) {
 }
 
 vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
-    struct mutator *mutator = pthread_getspecific(heap->mutator_key);
+    struct mutator *mutator = vlhgc_attachment_find(heap);
     if (mutator) {
         mutator->attachments++;
         return &mutator->fast;
     }
     mutator = calloc(1, sizeof *mutator);
-    if (!mutator ||
-        (heap->options.conservative && !vlhgc_stack_locate(&mutator->own_stack.memory)) ||
-        pthread_setspecific(heap->mutator_key, mutator) != 0) {
+    if (!mutator)
+        return NULL;
+    mutator->heap = heap;
+    if ((heap->options.conservative && !vlhgc_stack_locate(&mutator->own_stack.memory)) ||
+        !vlhgc_attachment_add(mutator)) {
         free(mutator);
         return NULL;
     }
     LOCKED_HEAP(held, heap);
     mutator->fast = fast_paths_for(heap);
-    mutator->heap = heap;
     mutator->attachments = 1;
     vlhgc_eden_join(&mutator->allocator, &heap->eden, &mutator->fast);
     barrier_restart(&mutator->barrier, vlhgc_collector_card_quota(heap));
@@ -47,18 +49,19 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
 
 void vlhgc_mutator_free(struct mutator *mutator) {
     vlhgc_world_leave(mutator);
+    vlhgc_attachment_end(mutator);
     free(mutator);
 }
 
 void vlhgc_mutator_disown_frames(vlhgc_heap *heap) {
-    const struct mutator *own = pthread_getspecific(heap->mutator_key);
+    const struct mutator *own = vlhgc_attachment_find(heap);
     for (struct vlhgc_frame_ *frame = own ? own->fast.frames_ : NULL; frame;
          frame = frame->previous)
         frame->newest = &frame->previous;
 }
 
-void vlhgc_mutator_exits(void *mutator) {
-    LOCKED_HEAP(held, ((struct mutator *)mutator)->heap);
+void vlhgc_mutator_exits(struct mutator *mutator) {
+    LOCKED_HEAP(held, mutator->heap);
     vlhgc_mutator_free(mutator);
 }
 
@@ -66,7 +69,6 @@ void vlhgc_detach(vlhgc_mutator *m) {
     if (--mutator_of(m)->attachments)
         return;
     vlhgc_mutator_disown_frames(heap_of(m));
-    pthread_setspecific(heap_of(m)->mutator_key, NULL);
     vlhgc_mutator_exits(mutator_of(m));
 }
 

@@ -102,10 +102,10 @@ static void search_from_roots(struct search *search) {
             reach(search, note->object, NULL, holders[note->kind]);
     }
     spread(search);
-    struct ambiguous_roots ambiguous =
-        vlhgc_roots_find_ambiguous(&heap->roots, &heap->space, heap->copier.stack);
-    for (size_t i = 0; i < ambiguous.count; i++)
-        reach(search, (word *)ambiguous.objects[i], NULL, "C stack");
+    vlhgc_roots_find_ambiguous(&heap->roots);
+    EACH_AMBIGUOUS_OBJECT (&heap->roots, object)
+        reach(search, object, NULL, "C stack");
+    vlhgc_roots_forget_ambiguous(&heap->roots);
     spread(search);
 }
 

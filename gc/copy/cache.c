@@ -77,7 +77,8 @@ static void count_transfer(struct copier *copier, unsigned group, region_id r, s
     vlhgc_region_admit(copier->space, r, copier->plan->destinations[group].group);
     if (is_marking(copier->mark))
         vlhgc_mark_count_copies(copier->mark, r, bytes);
-    if (findings->transfer_count < transfer_capacity(copier->space))
+    if (extent_holds(&copier->transfer_memory,
+                     (findings->transfer_count + 1) * sizeof(vlhgc_transfer)))
         findings->transfers[findings->transfer_count++] =
             (vlhgc_transfer){group, (uint32_t)r, bytes};
 }

@@ -28,9 +28,8 @@
 /* What has been decided before the trace. */
 struct copy_plan {
     struct collection_set *set;
-    size_t ambiguous_count; /* objects at the bottom of the copier's stack */
-    bool compacting;        /* everything may move afterwards, so nothing is remembered */
-    word packed_header;     /* survivors with this header are kept together; or 0 */
+    bool compacting;    /* everything may move afterwards, so nothing is remembered */
+    word packed_header; /* survivors with this header are kept together; or 0 */
 
     /* For the survivors of each group that is in the set. */
     struct destination {
@@ -72,7 +71,8 @@ struct copier {
     vlhgc_copy_forward_stats *counts;
     struct copy_findings findings;
     struct copy_region *regions;
-    struct tally *tallies; /* by worker and region */
+    struct tally *tallies[MAX_WORKERS]; /* by region */
+    struct extent transfer_memory;
     struct worker *workers;
     void *worker_memory;
     unsigned helpers; /* that took part */
@@ -82,8 +82,9 @@ struct copier {
 
     /* The lock guards the rest, and the card lists, the free regions, and the mark's stack. */
     pthread_mutex_t lock;
-    word *stack; /* shared; it has room for every object, so a push cannot fail */
-    size_t capacity;
+    word *stack; /* shared */
+    struct extent stack_memory;
+    bool overflowed;       /* some region has; see object/items.h */
     uint64_t depth;        /* also polled */
     uint64_t active, idle; /* workers with and without work; also polled */
     uint64_t copy_allowance;
@@ -97,6 +98,9 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
 /* False without memory. */
 bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool);
 void vlhgc_copy_destroy(struct copier *copier);
+
+/* The idle stack, as room for so many words; NULL if it cannot have them. */
+word *vlhgc_copy_lend_stack(struct copier *copier, size_t words);
 
 /* Gives back the memory that a deep stack has touched. */
 void vlhgc_copy_trim_stack(struct copier *copier);

@@ -12,8 +12,6 @@
 #include "gc/remset/cards.h"
 #include "gc/weak/references.h"
 
-enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
-
 /* How far ahead memory is fetched. Each is about what arrives in the time of one miss. */
 enum { NEARBY_BYTES = 256, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
 
@@ -53,11 +51,8 @@ ALWAYS_INLINE void keep_in_place(struct worker *w, word *object) {
 NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
     if (w->copier->notes->waiting)
         vlhgc_references_reached(w->copier->notes, object);
-    if (!w->marking || bit_claim(w->marked, bit_of(&w->g, copy), w->shared))
-        return;
-    vlhgc_worker_lock(w);
-    vlhgc_mark_copy_is_grey(w->copier->mark, copy);
-    vlhgc_worker_unlock(w);
+    if (w->marking)
+        bit_claim(w->marked, bit_of(&w->g, copy), w->shared);
 }
 
 /* Replaces an object's header, and returns what was there. */
@@ -184,8 +179,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
     word *object = (word *)(item & ~(word)STAYED);
     word header = header_of(object);
     if (item & STAYED) {
-        w->tallies[region_of(&w->g, object)].kept_bytes += header_bytes(header);
-        w->counts.scan_objects++;
+        count_kept(w, object, header);
         prefetch_neighbours(object);
     }
     if (UNLIKELY(is_irregular(w->types, header))) {
@@ -193,10 +187,9 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
         return;
     }
     struct slots slots = slots_of(w->types, object, header);
-    if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
-        vlhgc_worker_share_run(w, slots.run, slots.run_end);
+    if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS) &&
+        vlhgc_worker_share_run(w, slots.run, slots.run_end))
         slots.run_end = slots.run;
-    }
     EACH_SLOT_BACKWARDS (slots, slot)
         forward(w, slot, slot, w->marking);
 }
@@ -328,8 +321,8 @@ static void hold(struct worker *w, word *object) {
 
 void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
     struct worker *w = copier->workers;
-    for (size_t i = 0; i < copier->plan->ambiguous_count; i++)
-        hold(w, (word *)copier->stack[i]);
+    EACH_AMBIGUOUS_OBJECT (roots, object)
+        hold(w, object);
     EACH_IN_SET (copier->plan->set, member) {
         EACH_HOLDING_NOTE (copier->notes, member->region, note)
             hold(w, note->object);
@@ -361,9 +354,7 @@ static void keep_slot(void *tracer, word *slot, bool in_heap) {
 }
 
 static void drain_alone(void *tracer) {
-    struct copier *copier = tracer;
-    copier->active = 1;
-    vlhgc_worker_run(copier->workers);
+    vlhgc_worker_finish_alone(((struct copier *)tracer)->workers);
 }
 
 void vlhgc_copy_references(struct copier *copier) {

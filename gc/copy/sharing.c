@@ -25,10 +25,15 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
     size_t regions = reserved_regions(space);
     copier->space = space;
     copier->regions = place(layout, regions, sizeof *copier->regions);
-    copier->tallies = place(layout, space->options->workers * regions, sizeof *copier->tallies);
-    copier->findings.transfers = place(layout, transfer_capacity(space), sizeof(vlhgc_transfer));
-    copier->capacity = stack_capacity_for(space->options);
-    copier->stack = place(layout, copier->capacity, sizeof(word));
+    for (size_t i = 0; i < space->options->workers; i++)
+        copier->tallies[i] = place(layout, regions, sizeof(struct tally));
+    /* Further transfers go unrecorded. A region rarely takes survivors of more than two groups. */
+    copier->transfer_memory =
+        vlhgc_layout_place(layout, (2 * regions + MAX_GROUPS) * sizeof(vlhgc_transfer), 0);
+    copier->findings.transfers = (vlhgc_transfer *)copier->transfer_memory.start;
+    /* Its own use is bounded, but it is lent for more. */
+    copier->stack_memory = vlhgc_layout_place(layout, space->options->heap_limit / 2 + 4 * MIB, 0);
+    copier->stack = (word *)copier->stack_memory.start;
 }
 
 bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool) {
@@ -49,9 +54,13 @@ void vlhgc_copy_destroy(struct copier *copier) {
     free(copier->worker_memory);
 }
 
+word *vlhgc_copy_lend_stack(struct copier *copier, size_t words) {
+    return extent_holds(&copier->stack_memory, words * sizeof(word)) ? copier->stack : NULL;
+}
+
 void vlhgc_copy_trim_stack(struct copier *copier) {
     vlhgc_memory_release(copier->stack + KEPT_STACK_WORDS,
-                         (copier->capacity - KEPT_STACK_WORDS) * sizeof(word));
+                         excess(copier->stack_memory.committed, KEPT_STACK_WORDS * sizeof(word)));
 }
 
 /* Worker 0 is the thread that has stopped the world. */
@@ -64,7 +73,7 @@ static struct worker *begin_worker(struct copier *copier, unsigned index) {
     w->regions = copier->regions;
     w->live = space->live;
     w->marked = space->marked;
-    w->tallies = copier->tallies + index * reserved_regions(space);
+    w->tallies = copier->tallies[index];
     w->packed_header = copier->plan->packed_header;
     w->shared = index > 0;
     w->announcing = w->marking = is_marking(copier->mark);
@@ -89,28 +98,58 @@ void vlhgc_worker_unlock(struct worker *w) {
         pthread_mutex_unlock(&w->copier->lock);
 }
 
+static bool has_room(struct copier *copier, size_t items) {
+    size_t bytes = (copier->depth + items) * sizeof(word);
+    return bytes <= most_stack_bytes(copier->space->options->heap_limit) &&
+           extent_holds(&copier->stack_memory, bytes);
+}
+
+static void leave_out(struct worker *w, word item) {
+    const word *object = item_address(item);
+    if (item & STAYED)
+        count_kept(w, object, header_of(object));
+    w->copier->regions[region_of(&w->g, object)].overflowed = w->copier->overflowed = true;
+}
+
 void vlhgc_worker_spill(struct worker *w) {
     struct copier *copier = w->copier;
     size_t count = w->depth / 2;
     vlhgc_worker_lock(w);
-    memcpy(copier->stack + copier->depth, w->stack, count * sizeof(word));
-    store_word(&copier->depth, copier->depth + count);
+    if (has_room(copier, count)) {
+        memcpy(copier->stack + copier->depth, w->stack, count * sizeof(word));
+        store_word(&copier->depth, copier->depth + count);
+    } else {
+        for (size_t i = 0; i < count; i++)
+            leave_out(w, w->stack[i]);
+    }
     vlhgc_worker_unlock(w);
     w->depth -= count;
     memmove(w->stack, w->stack + count, w->depth * sizeof(word));
 }
 
-void vlhgc_worker_share_run(struct worker *w, word *run, word *run_end) {
+bool vlhgc_worker_share_run(struct worker *w, word *run, word *run_end) {
     struct copier *copier = w->copier;
     vlhgc_worker_lock(w);
-    store_word(&copier->depth, push_pieces(copier->stack, copier->depth, run, run_end));
+    bool fits = has_room(copier, pieces_of(run, run_end));
+    if (fits)
+        store_word(&copier->depth, push_pieces(copier->stack, copier->depth, run, run_end));
     vlhgc_worker_unlock(w);
+    return fits;
+}
+
+/* An object without its `live` bit is a copy that another worker is still making, and that worker
+ * makes it black. */
+static bool make_grey(struct worker *w, const word *object) {
+    size_t bit = bit_of(&w->g, object);
+    if (bit_test(w->marked, bit) || (w->shared && !bit_test_acquire(w->live, bit)))
+        return false;
+    return bit_claim(w->marked, bit, w->shared);
 }
 
 void vlhgc_worker_flush(struct worker *w) {
     size_t newly_marked = 0;
     for (size_t i = 0; i < w->shaded.count; i++)
-        if (bit_claim(w->marked, bit_of(&w->g, (word *)w->shaded.items[i]), w->shared))
+        if (make_grey(w, (word *)w->shaded.items[i]))
             w->shaded.items[newly_marked++] = w->shaded.items[i];
     vlhgc_worker_lock(w);
     for (size_t i = 0; i < w->remembered.count; i++)
@@ -122,7 +161,7 @@ void vlhgc_worker_flush(struct worker *w) {
 }
 
 static bool has_shared_work(const struct copier *copier) {
-    return load_word(&copier->depth) > copier->plan->ambiguous_count;
+    return load_word(&copier->depth) > 0;
 }
 
 /* ---- Helpers ---- */
@@ -177,7 +216,7 @@ static bool do_shared_work(struct worker *w) {
         return false;
     vlhgc_worker_lock(w);
     const word *end = copier->stack + copier->depth;
-    size_t available = copier->depth - copier->plan->ambiguous_count;
+    size_t available = copier->depth;
     word piece = available && piece_slots(end[-1]) ? end[-1] : 0;
     while (w->depth < min_of(divide_up(available, 2), MOST_TAKEN) &&
            !piece_slots(*(end - w->depth - 1)))
@@ -228,6 +267,29 @@ void vlhgc_worker_run(struct worker *w) {
     while (do_shared_work(w) || do_cards(w) || wait_for_work(w));
 }
 
+/* All that has its `live` bit in the region has survived, or was outside the set to begin with. */
+static void scan_again(struct worker *w, region_id r) {
+    w->copier->regions[r].overflowed = false;
+    EACH_OBJECT (w->copier->space, r, object) {
+        w->stack[w->depth++] = (word)object;
+        do
+            vlhgc_worker_drain(w);
+        while (do_shared_work(w));
+    }
+}
+
+void vlhgc_worker_finish_alone(struct worker *w) {
+    struct copier *copier = w->copier;
+    copier->active = 1;
+    vlhgc_worker_run(w);
+    while (copier->overflowed) {
+        copier->overflowed = false;
+        EACH_REGION (copier->space, r)
+            if (copier->regions[r].overflowed)
+                scan_again(w, r);
+    }
+}
+
 /* ---- The beginning and the end ---- */
 
 /* From here on, a `live` bit in the set means that the object has been marked in place. */
@@ -236,7 +298,6 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
     copier->plan = plan;
     copier->counts = counts;
     copier->findings = (struct copy_findings){.transfers = copier->findings.transfers};
-    copier->depth = plan->ambiguous_count;
     copier->active = 1;
     copier->idle = copier->next_card_region = copier->rounds_alone = copier->helpers = 0;
     copier->may_call_helpers = true;
@@ -288,6 +349,7 @@ void vlhgc_copy_closure(struct copier *copier) {
     copier->workers->shared = copier->may_call_helpers = false;
     for (unsigned i = 1; i <= copier->helpers; i++)
         end_worker(&copier->workers[i]);
+    vlhgc_worker_finish_alone(copier->workers);
 }
 
 void vlhgc_copy_end(struct copier *copier) {

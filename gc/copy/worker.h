@@ -11,10 +11,13 @@
 
 enum { LOCAL_ITEMS = 4096, BUFFERED_ITEMS = 256 };
 
+enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
+
 /* What the copy-forward knows of one region. */
 struct copy_region {
     uint16_t group;  /* of a member of the set */
     uint8_t aborted; /* a survivor could not be copied out */
+    bool overflowed; /* a survivor in it found no room on the stack */
     bool packed;     /* it was taken for a packed cache */
 };
 
@@ -71,11 +74,6 @@ struct worker {
     struct cache caches[MAX_GROUPS][CACHE_KINDS];
 } __attribute__((aligned(2 * CACHE_LINE_BYTES)));
 
-/* Further transfers go unrecorded. A region rarely takes survivors of more than two groups. */
-static inline size_t transfer_capacity(const struct space *space) {
-    return 2 * reserved_regions(space) + MAX_GROUPS;
-}
-
 /* Boyer and Moore's count: a header that has most of the votes ends up as the leader. */
 static inline void cast_votes(struct vote *vote, word header, size_t count) {
     if (header == vote->leader)
@@ -84,6 +82,13 @@ static inline void cast_votes(struct vote *vote, word header, size_t count) {
         vote->lead -= count;
     else
         *vote = (struct vote){header, count - vote->lead};
+}
+
+/* An object that has stayed is counted only when it comes off the stack, as that reads its header.
+ */
+static inline void count_kept(struct worker *w, const word *object, word header) {
+    w->tallies[region_of(&w->g, object)].kept_bytes += header_bytes(header);
+    w->counts.scan_objects++;
 }
 
 /* ---- copy_forward.c: each leaves the worker's own stack empty ---- */
@@ -107,11 +112,11 @@ void vlhgc_caches_end(struct worker *w);
 void vlhgc_worker_lock(struct worker *w);
 void vlhgc_worker_unlock(struct worker *w);
 
-/* Moves the older half of the worker's stack to the shared one. */
+/* Takes the older half off the worker's stack, for the shared one if that has room. */
 void vlhgc_worker_spill(struct worker *w);
 
-/* Puts a long run of slots on the shared stack, in pieces. */
-void vlhgc_worker_share_run(struct worker *w, word *run, word *run_end);
+/* Puts a long run of slots on the shared stack, in pieces. False if they find no room. */
+bool vlhgc_worker_share_run(struct worker *w, word *run, word *run_end);
 
 /* Called now and then: calls helpers, or gives idle ones something to do. */
 void vlhgc_worker_offer_work(struct worker *w);
@@ -121,5 +126,8 @@ void vlhgc_worker_flush(struct worker *w);
 
 /* Works until no worker has anything left. */
 void vlhgc_worker_run(struct worker *w);
+
+/* The same with no other worker running, and for what has overflowed too. */
+void vlhgc_worker_finish_alone(struct worker *w);
 
 #endif

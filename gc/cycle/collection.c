@@ -8,26 +8,19 @@
 #include "gc/remset/cards.h"
 #include "lib/clock.h"
 
-/* The objects of the ambiguous roots lie at the bottom of the copier's stack until the end. */
-static region_id ambiguous_region(const vlhgc_heap *heap, size_t index) {
-    return region_of(&heap->space.geometry, (const word *)heap->copier.stack[index]);
-}
-
-struct ambiguous_roots vlhgc_collection_begin(vlhgc_heap *heap) {
+size_t vlhgc_collection_begin(vlhgc_heap *heap) {
     struct collector *collector = heap->collector;
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
         vlhgc_eden_leave(&mutator->allocator);
     vlhgc_eden_close(&heap->eden);
-    struct ambiguous_roots ambiguous =
-        vlhgc_roots_find_ambiguous(&heap->roots, &heap->space, heap->copier.stack);
-    for (size_t i = 0; i < ambiguous.count; i++)
-        vlhgc_region_pin(&heap->space, ambiguous_region(heap, i));
+    size_t ambiguous_words = vlhgc_roots_find_ambiguous(&heap->roots);
+    EACH_AMBIGUOUS_REGION (&heap->roots, r)
+        vlhgc_region_pin(&heap->space, r);
     collector->set.count = 0;
     collector->plan.set = &collector->set;
-    collector->plan.ambiguous_count = ambiguous.count;
     vlhgc_steering_before_trace(heap);
     vlhgc_stats_publish(&heap->stats);
-    return ambiguous;
+    return ambiguous_words;
 }
 
 void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bool in_place) {
@@ -94,7 +87,6 @@ uint64_t vlhgc_collection_trace(vlhgc_heap *heap) {
 /* The copier's stack is idle by now, so the list of roots goes there. */
 void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) {
     const struct copy_plan *plan = &heap->collector->plan;
-    size_t words = plan->ambiguous_count + 2 * heap->copier.findings.root_slots;
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_COMPACT);
     vlhgc_compact(&(struct compaction){
         .space = &heap->space,
@@ -103,8 +95,7 @@ void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) 
         .notes = &heap->notes,
         .set = plan->set,
         .sparse_bytes = vlhgc_slides_below(&heap->options, thoroughness),
-        .root_list =
-            words <= heap->copier.capacity ? heap->copier.stack + plan->ambiguous_count : NULL});
+        .root_list = vlhgc_copy_lend_stack(&heap->copier, 2 * heap->copier.findings.root_slots)});
 }
 
 static void free_region(vlhgc_heap *heap, region_id r) {
@@ -137,8 +128,9 @@ void vlhgc_collection_sweep(vlhgc_heap *heap) {
     const struct copy_findings *findings = &heap->copier.findings;
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_SWEEP);
     vlhgc_cards_reset(&heap->remset);
-    for (size_t i = 0; i < plan->ambiguous_count; i++)
-        vlhgc_region_unpin(space, ambiguous_region(heap, i));
+    EACH_AMBIGUOUS_REGION (&heap->roots, r)
+        vlhgc_region_unpin(space, r);
+    vlhgc_roots_forget_ambiguous(&heap->roots);
     EACH_IN_SET (plan->set, member)
         sweep_member(heap, member);
     EACH_INDEXED (space, INDEX_SURVIVOR, r) {

@@ -97,8 +97,8 @@ bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason);
 
 /* ---- collection.c: the steps, in order ---- */
 
-/* Closes eden, finds the ambiguous roots, and pins their regions. */
-struct ambiguous_roots vlhgc_collection_begin(vlhgc_heap *heap);
+/* Closes eden, finds the ambiguous roots, and pins their regions. Returns the words read. */
+size_t vlhgc_collection_begin(vlhgc_heap *heap);
 
 /* Adds a region to the set, above all those in it. */
 void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bool in_place);

@@ -185,7 +185,7 @@ static void continue_tracing(vlhgc_heap *heap, uint64_t spent_ns) {
     pacer->allowance_bytes = progress.allowance_bytes =
         min_of(pacer->allowance_bytes,
                progress.allocated_bytes + vlhgc_mark_allowance(outlook_of(heap), progress.aided));
-    progress.helper_has_work = heap->mark.depth > 0;
+    progress.helper_has_work = helper_can_trace(&heap->mark);
     struct increment increment =
         vlhgc_increment_after_partial(outlook_of(heap), &progress, spent_ns);
     if (increment.due)

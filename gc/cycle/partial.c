@@ -33,7 +33,7 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
     struct space *space = &heap->space;
     const struct outlook *outlook = outlook_of(heap);
     vlhgc_pause_begin(heap, VLHGC_PARTIAL, cause);
-    struct ambiguous_roots ambiguous = vlhgc_collection_begin(heap);
+    size_t ambiguous_words = vlhgc_collection_begin(heap);
 
     /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
     uint64_t eden_bytes = vlhgc_steering_new_heap_bytes(heap);
@@ -66,7 +66,7 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
     /* 5. Learn from it, and size the next eden. */
     vlhgc_defragment_review(heap);
     collector->packed_header = header_to_pack(heap);
-    uint64_t spent_ns = vlhgc_steering_after_partial(heap, ageing, ambiguous.words_read, roots_ns);
+    uint64_t spent_ns = vlhgc_steering_after_partial(heap, ageing, ambiguous_words, roots_ns);
     vlhgc_mark_after_partial(&heap->mark);
     vlhgc_pause_end(heap);
     return spent_ns;

@@ -42,7 +42,7 @@ static struct place describe(const vlhgc_heap *heap, const vlhgc_visitor *visito
 }
 
 static bool in_free_region(const vlhgc_heap *heap, const word *object) {
-    return region_at(&heap->space, region_of(&heap->space.geometry, object))->state == REGION_FREE;
+    return !flags_at(&heap->space.geometry, object);
 }
 
 static bool is_eden(const vlhgc_heap *heap, region_id r) {
@@ -50,7 +50,7 @@ static bool is_eden(const vlhgc_heap *heap, region_id r) {
 }
 
 static bool is_object(const vlhgc_heap *heap, const word *object) {
-    return offset_of(&heap->space.geometry, object) &&
+    return offset_of(&heap->space.geometry, object) && !in_free_region(heap, object) &&
            bit_test(heap->space.live, bit_of(&heap->space.geometry, object));
 }
 
@@ -58,7 +58,9 @@ __attribute__((noreturn)) static void report_stale(vlhgc_heap *heap, const vlhgc
                                                    const word *slot) {
     const word *object = referent(&heap->space.geometry, *slot);
     const word *around =
-        vlhgc_object_covering(&heap->space, offset_of(&heap->space.geometry, object));
+        in_free_region(heap, object)
+            ? NULL
+            : vlhgc_object_covering(&heap->space, offset_of(&heap->space.geometry, object));
     if (around)
         vlhgc_fault("%s holds %p, which points inside the '%s' at %p. A reference must name the "
                     "start of an object; or else it is stale. " STALE_ADVICE,
@@ -311,7 +313,10 @@ void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *t
     pthread_mutex_lock(&heap->world.lock);
     vlhgc_eden_account(&mutator->allocator);
     vlhgc_eden_index(&heap->space);
-    word *holder = vlhgc_object_covering(&heap->space, offset_of(&heap->space.geometry, slot));
+    word *holder =
+        in_free_region(heap, slot)
+            ? NULL
+            : vlhgc_object_covering(&heap->space, offset_of(&heap->space.geometry, slot));
     vlhgc_fault("vlhgc_store was given the stale reference %p for %s. " STALE_ADVICE,
                 (const void *)target,
                 holder ? describe(heap, &(vlhgc_visitor){.holder = holder}, slot).text

@@ -7,13 +7,14 @@ bool vlhgc_heap_assemble(vlhgc_heap *heap) {
     heap->report = vlhgc_report_open(&heap->options);
     vlhgc_pool_init(&heap->pool);
     vlhgc_space_init(&heap->space, heap->types.table);
-    vlhgc_remset_init(&heap->remset, heap->options.log_level == LOG_OBJECTS ? heap->report : NULL);
     vlhgc_roots_init(&heap->roots);
     vlhgc_eden_init(&heap->eden, &heap->space, &heap->remset);
     vlhgc_notes_init(&heap->notes);
-    vlhgc_mark_init(&heap->mark, &heap->remset, &heap->notes, &heap->pool);
     vlhgc_world_init(&heap->world, &heap->options, &heap->roots);
-    return vlhgc_types_init(&heap->types) &&
+    struct report *details = heap->options.log_level == LOG_OBJECTS ? heap->report : NULL;
+    return vlhgc_remset_init(&heap->remset, details) &&
+           vlhgc_mark_init(&heap->mark, &heap->remset, &heap->notes, &heap->pool) &&
+           vlhgc_types_init(&heap->types) &&
            vlhgc_copy_init(&heap->copier, &heap->mark, &heap->pool) && heap->report;
 }
 

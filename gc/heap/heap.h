@@ -48,7 +48,6 @@ struct vlhgc_heap {
     size_t mapping_bytes;
     bool warned_of_address;      /* debug/ */
     struct collector *collector; /* cycle/ */
-    pthread_key_t mutator_key;   /* api/ */
 };
 
 /* Places the tables of a folder above this one. */

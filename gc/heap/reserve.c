@@ -1,7 +1,8 @@
 /* The heap's one mapping: how large it is, and where each table lies in it.
  *
- * Every table is sized for the worst case, and costs only the pages that get touched. After this,
- * no collection needs memory that it could fail to get. */
+ * Every table is reserved for the worst case, and committed as it is used (lib/layout.h). Those
+ * that a collection cannot do without grow in step with the regions, before the regions are taken.
+ * The stacks and the card lists grow as they fill, and a collection gets by if they cannot. */
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -16,10 +17,14 @@ enum {
     /* Large objects never move, so they get this many times the limit to find a gap in. */
     SPARE_FACTOR = 4,
     /* A small heap gets about so many regions: enough for eden, survivors and every age. */
-    USUAL_REGIONS = 256
+    USUAL_REGIONS = 256,
+    /* A table is small up to this part of the limit. That takes in most of those with an entry for
+     * each region, which are many. */
+    SMALL_TABLE_DIVISOR = 2048
 };
 #define MAX_HEAP_BYTES ((uint64_t)CARD_BYTES << 32) /* a card's number has 32 bits */
 #define MIN_DEFAULT_LIMIT (4 * MIB)
+#define SMALL_TABLE_BYTES MIB /* and up to this size in any heap */
 
 struct reservation {
     vlhgc_heap *heap;
@@ -27,19 +32,24 @@ struct reservation {
     uint64_t region_size; /* as the program gave it */
 };
 
-/* Returns the size of the whole. */
-static size_t lay_out(const struct reservation *reservation, char *start, size_t regions) {
+/* The regions are the first of the large tables. */
+static struct layout lay_out(const struct reservation *reservation, char *small_start,
+                             char *large_start, size_t regions) {
     vlhgc_heap *heap = reservation->heap;
-    struct layout layout = {start, 0};
+    struct layout layout = {.small_start = small_start,
+                            .large_start = large_start,
+                            .most_small_bytes = max_of(
+                                heap->options.heap_limit / SMALL_TABLE_DIVISOR, SMALL_TABLE_BYTES)};
     vlhgc_space_lay_out(&heap->space, &layout, &heap->options, regions);
     vlhgc_types_lay_out(&heap->types, &layout);
     vlhgc_remset_lay_out(&heap->remset, &layout, &heap->space);
+    vlhgc_roots_lay_out(&heap->roots, &layout, &heap->space);
     vlhgc_notes_lay_out(&heap->notes, &layout, &heap->space);
     vlhgc_mark_lay_out(&heap->mark, &layout, &heap->space);
     vlhgc_copy_lay_out(&heap->copier, &layout, &heap->space);
     vlhgc_stats_lay_out(&heap->stats, &layout, &heap->space);
     reservation->lay_out_more(heap, &layout);
-    return divide_up(layout.bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+    return layout;
 }
 
 /* Small regions make each cycle of `stress` cheap. */
@@ -68,15 +78,25 @@ static bool map(const struct reservation *reservation, size_t spare_factor, bool
     vlhgc_heap *heap = reservation->heap;
     size_t regions = min_of(region_limit(&heap->options) * spare_factor,
                             min_of(MAX_REGIONS, MAX_HEAP_BYTES / heap->options.region_size));
-    size_t bytes = lay_out(reservation, NULL, regions);
-    size_t extra = polite ? divide_up(bytes / 2, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES : 0;
-    char *mapping = vlhgc_memory_map(bytes + extra);
+    struct layout measured = lay_out(reservation, NULL, NULL, regions);
+    size_t small_bytes = round_up(measured.small_bytes, COMMIT_STEP_BYTES);
+    size_t large_offset = round_up(small_bytes, HUGE_PAGE_BYTES);
+    size_t bytes = large_offset + round_up(measured.large_bytes, HUGE_PAGE_BYTES);
+    size_t extra = polite ? round_up(bytes / 2, HUGE_PAGE_BYTES) : 0;
+    char *mapping = vlhgc_memory_reserve(bytes + extra);
     if (!mapping)
         return false;
     if (extra)
         vlhgc_memory_unmap(mapping + bytes, extra);
+    vlhgc_memory_advise_huge(mapping, bytes, false);
+    char *large_start = mapping + large_offset, *small_start = large_start - small_bytes;
+    if (!vlhgc_memory_commit(small_start, small_bytes) ||
+        lay_out(reservation, small_start, large_start, regions).refused) {
+        vlhgc_memory_unmap(mapping, bytes);
+        return false;
+    }
     heap->mapping = mapping;
-    heap->mapping_bytes = lay_out(reservation, mapping, regions);
+    heap->mapping_bytes = bytes;
     return true;
 }
 
@@ -96,15 +116,6 @@ static bool map_default_limit(const struct reservation *reservation) {
         adopt_limit(reservation, smaller);
     }
     return true;
-}
-
-/* A small program stays within the first huge page's worth, and pays for no more than it uses.
- * The space beyond the limit is used sparsely, if at all. */
-static void advise_pages(vlhgc_heap *heap) {
-    vlhgc_memory_advise_huge(heap->mapping, heap->mapping_bytes, false);
-    if (heap->options.huge_pages && !heap->options.stress)
-        vlhgc_memory_advise_huge(heap->space.geometry.start + HUGE_PAGE_BYTES,
-                                 excess(heap->options.heap_limit, HUGE_PAGE_BYTES), true);
 }
 
 static void explain_failure(uint64_t bytes, vlhgc_error *error) {
@@ -136,6 +147,5 @@ bool vlhgc_heap_reserve(vlhgc_heap *heap, lay_out_fn *lay_out_more, vlhgc_error 
         explain_failure(options->heap_limit, error);
         return false;
     }
-    advise_pages(heap);
     return true;
 }

@@ -17,7 +17,8 @@ void vlhgc_mark_helper_resume(struct mark *mark) {
     ASSERT(mark->state != MARK_CLOSING);
     if (mark->helper.offered || !may_use_helpers(mark->space->options))
         return;
-    if (mark->state == MARK_TRACING ? !mark->depth : mark->state == MARK_IDLE || mark->ran_dry)
+    if (mark->state == MARK_TRACING ? !helper_can_trace(mark)
+                                    : mark->state == MARK_IDLE || mark->ran_dry)
         return;
     store_byte(&mark->helper.interrupt, false);
     mark->helper.offered = vlhgc_pool_offer(mark->helper.pool, work_beside_program, mark, 1);

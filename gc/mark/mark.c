@@ -14,17 +14,22 @@
 void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space) {
     mark->space = space;
     mark->regions = place(layout, reserved_regions(space), sizeof *mark->regions);
-    mark->capacity = stack_capacity_for(space->options);
-    mark->stack = place(layout, mark->capacity, sizeof(word));
+    size_t bytes = most_stack_bytes(space->options->heap_limit);
+    mark->stack_memory = vlhgc_layout_place(layout, bytes, 0);
+    mark->deferred_memory = vlhgc_layout_place(layout, bytes, 0);
+    mark->stack = (word *)mark->stack_memory.start;
+    mark->deferred = (word *)mark->deferred_memory.start;
 }
 
-void vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
+bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
                      struct pool *pool) {
     mark->remset = remset;
     mark->notes = notes;
     mark->helper.pool = pool;
+    mark->recovering = NO_REGION;
     vlhgc_space_add_side_table(mark->space,
                                (struct side_table){mark->stack, PREPARED_DIVISOR, false});
+    return extent_holds(&mark->stack_memory, KEPT_STACK_WORDS * sizeof(word));
 }
 
 /* ---- The state machine ---- */
@@ -36,7 +41,7 @@ static void move(struct mark *mark, enum mark_state from, enum mark_state to) {
 
 void vlhgc_mark_start(struct mark *mark, struct roots *roots) {
     struct space *space = mark->space;
-    ASSERT(!space->eden_regions && !mark->depth && !mark->deferred);
+    ASSERT(!space->eden_regions && !has_grey(mark));
     move(mark, MARK_IDLE, MARK_TRACING);
     mark->objects = mark->bytes = mark->helper.spent_ns = mark->helper.tracing_ns = 0;
     mark->ran_dry = mark->held_up = false;
@@ -76,7 +81,7 @@ static void conclude_region(struct mark *mark, region_id r) {
 }
 
 void vlhgc_mark_finish(struct mark *mark) {
-    ASSERT(!mark->depth && !mark->deferred);
+    ASSERT(!has_grey(mark));
     move(mark, MARK_CLOSING, MARK_SWEEPING);
     mark->ran_dry = false;
     vlhgc_sweep_begin(mark->space);
@@ -93,7 +98,8 @@ void vlhgc_mark_end_sweep(struct mark *mark) {
 
 void vlhgc_mark_cancel(struct mark *mark) {
     move(mark, mark->state, MARK_IDLE);
-    mark->depth = mark->deferred = 0;
+    mark->depth = mark->deferred_count = mark->overflowed_regions = 0;
+    mark->recovering = NO_REGION;
     vlhgc_sweep_discard_marks(mark->space);
     vlhgc_regions_set_marking(mark->space, false);
 }
@@ -102,9 +108,9 @@ bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause) {
     ASSERT(mark->state != MARK_IDLE);
     bool more =
         is_marking(mark) ? vlhgc_mark_trace(mark, bytes, in_pause) : vlhgc_sweep_step(mark->space);
-    store_byte(&mark->ran_dry, !more && !mark->deferred);
+    store_byte(&mark->ran_dry, !more && !has_grey(mark));
     if (!in_pause && !more)
-        store_byte(&mark->held_up, mark->deferred > 0);
+        store_byte(&mark->held_up, has_grey(mark));
     return more;
 }
 
@@ -113,7 +119,9 @@ void vlhgc_mark_trim_stack(struct mark *mark) {
     size_t prepared_bytes =
         mark->space->regions_in_use * mark->space->region_bytes / PREPARED_DIVISOR;
     size_t kept = max_of(KEPT_STACK_WORDS, prepared_bytes / sizeof(word));
-    vlhgc_memory_release(mark->stack + kept, (mark->capacity - kept) * sizeof(word));
+    vlhgc_memory_release(mark->stack + kept,
+                         excess(mark->stack_memory.committed, kept * sizeof(word)));
+    vlhgc_memory_release(mark->deferred, mark->deferred_memory.committed);
 }
 
 /* ---- What partial collections do to it ---- */
@@ -133,29 +141,29 @@ void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set) 
         if (!member->eden)
             vlhgc_bitmap_clear(mark->space, mark->space->marked, member->region);
         on_stack |= mark->regions[member->region].may_be_grey;
+        mark->overflowed_regions -= mark->regions[member->region].overflowed;
+        if (mark->recovering == member->region)
+            mark->recovering = NO_REGION;
         mark->regions[member->region] = (struct marked_region){0};
     }
     if (!on_stack)
         return;
     mark->depth = keep_outside_set(mark, mark->stack, mark->depth);
-    word *deferred = deferred_objects(mark);
-    mark->deferred = keep_outside_set(mark, deferred, mark->deferred);
-    memmove(deferred_objects(mark), deferred, mark->deferred * sizeof(word));
+    mark->deferred_count = keep_outside_set(mark, mark->deferred, mark->deferred_count);
 }
 
 void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count) {
-    memcpy(mark->stack + mark->depth, objects, count * sizeof(word));
-    mark->depth += count;
+    if (mark_has_room(mark, count)) {
+        memcpy(mark->stack + mark->depth, objects, count * sizeof(word));
+        mark->depth += count;
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        vlhgc_mark_overflow(mark, (const word *)objects[i]);
 }
 
 void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes) {
     mark->regions[r].bytes += bytes;
-}
-
-void vlhgc_mark_copy_is_grey(struct mark *mark, const word *copy) {
-    struct marked_region *region = &mark->regions[region_of(&mark->space->geometry, copy)];
-    region->bytes -= object_bytes(copy);
-    region->may_be_grey = true;
 }
 
 void vlhgc_mark_adopt(struct mark *mark, region_id r) {

@@ -44,6 +44,7 @@ struct marked_region {
     size_t bytes;     /* in black objects */
     bool judged;      /* no collection has taken it since the start, so the mark decides its fate */
     bool may_be_grey; /* objects of it may be on the stack */
+    bool overflowed;  /* grey objects of it found no room there (object/items.h) */
     uint16_t first_group; /* at the start */
 };
 
@@ -62,10 +63,17 @@ struct mark {
     enum mark_state state;
     struct marked_region *regions;
 
-    /* The grey objects. There is room for every object of the heap, so a push cannot fail. Those
-     * with a trace callback may be read only in a pause, and wait for one at the far end. */
-    word *stack;
-    size_t capacity, depth, deferred;
+    /* The grey objects. Those with a trace callback may be read only in a pause, and are deferred
+     * to a second stack until then. */
+    word *stack, *deferred;
+    size_t depth, deferred_count;
+    struct extent stack_memory, deferred_memory;
+
+    /* overflow.c */
+    size_t overflowed_regions;
+    region_id recovering; /* the one whose marked objects are being pushed again; or NO_REGION */
+    size_t recovered_bit; /* and how far that has come */
+    bool could_not_defer; /* so a helper would only find the same objects again */
 
     uint64_t objects, bytes; /* read so far */
     uint8_t ran_dry;         /* its last step left nothing to do */
@@ -77,6 +85,19 @@ static inline bool is_marking(const struct mark *mark) {
     return mark->state == MARK_TRACING || mark->state == MARK_CLOSING;
 }
 
+static inline bool has_left_out(const struct mark *mark) {
+    return mark->overflowed_regions || mark->recovering != NO_REGION;
+}
+
+/* Whether there are grey objects that a helper could read; and whether there are any at all. */
+static inline bool helper_can_trace(const struct mark *mark) {
+    return mark->depth || (has_left_out(mark) && !mark->could_not_defer);
+}
+
+static inline bool has_grey(const struct mark *mark) {
+    return mark->depth || mark->deferred_count || has_left_out(mark);
+}
+
 /* The group that a judged region was in when the mark saw it. That may have been at any time
  * between the start and the end, so the middle stands for it. */
 static inline unsigned judged_group(const struct mark *mark, region_id r) {
@@ -84,13 +105,10 @@ static inline unsigned judged_group(const struct mark *mark, region_id r) {
     return (unsigned)min_of(divide_up(mark->regions[r].first_group + group, 2), group);
 }
 
-/* The words that a stack needs to hold every object of a heap, and the pieces of long arrays. */
-static inline size_t stack_capacity_for(const struct options *options) {
-    return options->heap_limit / MIN_OBJECT_BYTES + MIB / 2;
-}
-
 void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space);
-void vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
+
+/* False without memory. */
+bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
                      struct pool *pool);
 
 /* ---- The arrows of the drawing ---- */
@@ -134,9 +152,6 @@ void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count);
 /* It has copied black objects into a region. */
 void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes);
 
-/* One of those was shaded by another worker first, and so will be counted when it is read. */
-void vlhgc_mark_copy_is_grey(struct mark *mark, const word *copy);
-
 /* All that has stayed in this member of the set is black. */
 void vlhgc_mark_adopt(struct mark *mark, region_id r);
 
@@ -145,8 +160,17 @@ void vlhgc_mark_adopt(struct mark *mark, region_id r);
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots);
 bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
 
-static inline word *deferred_objects(const struct mark *mark) {
-    return mark->stack + mark->capacity - mark->deferred;
+/* overflow.c: leaves a grey object out; and puts a few of those back on the empty stack. */
+void vlhgc_mark_overflow(struct mark *mark, const word *object);
+void vlhgc_mark_recover(struct mark *mark);
+
+/* The tracing loop takes a few items off the stack ahead of time, and must be able to put them
+ * back. They are about as many misses as a core can wait for at once. */
+enum { PREFETCHED_ITEMS = 16 };
+
+static inline bool mark_has_room(struct mark *mark, size_t items) {
+    return extent_holds(&mark->stack_memory,
+                        (mark->depth + items + PREFETCHED_ITEMS) * sizeof(word));
 }
 
 #endif

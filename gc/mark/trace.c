@@ -5,10 +5,7 @@
 #include "gc/remset/cards.h"
 #include "gc/weak/references.h"
 
-enum {
-    PREFETCHED_ITEMS = 16, /* about as many misses as a core can wait for at once */
-    DEFERRED_BATCH = 256   /* taken back in one step, so that the step stays short */
-};
+enum { DEFERRED_BATCH = 256 /* taken back in one step, so that the step stays short */ };
 
 /* A copy of what each slot needs, for the compiler to keep in registers. */
 struct tracing {
@@ -16,17 +13,52 @@ struct tracing {
     struct mark *mark;
     const struct type *types;
     uint64_t *marked;
-    word *top;
+    word *top, *end; /* of the stack, and of its room */
 };
 
 static struct tracing enter(struct mark *mark) {
     const struct space *space = mark->space;
-    return (struct tracing){space->geometry, mark, space->types, space->marked,
-                            mark->stack + mark->depth};
+    return (struct tracing){space->geometry,
+                            mark,
+                            space->types,
+                            space->marked,
+                            mark->stack + mark->depth,
+                            mark->stack + mark->stack_memory.committed / sizeof(word) -
+                                PREFETCHED_ITEMS};
 }
 
 static void leave(const struct tracing *t) {
     t->mark->depth = (size_t)(t->top - t->mark->stack);
+}
+
+ALWAYS_INLINE void push(struct tracing *t, word *object) {
+    if (LIKELY(t->top < t->end)) {
+        *t->top++ = (word)object;
+        return;
+    }
+    leave(t);
+    vlhgc_mark_push(t->mark, &(word){(word)object}, 1);
+    *t = enter(t->mark);
+}
+
+/* False if there is no room for the pieces. */
+ALWAYS_INLINE bool push_run(struct tracing *t, word *run, word *run_end) {
+    struct mark *mark = t->mark;
+    leave(t);
+    bool fits = mark_has_room(mark, pieces_of(run, run_end));
+    if (fits)
+        mark->depth = push_pieces(mark->stack, mark->depth, run, run_end);
+    *t = enter(mark);
+    return fits;
+}
+
+NEVER_INLINE void defer(struct mark *mark, word *object) {
+    if (extent_holds(&mark->deferred_memory, (mark->deferred_count + 1) * sizeof(word))) {
+        mark->deferred[mark->deferred_count++] = (word)object;
+    } else {
+        vlhgc_mark_overflow(mark, object);
+        mark->could_not_defer = true;
+    }
 }
 
 /* Shades a slot's referent, if `strong`. The mark sees every reference between old regions, so it
@@ -41,7 +73,7 @@ ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *ho
     if (UNLIKELY(flags & REBUILDING) && home && region_of(&t->g, home) != region_of(&t->g, object))
         vlhgc_card_list_add(t->mark->remset, region_of(&t->g, object), card_of(&t->g, home));
     if (strong && bit_claim(t->marked, bit_of(&t->g, object), false))
-        *t->top++ = (word)object;
+        push(t, object);
 }
 
 static void mark_one(struct mark *mark, const word *slot, const word *home, bool strong) {
@@ -84,8 +116,7 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
         word header = object[-1];
         bool irregular = is_irregular(t->types, header);
         if (UNLIKELY(irregular) && !in_pause && type_of(t->types, object)->trace) {
-            mark->deferred++;
-            *deferred_objects(mark) = item;
+            defer(mark, object);
             return 0;
         }
         bytes = header_bytes(header);
@@ -100,8 +131,8 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
             return bytes;
         }
         slots = slots_of(t->types, object, header);
-        if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
-            t->top += push_pieces(t->top, 0, slots.run, slots.run_end);
+        if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS) &&
+            push_run(t, slots.run, slots.run_end)) {
             bytes -= (size_t)(slots.run_end - slots.run) * WORD_BYTES;
             slots.run_end = slots.run;
         }
@@ -135,12 +166,23 @@ static void drain(struct mark *mark, uint64_t bytes, bool in_pause) {
     store_word(&mark->bytes, mark->bytes + done);
 }
 
+static void take_back_deferred(struct mark *mark) {
+    size_t count = min_of(mark->deferred_count, DEFERRED_BATCH);
+    if (mark_has_room(mark, count)) {
+        mark->deferred_count -= count;
+        vlhgc_mark_push(mark, mark->deferred + mark->deferred_count, count);
+    }
+    mark->could_not_defer = false;
+}
+
 /* A pause does first what the helper cannot. */
 bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause) {
-    for (size_t i = 0; in_pause && mark->deferred && i < DEFERRED_BATCH; i++, mark->deferred--)
-        mark->stack[mark->depth++] = *deferred_objects(mark);
+    if (in_pause)
+        take_back_deferred(mark);
+    if (!mark->depth && helper_can_trace(mark))
+        vlhgc_mark_recover(mark);
     drain(mark, bytes, in_pause);
-    return mark->depth || (in_pause && mark->deferred);
+    return in_pause ? has_grey(mark) : helper_can_trace(mark);
 }
 
 /* ---- Roots and references ---- */
@@ -167,7 +209,7 @@ static void drain_all(void *tracer) {
 }
 
 void vlhgc_mark_settle_references(struct mark *mark, vlhgc_copy_forward_stats *counts) {
-    ASSERT(mark->state == MARK_CLOSING && !mark->depth && !mark->deferred);
+    ASSERT(mark->state == MARK_CLOSING && !has_grey(mark));
     EACH_REGION (mark->space, r)
         vlhgc_references_include(mark->notes, r,
                                  mark->regions[r].bytes != region_at(mark->space, r)->used_bytes);

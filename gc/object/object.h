@@ -69,6 +69,7 @@ struct type {
 
 struct types {
     struct type *table; /* it never moves, because the concurrent mark reads it */
+    struct extent memory;
     unsigned count;
 };
 

@@ -47,6 +47,8 @@ enum type_error vlhgc_types_add(struct types *types, const char *name, size_t fi
         return TYPE_TOO_LARGE;
     if (reference_tail && fixed_bytes % WORD_BYTES)
         return SLOT_MISALIGNED;
+    if (!extent_holds(&types->memory, (types->count + 1) * sizeof *types->table))
+        return TYPE_WITHOUT_MEMORY;
     struct type type = {.listed = calloc(count + 1, sizeof *type.listed),
                         .fixed_words = (uint32_t)(fixed_bytes / WORD_BYTES),
                         .irregular = trace != NULL,
@@ -64,8 +66,10 @@ enum type_error vlhgc_types_add(struct types *types, const char *name, size_t fi
     return TYPE_MADE;
 }
 
+/* The checks of `verify` look up whatever id a broken header has. */
 void vlhgc_types_lay_out(struct types *types, struct layout *layout) {
-    types->table = place(layout, MAX_TYPES, sizeof *types->table);
+    types->memory = vlhgc_layout_place(layout, MAX_TYPES * sizeof *types->table, READABLE);
+    types->table = (struct type *)types->memory.start;
 }
 
 /* Or a program that exits with its heap alive would be told of leaks. */
@@ -87,6 +91,8 @@ bool vlhgc_types_init(struct types *types) {
         [VLHGC_WEAK_MAP_TYPE_ID] = {"weak map", 1, false},
     };
     static uint32_t nothing_listed[1];
+    if (!extent_holds(&types->memory, VLHGC_FIRST_TYPE_ID * sizeof *types->table))
+        return false;
     show_to_leak_checker(types, true);
     types->count = VLHGC_FIRST_TYPE_ID;
     for (size_t id = 0; id < sizeof built_in / sizeof *built_in; id++) {
@@ -106,5 +112,6 @@ void vlhgc_types_destroy(struct types *types) {
         if (id >= VLHGC_FIRST_TYPE_ID)
             free(types->table[id].listed);
     }
-    show_to_leak_checker(types, false);
+    if (types->count)
+        show_to_leak_checker(types, false);
 }

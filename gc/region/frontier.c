@@ -1,6 +1,7 @@
 #include "gc/region/frontier.h"
 
 #include "gc/region/objects.h"
+#include "gc/region/pages.h"
 #include "lib/memory.h"
 
 /* A heap of less starts no thread, and the helper keeps so far ahead of the need. */
@@ -11,7 +12,7 @@
 #define SMALL_HEAP_BYTES (32 * MIB)
 
 static uint64_t frontier_offset(const struct space *space) {
-    return divide_up(space->region_count * space->region_bytes, HUGE_PAGE_BYTES) * HUGE_PAGE_BYTES;
+    return round_up(space->region_count * space->region_bytes, HUGE_PAGE_BYTES);
 }
 
 void vlhgc_frontier_init(struct space *space) {
@@ -35,7 +36,8 @@ void vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
         return;
     bytes = min_of(bytes + LEAST_PREPARED_BYTES, MOST_PREPARED_BYTES);
     end = min_of(end, frontier_offset(space) + bytes);
-    if (end < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES)
+    if (end < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES ||
+        !vlhgc_pages_commit(space, end))
         return;
     store_word(&frontier->wanted, end);
     if (vlhgc_pool_is_busy(&frontier->pool))
@@ -50,6 +52,14 @@ static void populate_part(const struct space *space, void *table, size_t divisor
     vlhgc_memory_populate((char *)table + r * bytes, bytes);
 }
 
+/* The table's owner may be at work on another thread, and commits what it needs by itself. */
+static void commit_and_populate_part(const struct space *space, const struct side_table *table,
+                                     region_id r) {
+    size_t bytes = (r + 1) * space->region_bytes / table->divisor;
+    if (vlhgc_memory_commit(table->start, round_up(bytes, COMMIT_STEP_BYTES)))
+        populate_part(space, table->start, table->divisor, r);
+}
+
 void vlhgc_frontier_prepare_tables(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     if (region->tables_ready || !has_objects(region) || region->large ||
@@ -59,7 +69,7 @@ void vlhgc_frontier_prepare_tables(struct space *space, region_id r) {
     populate_part(space, space->marked, BITMAP_DIVISOR, r);
     for (size_t i = 0; i < space->side_table_count; i++)
         if (!space->side_tables[i].parallel)
-            populate_part(space, space->side_tables[i].start, space->side_tables[i].divisor, r);
+            commit_and_populate_part(space, &space->side_tables[i], r);
     region->tables_ready = true;
 }
 

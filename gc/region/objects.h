@@ -10,11 +10,21 @@ static inline size_t first_bit_of(const struct space *space, region_id r) {
     return r * space->region_bytes / WORD_BYTES;
 }
 
-/* The first object of a region whose bit is `from` or later; or NULL. */
-static inline word *next_object(const struct space *space, region_id r, size_t from) {
+/* The first object of a region whose bit in a bitmap is `from` or later; or NULL. */
+static inline word *next_object_in(const struct space *space, const uint64_t *bitmap, region_id r,
+                                   size_t from) {
     size_t end = first_bit_of(space, r + 1);
-    size_t bit = bits_find(space->live, from, end, true);
+    size_t bit = bits_find(bitmap, from, end, true);
     return bit < end ? object_at_bit(&space->geometry, bit) : NULL;
+}
+
+/* It reads no header, so the body may move the object. */
+#define EACH_OBJECT_IN(space, bitmap, r, object)                                             \
+    for (word * (object) = next_object_in(space, bitmap, r, first_bit_of(space, r)); object; \
+         (object) = next_object_in(space, bitmap, r, bit_of(&(space)->geometry, object) + 1))
+
+static inline word *next_object(const struct space *space, region_id r, size_t from) {
+    return next_object_in(space, space->live, r, from);
 }
 
 static inline word *object_after(const struct space *space, region_id r, const word *object) {

@@ -101,6 +101,8 @@ struct space {
     struct geometry geometry;
     const struct options *options;
     const struct type *types;
+    struct extent memory; /* of the regions */
+    struct tables tables; /* of every folder: those that grow in step with the regions */
     struct region *regions;
     uint64_t *indexes[INDEXES];
     uint8_t *changed; /* by region: its public statistics are out of date */

@@ -2,6 +2,7 @@
 
 #include "gc/region/frontier.h"
 #include "gc/region/objects.h"
+#include "gc/region/pages.h"
 #include "gc/region/sweep.h"
 #include "lib/memory.h"
 
@@ -18,16 +19,19 @@ void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struc
     space->region_limit = options->heap_limit / options->region_size;
     space->geometry.region_shift = highest_bit(options->region_size);
     space->geometry.bytes = bytes;
-    space->geometry.start = place(layout, bytes, 1);
+    space->tables.count = 0;
+    layout->in_step = &space->tables;
+    space->memory = vlhgc_layout_place(layout, bytes, NEVER_SMALL);
+    space->geometry.start = space->memory.start;
     space->live = place(layout, bytes / BITMAP_DIVISOR, 1);
     space->marked = place(layout, bytes / BITMAP_DIVISOR, 1);
-    space->geometry.flags = place(layout, regions, 1);
+    /* Any word of a slot may be looked up here, by the inline barrier too. */
+    space->geometry.flags =
+        (uint8_t *)vlhgc_layout_place(layout, regions, IN_STEP | READABLE).start;
     space->changed = place(layout, regions, 1);
     space->regions = place(layout, regions, sizeof *space->regions);
-    size_t index_words = divide_up(regions, 64);
-    uint64_t *indexes = place(layout, INDEXES * index_words, sizeof *indexes);
-    for (size_t i = 0; indexes && i < INDEXES; i++)
-        space->indexes[i] = indexes + i * index_words;
+    for (size_t i = 0; i < INDEXES; i++)
+        space->indexes[i] = place(layout, divide_up(regions, 64), sizeof(uint64_t));
 }
 
 void vlhgc_space_init(struct space *space, const struct type *types) {
@@ -93,7 +97,7 @@ static region_id find_free(struct space *space, size_t count) {
 /* Finds `count` adjacent free regions, and counts them as in use. */
 static region_id take_run(struct space *space, size_t count) {
     region_id first = count <= free_regions(space) ? find_free(space, count) : NO_REGION;
-    if (first == NO_REGION)
+    if (first == NO_REGION || !vlhgc_pages_commit(space, (first + count) * space->region_bytes))
         return NO_REGION;
     char *start = region_start(space, first);
     if (space->options->stress && !vlhgc_memory_protect(start, count * space->region_bytes, true))

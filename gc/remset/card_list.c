@@ -26,15 +26,20 @@ void vlhgc_card_lists_set_pool(struct remset *remset, uint64_t heap_bytes) {
     remset->buffer_budget = vlhgc_card_buffers_for(remset->space->options, heap_bytes);
 }
 
-/* 0 if the pool is used up. */
+/* 0 if the pool is used up, or cannot grow. */
 static uint32_t take_buffer(struct remset *remset) {
     if (remset->buffers_in_use >= remset->buffer_budget)
         return 0;
-    remset->buffers_in_use++;
     uint32_t buffer = remset->free_buffer;
-    if (!buffer)
-        return (uint32_t)++remset->buffers_made;
-    remset->free_buffer = remset->buffers[buffer].next;
+    if (buffer) {
+        remset->free_buffer = remset->buffers[buffer].next;
+    } else {
+        buffer = (uint32_t)remset->buffers_made + 1;
+        if (!extent_holds(&remset->buffer_memory, (buffer + (size_t)1) * sizeof *remset->buffers))
+            return 0;
+        remset->buffers_made++;
+    }
+    remset->buffers_in_use++;
     return buffer;
 }
 

@@ -10,20 +10,24 @@ void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct s
     const struct options *options = space->options;
     size_t bytes = space->geometry.bytes, regions = reserved_regions(space);
     remset->space = space;
-    remset->cards = place(layout, bytes / CARD_BYTES, 1);
+    /* The inline barrier reads these two for any address in the reservation. */
+    remset->cards =
+        (uint8_t *)vlhgc_layout_place(layout, bytes / CARD_BYTES, IN_STEP | READABLE).start;
     if (options->stress || options->log_level == LOG_OBJECTS)
-        remset->clean_cards = place(layout, bytes / CARD_BYTES, 1);
+        remset->clean_cards =
+            (uint8_t *)vlhgc_layout_place(layout, bytes / CARD_BYTES, READABLE).start;
     remset->dirty_blocks = place(layout, bytes / BLOCK_BYTES, 1);
     remset->dirty_regions = place(layout, regions, 1);
     remset->compressed_cards = place(layout, bytes / BLOCK_BYTES, sizeof(uint32_t));
     remset->card_regions = place(layout, regions, sizeof(uint32_t));
     remset->lists = place(layout, regions, sizeof *remset->lists);
     remset->points_into = place(layout, regions, sizeof *remset->points_into);
-    remset->buffers = place(layout, 1 + vlhgc_card_buffers_for(options, options->heap_limit),
-                            sizeof *remset->buffers);
+    size_t buffers = 1 + vlhgc_card_buffers_for(options, options->heap_limit);
+    remset->buffer_memory = vlhgc_layout_place(layout, buffers * sizeof *remset->buffers, 0);
+    remset->buffers = (struct card_buffer *)remset->buffer_memory.start;
 }
 
-void vlhgc_remset_init(struct remset *remset, struct report *details) {
+bool vlhgc_remset_init(struct remset *remset, struct report *details) {
     struct space *space = remset->space;
     remset->details = details;
     vlhgc_space_add_side_table(space, (struct side_table){remset->cards, CARD_BYTES, true});
@@ -31,6 +35,7 @@ void vlhgc_remset_init(struct remset *remset, struct report *details) {
         space, (struct side_table){remset->compressed_cards, BLOCK_BYTES / sizeof(uint32_t), true});
     vlhgc_space_add_side_table(space,
                                (struct side_table){remset->buffers, PREPARED_DIVISOR, false});
+    return extent_holds(&remset->buffer_memory, sizeof *remset->buffers); /* the empty one, 0 */
 }
 
 static double microseconds_since(uint64_t start_ns) {

@@ -64,6 +64,7 @@ struct remset {
     struct card_list *lists;          /* by region */
     struct list_summary *points_into; /* by region */
     struct card_buffer *buffers;
+    struct extent buffer_memory;
     size_t buffer_budget, buffers_made, buffers_in_use;
     uint32_t free_buffer;
 
@@ -71,7 +72,8 @@ struct remset {
 };
 
 void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct space *space);
-void vlhgc_remset_init(struct remset *remset, struct report *details);
+/* False without memory. */
+bool vlhgc_remset_init(struct remset *remset, struct report *details);
 
 /* The first step of a collection, once the set's regions are in their states: gathers in the
  * compressed card table every card outside the set that may refer into it. Counts the dirty and the

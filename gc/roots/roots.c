@@ -3,7 +3,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "gc/region/objects.h"
+void vlhgc_roots_lay_out(struct roots *roots, struct layout *layout, struct space *space) {
+    roots->space = space;
+    roots->ambiguous_regions =
+        place(layout, divide_up(reserved_regions(space), 64), sizeof(uint64_t));
+    if (space->options->conservative)
+        roots->ambiguous = place(layout, space->geometry.bytes / BITMAP_DIVISOR, 1);
+}
 
 void vlhgc_roots_init(struct roots *roots) {
     list_init(&roots->registered);
@@ -74,14 +80,12 @@ void vlhgc_roots_visit(struct roots *roots, vlhgc_visitor *visitor) {
 /* ---- Ambiguous roots ---- */
 
 struct search {
-    struct space *space;
-    word *found;
-    size_t count, words_read;
+    struct roots *roots;
+    size_t words_read;
 };
 
-/* KEPT tells, for the length of the search, that an object is listed already. */
-static void keep_object_at(struct search *search, size_t offset) {
-    struct space *space = search->space;
+static void keep_object_at(struct roots *roots, size_t offset) {
+    struct space *space = roots->space;
     region_id r = offset >> space->geometry.region_shift;
     if (r >= space->region_count || region_at(space, r)->state == REGION_FREE)
         return;
@@ -90,30 +94,34 @@ static void keep_object_at(struct search *search, size_t offset) {
     if (region_at(space, r)->state == REGION_EDEN && !bit_test(space->live, first_bit_of(space, r)))
         vlhgc_objects_index(space, r);
     word *object = vlhgc_object_covering(space, offset);
-    if (object && !(object[-1] & KEPT)) {
-        object[-1] |= KEPT;
-        search->found[search->count++] = (word)object;
+    if (object) {
+        bit_set(roots->ambiguous, bit_of(&space->geometry, object));
+        bit_set(roots->ambiguous_regions, r);
     }
 }
 
 /* The word may be tagged or boxed, and may point just past the end of its object. */
 static void consider(uintptr_t value, void *data) {
     struct search *search = data;
-    size_t offset = offset_of(&search->space->geometry, plain_address((void *)value));
+    size_t offset = offset_of(&search->roots->space->geometry, plain_address((void *)value));
     search->words_read++;
-    keep_object_at(search, offset);
-    keep_object_at(search, offset - WORD_BYTES);
+    keep_object_at(search->roots, offset);
+    keep_object_at(search->roots, offset - WORD_BYTES);
 }
 
-struct ambiguous_roots vlhgc_roots_find_ambiguous(struct roots *roots, struct space *space,
-                                                  word *room) {
-    struct search search = {.space = space, .found = room};
-    if (space->options->conservative) {
+size_t vlhgc_roots_find_ambiguous(struct roots *roots) {
+    struct search search = {.roots = roots};
+    if (roots->space->options->conservative) {
         EACH_LINKED (vlhgc_stack, stack, &roots->stacks)
             vlhgc_stack_read(&stack->memory, consider, &search);
-        for (size_t i = 0; i < search.count; i++)
-            ((word *)room[i])[-1] &= ~KEPT;
-        vlhgc_eden_unindex(space);
+        vlhgc_eden_unindex(roots->space);
     }
-    return (struct ambiguous_roots){room, search.count, search.words_read};
+    return search.words_read;
+}
+
+void vlhgc_roots_forget_ambiguous(struct roots *roots) {
+    EACH_AMBIGUOUS_OBJECT (roots, object)
+        bit_clear(roots->ambiguous, bit_of(&roots->space->geometry, object));
+    EACH_AMBIGUOUS_REGION (roots, r)
+        bit_clear(roots->ambiguous_regions, r);
 }

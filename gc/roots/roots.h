@@ -9,7 +9,7 @@
 #include <vlhgc/threads.h>
 
 #include "gc/object/slots.h"
-#include "gc/region/region.h"
+#include "gc/region/objects.h"
 #include "lib/list.h"
 #include "lib/stack.h"
 
@@ -34,8 +34,13 @@ struct vlhgc_stack {
 struct roots {
     struct link registered, stacks;
     size_t stack_count;
+
+    /* What the ambiguous roots name: a bit for each such object, and for its region. */
+    struct space *space;
+    uint64_t *ambiguous, *ambiguous_regions;
 };
 
+void vlhgc_roots_lay_out(struct roots *roots, struct layout *layout, struct space *space);
 void vlhgc_roots_init(struct roots *roots);
 
 /* Frees every root and stack that is left. */
@@ -54,15 +59,16 @@ void vlhgc_roots_save_stack(vlhgc_stack *stack, struct vlhgc_frame_ *frames, boo
 /* Shows every slot of the precise roots. A slot may be shown more than once. */
 void vlhgc_roots_visit(struct roots *roots, vlhgc_visitor *visitor);
 
-/* The objects that words on the C stacks point at or into, each listed once. */
-struct ambiguous_roots {
-    const word *objects;
-    size_t count;
-    size_t words_read;
-};
+/* Finds the objects that words on the C stacks point at or into, and returns the number of words.
+ * They are known until they are forgotten. */
+size_t vlhgc_roots_find_ambiguous(struct roots *roots);
+void vlhgc_roots_forget_ambiguous(struct roots *roots);
 
-/* `room` has a word for every object of the heap. */
-struct ambiguous_roots vlhgc_roots_find_ambiguous(struct roots *roots, struct space *space,
-                                                  word *room);
+#define EACH_AMBIGUOUS_REGION(roots, r) \
+    EACH_BIT ((roots)->ambiguous_regions, (roots)->space->region_count, r)
+
+#define EACH_AMBIGUOUS_OBJECT(roots, object)       \
+    EACH_AMBIGUOUS_REGION (roots, object##_region) \
+        EACH_OBJECT_IN ((roots)->space, (roots)->ambiguous, object##_region, object)
 
 #endif

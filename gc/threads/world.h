@@ -39,7 +39,8 @@ struct mutator {
 
     /* For api/. */
     vlhgc_heap *heap;
-    unsigned attachments;
+    struct attachment *attachment;
+    unsigned attachments; /* they nest */
     bool finalizing;
     bool must_check_in;   /* its next slow allocation goes to the scheduler */
     uint64_t allocations; /* counted under `stress` */

@@ -80,7 +80,8 @@ static void log_and_inspect(void) {
     heap = vlhgc_heap_new(options, &error);
     expect(heap || error.message[0]);
     if (heap && (m = vlhgc_attach(heap)) &&
-        vlhgc_type_id(node_type = VLHGC_TYPE(heap, struct node, next, other)))
+        vlhgc_type_id(node_type = VLHGC_TYPE(heap, struct node, next, other)) &&
+        vlhgc_new(m, node_type)) /* it commits enough for all that follow */
         inspect();
     close_heap();
 }
