@@ -2,6 +2,7 @@ libvlhgc_la_SOURCES += \
 	gc/alloc/eden.c \
 	gc/alloc/eden.h \
 	gc/alloc/holes.c \
+	gc/alloc/holes.h \
 	gc/api/allocate.c \
 	gc/api/api.h \
 	gc/api/attachment.c \
@@ -31,8 +32,10 @@ libvlhgc_la_SOURCES += \
 	gc/cycle/global.c \
 	gc/cycle/global_mark.c \
 	gc/cycle/idle.c \
+	gc/cycle/memory.c \
 	gc/cycle/partial.c \
 	gc/cycle/pause.c \
+	gc/cycle/room.c \
 	gc/cycle/schedule.c \
 	gc/cycle/schedule.h \
 	gc/cycle/selection.c \
@@ -73,6 +76,8 @@ libvlhgc_la_SOURCES += \
 	gc/policy/learning.h \
 	gc/policy/lifetimes.c \
 	gc/policy/lifetimes.h \
+	gc/policy/memory.c \
+	gc/policy/memory.h \
 	gc/policy/method.c \
 	gc/policy/method.h \
 	gc/policy/outlook.h \

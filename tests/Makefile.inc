@@ -42,6 +42,7 @@ test_decisions_SOURCES = \
 	tests/unit/decisions/fixture.h \
 	tests/unit/decisions/learning.c \
 	tests/unit/decisions/lifetimes.c \
+	tests/unit/decisions/memory.c \
 	tests/unit/decisions/method.c \
 	tests/unit/decisions/pacing.c \
 	tests/unit/decisions/sizing.c \

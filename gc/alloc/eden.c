@@ -2,18 +2,20 @@
 
 #include <string.h>
 
+#include "gc/policy/sizing.h"
 #include "gc/region/space.h"
 #include "gc/remset/barrier.h"
 
 enum {
-    PIECE_BYTES = 1024,      /* too short for a large object, so the inline path cannot make one */
-    PREFETCH_BYTES = 2048,   /* later pieces are on their way to the cache meanwhile */
-    WORTH_USING_DIVISOR = 16 /* nobody goes on with a smaller part of a region */
+    PIECE_BYTES = 1024,   /* too short for a large object, so the inline path cannot make one */
+    PREFETCH_BYTES = 2048 /* later pieces are on their way to the cache meanwhile */
 };
 
 void vlhgc_eden_init(struct eden *eden, struct space *space, struct remset *remset) {
     *eden = (struct eden){.space = space, .remset = remset};
     vlhgc_eden_close(eden);
+    for (size_t context = 0; context < MAX_CONTEXTS; context++)
+        eden->tried[context][LENDING] = NO_REGION;
 }
 
 void vlhgc_eden_join(struct allocator *allocator, struct eden *eden, vlhgc_mutator *fast) {
@@ -26,77 +28,122 @@ void vlhgc_eden_use_context(struct allocator *allocator, unsigned context) {
     allocator->context = context;
 }
 
-/* ---- Leaving a region ---- */
+/* ---- Regions ---- */
 
 static size_t room_in(const struct space *space, region_id r) {
-    return r == NO_REGION ? 0 : space->region_bytes - region_at(space, r)->used_bytes;
+    return r == NO_REGION ? 0 : region_at(space, r)->hole_bytes;
 }
 
-void vlhgc_eden_account(struct allocator *allocator) {
-    struct space *space = allocator->eden->space;
-    region_id r = allocator->region;
-    if (r != NO_REGION)
-        vlhgc_region_allocated(space, r, (size_t)(allocator->fast->top_ - region_top(space, r)));
-}
-
-void vlhgc_eden_leave(struct allocator *allocator) {
-    const struct space *space = allocator->eden->space;
-    region_id *half_used = &allocator->eden->half_used[allocator->context];
-    vlhgc_eden_account(allocator);
-    if (room_in(space, allocator->region) >
-        max_of(room_in(space, *half_used), space->region_bytes / WORTH_USING_DIVISOR))
-        *half_used = allocator->region;
-    allocator->region = NO_REGION;
-    allocator->fast->top_ = allocator->fast->limit_ = allocator->end = NULL;
-}
-
-void vlhgc_eden_close(struct eden *eden) {
-    for (size_t context = 0; context < MAX_CONTEXTS; context++)
-        eden->half_used[context] = NO_REGION;
-}
-
-/* ---- Finding room ---- */
-
-static unsigned youngest_group(const struct allocator *allocator) {
-    return group_for(allocator->eden->space->options, allocator->context, 0);
-}
-
-static char *take_large(struct allocator *allocator, size_t bytes) {
-    struct space *space = allocator->eden->space;
-    region_id spine = vlhgc_space_take_large(space, youngest_group(allocator), bytes);
-    if (spine == NO_REGION)
-        return NULL;
-    vlhgc_cards_exempt(allocator->eden->remset, spine);
-    vlhgc_region_allocated(space, spine, bytes);
-    return region_start(space, spine);
-}
-
-static bool enter_region(struct allocator *allocator, size_t bytes, bool may_grow) {
-    struct eden *eden = allocator->eden;
-    region_id r = eden->half_used[allocator->context];
-    if (room_in(eden->space, r) >= bytes) {
-        eden->half_used[allocator->context] = NO_REGION;
-    } else {
-        r = may_grow ? vlhgc_space_take(eden->space, REGION_EDEN, youngest_group(allocator))
-                     : NO_REGION;
-        if (r == NO_REGION)
-            return false;
-        vlhgc_cards_exempt(eden->remset, r);
+void vlhgc_eden_open(struct eden *eden, region_id r, bool even_if_smaller) {
+    const struct space *space = eden->space;
+    region_id *open = eden->open[context_of(space->options, region_at(space, r)->group)];
+    region_id *fullest = open;
+    for (region_id *each = open; each < open + OPEN_REGIONS; each++) {
+        if (*each == r)
+            return;
+        if (room_in(space, *each) < room_in(space, *fullest))
+            fullest = each;
     }
-    allocator->region = r;
-    allocator->fast->top_ = allocator->fast->limit_ = region_top(eden->space, r);
-    allocator->end = region_start(eden->space, r + 1);
+    if (even_if_smaller || room_in(space, r) > room_in(space, *fullest))
+        *fullest = r;
+}
+
+bool vlhgc_eden_grow(struct eden *eden, unsigned context) {
+    struct space *space = eden->space;
+    region_id r = vlhgc_space_take(space, REGION_EDEN, group_for(space->options, context, 0));
+    if (r == NO_REGION)
+        return false;
+    vlhgc_cards_exempt(eden->remset, r);
+    vlhgc_eden_open(eden, r, true);
     return true;
 }
 
-char *vlhgc_eden_find_room(struct allocator *allocator, size_t bytes, bool may_grow) {
-    if (is_large(allocator->eden->space, bytes))
-        return may_grow ? take_large(allocator, bytes) : NULL;
-    if (fits_in_region(allocator, bytes))
-        return allocator->fast->top_;
-    vlhgc_eden_leave(allocator);
-    return enter_region(allocator, bytes, may_grow) ? allocator->fast->top_
-                                                    : vlhgc_eden_allocate_in_hole(allocator, bytes);
+char *vlhgc_eden_room_for_large(struct allocator *allocator, size_t bytes) {
+    struct space *space = allocator->eden->space;
+    region_id spine =
+        vlhgc_space_take_large(space, group_for(space->options, allocator->context, 0), bytes);
+    if (spine == NO_REGION)
+        return NULL;
+    vlhgc_cards_exempt(allocator->eden->remset, spine);
+    return region_start(space, spine);
+}
+
+void vlhgc_eden_close(struct eden *eden) {
+    for (size_t context = 0; context < MAX_CONTEXTS; context++) {
+        for (size_t i = 0; i < OPEN_REGIONS; i++)
+            eden->open[context][i] = NO_REGION;
+        eden->tried[context][CHEAP_REOPENING] = eden->tried[context][DEAR_REOPENING] = 0;
+    }
+    eden->lent_bytes = 0;
+}
+
+/* ---- Buffers ---- */
+
+static size_t room_in_hole(const struct allocator *allocator) {
+    return (size_t)(allocator->end - allocator->fast->top_);
+}
+
+static void enter_next_hole(struct allocator *allocator) {
+    struct hole *hole = allocator->holes;
+    allocator->holes = hole->next;
+    allocator->fast->top_ = allocator->fast->limit_ = allocator->start = (char *)hole;
+    allocator->end = allocator->start + hole->bytes;
+    __builtin_prefetch(hole->next, 1);
+    memset(hole, 0, sizeof *hole); /* the region may be blank */
+}
+
+/* A wide object would throw many holes away, so it gets a new buffer. */
+char *vlhgc_eden_room_in_buffer(struct allocator *allocator, size_t bytes) {
+    while (room_in_hole(allocator) < bytes && allocator->holes && bytes <= WIDE_BYTES) {
+        allocator->filled_bytes += (size_t)(allocator->fast->top_ - allocator->start);
+        abandon(allocator->fast->top_, room_in_hole(allocator));
+        enter_next_hole(allocator);
+    }
+    bool fits = room_in_hole(allocator) >= bytes && !is_large(allocator->eden->space, bytes);
+    return fits ? allocator->fast->top_ : NULL;
+}
+
+/* The fuller region is tried first, so that it gets used up. */
+char *vlhgc_eden_refill(struct allocator *allocator, size_t bytes) {
+    struct space *space = allocator->eden->space;
+    const region_id *open = allocator->eden->open[allocator->context];
+    size_t wanted = vlhgc_buffer_bytes(space->options, allocator->recent_bytes);
+    size_t first = room_in(space, open[1]) < room_in(space, open[0]);
+    ASSERT(allocator->region == NO_REGION);
+    for (size_t i = 0; i < OPEN_REGIONS; i++) {
+        region_id r = open[(first + i) % OPEN_REGIONS];
+        if (r == NO_REGION || !(allocator->holes = vlhgc_holes_take(space, r, bytes, wanted)))
+            continue;
+        allocator->region = r;
+        allocator->blank = region_at(space, r)->blank;
+        enter_next_hole(allocator);
+        return allocator->start;
+    }
+    return NULL;
+}
+
+void vlhgc_eden_leave(struct allocator *allocator) {
+    struct space *space = allocator->eden->space;
+    region_id r = allocator->region;
+    if (r == NO_REGION)
+        return;
+    size_t bytes = allocator->filled_bytes + (size_t)(allocator->fast->top_ - allocator->start);
+    vlhgc_region_allocated(space, r, bytes);
+    for (struct hole *hole; (hole = allocator->holes);) {
+        allocator->holes = hole->next;
+        vlhgc_holes_put_back(space, r, (char *)hole, hole->bytes);
+    }
+    vlhgc_holes_put_back(space, r, allocator->fast->top_, room_in_hole(allocator));
+    vlhgc_eden_open(allocator->eden, r, false);
+    allocator->recent_bytes += bytes;
+    allocator->region = NO_REGION;
+    allocator->filled_bytes = 0;
+    allocator->fast->top_ = allocator->fast->limit_ = allocator->start = allocator->end = NULL;
+}
+
+void vlhgc_eden_restart(struct allocator *allocator) {
+    ASSERT(allocator->region == NO_REGION);
+    allocator->recent_bytes = vlhgc_faded_allocation(allocator->recent_bytes);
 }
 
 /* ---- Zeroing ---- */
@@ -112,8 +159,8 @@ static void take_with_next_piece(struct allocator *allocator, size_t bytes) {
     vlhgc_mutator *fast = allocator->fast;
     fast->top_ += bytes;
     size_t piece = checks_every_store(allocator->eden->remset) ? 0 : PIECE_BYTES;
-    char *limit = fast->top_ + min_of(piece, (size_t)(allocator->end - fast->top_));
-    if (limit > fast->limit_ && !region_at(allocator->eden->space, allocator->region)->blank)
+    char *limit = fast->top_ + min_of(piece, room_in_hole(allocator));
+    if (limit > fast->limit_ && !allocator->blank)
         memset(fast->limit_, 0, (size_t)(limit - fast->limit_));
     fast->limit_ = limit;
     for (size_t ahead = 0; ahead < piece; ahead += CACHE_LINE_BYTES)
@@ -123,6 +170,6 @@ static void take_with_next_piece(struct allocator *allocator, size_t bytes) {
 void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes) {
     if (is_large(allocator->eden->space, bytes))
         zero_large(allocator->eden->space, start, bytes);
-    else if (allocator->region != NO_REGION) /* or else it lies in a hole */
+    else
         take_with_next_piece(allocator, bytes);
 }

@@ -1,42 +1,55 @@
-/* Allocation. New objects go to eden: regions that each thread has to itself, and fills from the
- * bottom by bumping a pointer.
+/* Allocation. New objects go to eden: the regions that the next collection is sure to take.
  *
- *     | objects ...      | zeroed piece |   not yet zeroed   |
- *     ^ region           ^ top_         ^ limit_             ^ end
+ * Threads share those regions. Each cuts a buffer out of one, and fills it by bumping a pointer:
+ *
+ *     | other buffers | objects ...    | zeroed piece | not yet zeroed | the region's hole ... |
+ *                     ^ start          ^ top_         ^ limit_         ^ end
  *
  * The inline path (<vlhgc/inline.h>) bumps `top_` up to `limit_`. Then the thread zeroes the next
- * small piece, just before it uses it and without a lock. Only for the next region does it take the
- * heap's lock, and that is when a collection may run (cycle/schedule.h).
+ * small piece, just before it uses it and without a lock. Only for the next buffer does it take the
+ * heap's lock, and that is when a collection may run (cycle/schedule.h). A buffer's size follows
+ * what its thread has allocated lately, so one that allocates little holds little.
+ *
+ * A buffer is cut from its region's holes (region/holes.h). A fresh region has just one. In an old
+ * region (holes.h) a buffer is a chain of them, which its thread follows without the lock.
  *
  * An object of more than half a region is large. It gets regions of its own, and never moves. */
 #ifndef VLHGC_ALLOC_EDEN_H
 #define VLHGC_ALLOC_EDEN_H
 
+#include "gc/policy/emptying.h"
+#include "gc/region/holes.h"
 #include "gc/remset/remset.h"
+
+/* A second region stays open, so that an object that does not fit the first wastes none of it. */
+enum { OPEN_REGIONS = 2 };
 
 struct eden {
     struct space *space;
     struct remset *remset;
-    region_id half_used[MAX_CONTEXTS];   /* a region that a thread has left, or NO_REGION */
-    region_id holes_below[MAX_CONTEXTS]; /* holes.c: the regions that are yet to be tried */
+    region_id open[MAX_CONTEXTS][OPEN_REGIONS]; /* or NO_REGION */
+
+    /* holes.h */
+    region_id tried[MAX_CONTEXTS][REUSES]; /* the regions below these have been */
+    uint64_t lent_bytes;                   /* since the last collection */
 };
 
 /* One thread's place in eden. */
 struct allocator {
     struct eden *eden;
     vlhgc_mutator *fast; /* has its `top_` and `limit_` */
-    region_id region;    /* or NO_REGION */
-    char *end;
     unsigned context;
+    uint64_t recent_bytes; /* allocated lately */
+
+    region_id region; /* of its buffer; or NO_REGION */
+    bool blank;       /* the buffer needs no zeroing */
+    char *start, *end;
+    struct hole *holes;  /* the rest of the chain */
+    size_t filled_bytes; /* in the chain's earlier holes */
 };
 
 static inline bool is_large(const struct space *space, size_t bytes) {
     return bytes > space->region_bytes / 2;
-}
-
-static inline bool fits_in_region(const struct allocator *allocator, size_t bytes) {
-    return !is_large(allocator->eden->space, bytes) &&
-           bytes <= (size_t)(allocator->end - allocator->fast->top_);
 }
 
 /* Sends the thread's next allocation down the slow path. */
@@ -44,8 +57,12 @@ static inline void allocator_interrupt(struct allocator *allocator) {
     allocator->fast->limit_ = allocator->fast->top_;
 }
 
-/* Takes and zeroes the room that fits_in_region or vlhgc_eden_find_room has found at `start`. It
- * needs no lock. */
+/* ---- Without a lock ---- */
+
+/* Room for an object in the thread's buffer; or NULL. */
+char *vlhgc_eden_room_in_buffer(struct allocator *allocator, size_t bytes);
+
+/* Takes and zeroes the room that any function here has found at `start`. */
 void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes);
 
 /* ---- With the heap's lock ---- */
@@ -54,22 +71,29 @@ void vlhgc_eden_init(struct eden *eden, struct space *space, struct remset *rems
 void vlhgc_eden_join(struct allocator *allocator, struct eden *eden, vlhgc_mutator *fast);
 void vlhgc_eden_use_context(struct allocator *allocator, unsigned context);
 
-/* Finds room for an object; or NULL. It takes free regions only with `may_grow`. */
-char *vlhgc_eden_find_room(struct allocator *allocator, size_t bytes, bool may_grow);
+/* What eden has taken since the last collection. */
+static inline uint64_t eden_taken_bytes(const struct eden *eden) {
+    return eden->space->eden_regions * eden->space->region_bytes + eden->lent_bytes;
+}
 
-/* Tells the thread's region what has been allocated in it. */
-void vlhgc_eden_account(struct allocator *allocator);
+/* Room for a large object, in free regions; or NULL. */
+char *vlhgc_eden_room_for_large(struct allocator *allocator, size_t bytes);
 
-/* The same, and takes the region away. If much of it is left, another thread may go on with it. */
+/* Room for another, in a new buffer from the open regions; or NULL. The thread must have none. */
+char *vlhgc_eden_refill(struct allocator *allocator, size_t bytes);
+
+/* Opens a free region. False if the heap is full. */
+bool vlhgc_eden_grow(struct eden *eden, unsigned context);
+
+/* Tells the thread's region what has been allocated in it, and gives the rest of the buffer back.
+ */
 void vlhgc_eden_leave(struct allocator *allocator);
 
-/* Before a collection, once every thread has left. */
+/* Before a collection, once every thread has left: for each of them, and for eden. */
+void vlhgc_eden_restart(struct allocator *allocator);
 void vlhgc_eden_close(struct eden *eden);
 
-/* After a global collection in a full heap: lets threads allocate in holes, if there are many. */
-void vlhgc_eden_open_holes(struct eden *eden);
-
-/* For this folder alone: zeroed room in an old region; or NULL. */
-char *vlhgc_eden_allocate_in_hole(struct allocator *allocator, size_t bytes);
+/* For this folder alone: opens a region, in place of one with less room. */
+void vlhgc_eden_open(struct eden *eden, region_id r, bool even_if_smaller);
 
 #endif

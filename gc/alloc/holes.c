@@ -1,52 +1,110 @@
-/* Allocation in the holes of old regions, for when pinned objects are scattered over all the
- * regions and none is left for eden. It is slow: each object takes the heap's lock.
- *
- * Such an object is old from the start. Its cards are dirtied, which covers the plain assignments
- * that initialise it. No mark may be running, nor its sweep. */
-#include "gc/region/holes.h"
+#include "gc/alloc/holes.h"
 
-#include <string.h>
-
-#include "gc/alloc/eden.h"
-#include "gc/region/sweep.h"
+#include "gc/region/pages.h"
 #include "gc/remset/cards.h"
 
-/* With less than this part of the heap in holes, global collections would follow each other. */
-enum { LEAST_HOLES_DIVISOR = 8 };
+/* ---- Opening ---- */
 
-void vlhgc_eden_open_holes(struct eden *eden) {
+/* Under `stress` a dead object's place is not to be used again soon. */
+static bool suits(const struct eden *eden, region_id r, enum reuse reuse) {
+    const struct space *space = eden->space;
+    const struct region *region = region_at(space, r);
+    if (region->state != REGION_OLD || region->mixed || region->large)
+        return false;
+    if (reuse == LENDING)
+        return true;
+    return region->list_state == VLHGC_LIST_ACCURATE && !region->inherited &&
+           !space->options->stress &&
+           vlhgc_pays_to_reopen(vlhgc_prospect_of_emptying(space->options, region->used_bytes,
+                                                           region->used_bytes + region->dark_bytes,
+                                                           eden->remset->lists[r].count),
+                                reuse);
+}
+
+static region_id next_to_try(const struct eden *eden, unsigned context, enum reuse reuse) {
+    const struct space *space = eden->space;
+    return bits_find(space->indexes[reuse == LENDING ? INDEX_IN_USE : INDEX_PINNED],
+                     eden->tried[context][reuse], space->region_count, true);
+}
+
+bool vlhgc_reuse_may_succeed(const struct eden *eden, unsigned context, enum reuse reuse) {
+    return next_to_try(eden, context, reuse) < eden->space->region_count;
+}
+
+static void open_region(struct eden *eden, region_id r, unsigned context, enum reuse reuse) {
+    struct space *space = eden->space;
+    vlhgc_pages_reclaim(space, r);
+    vlhgc_region_set_mixed(space, r, true);
+    vlhgc_region_admit(space, r, group_for(space->options, context, reuse == LENDING));
+    if (reuse == LENDING) {
+        vlhgc_region_set_target(space, r, false);
+        eden->lent_bytes += region_at(space, r)->hole_bytes;
+    } else {
+        vlhgc_region_become(space, r, REGION_EDEN);
+        vlhgc_cards_exempt(eden->remset, r);
+    }
+    vlhgc_eden_open(eden, r, true);
+}
+
+/* The search rests on a region that it has opened, as a stop may close that before it is full. */
+bool vlhgc_reuse(struct eden *eden, unsigned context, enum reuse reuse, size_t bytes) {
+    struct space *space = eden->space;
+    region_id *r = &eden->tried[context][reuse];
+    for (; (*r = next_to_try(eden, context, reuse)) < space->region_count; ++*r) {
+        if (context_of(space->options, region_at(space, *r)->group) == context &&
+            suits(eden, *r, reuse) && vlhgc_holes_may_fit(space, *r, bytes) &&
+            vlhgc_holes_fit(space, *r, bytes)) {
+            open_region(eden, *r, context, reuse);
+            return true;
+        }
+    }
+    *r = NO_REGION;
+    return false;
+}
+
+uint64_t vlhgc_reopenable_bytes(const struct eden *eden) {
+    uint64_t bytes = 0;
+    EACH_INDEXED (eden->space, INDEX_PINNED, r)
+        if (suits(eden, r, DEAR_REOPENING))
+            bytes += resident_hole_bytes(eden->space, region_at(eden->space, r));
+    return bytes;
+}
+
+void vlhgc_reuse_allow_lending(struct eden *eden) {
     const struct space *space = eden->space;
     uint64_t bytes = 0;
     EACH_REGION (space, r)
         bytes += region_at(space, r)->hole_bytes;
-    bool many = bytes >= space->options->heap_limit / LEAST_HOLES_DIVISOR;
     for (size_t context = 0; context < MAX_CONTEXTS; context++)
-        eden->holes_below[context] = many ? space->region_count : 0;
+        eden->tried[context][LENDING] = vlhgc_pays_to_lend(space->options, bytes) ? 0 : NO_REGION;
 }
 
-static void make_object(struct eden *eden, char *start, size_t bytes) {
-    const struct geometry *g = &eden->space->geometry;
-    memset(start, 0, bytes);
-    bit_set(eden->space->live, offset_of(g, start) / WORD_BYTES);
-    for (size_t card = card_of(g, start); card <= card_of(g, start + bytes - 1); card++)
-        card_dirty(eden->remset, (card_id)card);
+/* ---- Adopting ---- */
+
+struct adoption {
+    struct eden *eden;
+    uint64_t bytes;
+};
+
+static void adopt_run(void *data, const char *start, const char *end) {
+    struct adoption *adoption = data;
+    struct space *space = adoption->eden->space;
+    const struct geometry *g = &space->geometry;
+    for (size_t card = card_of(g, start); card <= card_of(g, end - 1); card++)
+        card_dirty(adoption->eden->remset, (card_id)card);
+    for (const char *at = start; space->marking && at < end; at += header_bytes(*(const word *)at))
+        bit_set(space->marked, offset_of(g, at) / WORD_BYTES);
+    adoption->bytes += (uint64_t)(end - start);
 }
 
-char *vlhgc_eden_allocate_in_hole(struct allocator *allocator, size_t bytes) {
-    struct eden *eden = allocator->eden;
+uint64_t vlhgc_reuse_adopt(struct eden *eden, region_id r) {
     struct space *space = eden->space;
-    if (free_regions(space) || space->eden_regions || space->marking || sweep_is_running(space))
-        return NULL;
-    for (region_id *end = &eden->holes_below[allocator->context]; *end; --*end) {
-        region_id r = *end - 1;
-        if (context_of(space->options, region_at(space, r)->group) != allocator->context)
-            continue;
-        char *start = vlhgc_holes_cut(space, r, bytes);
-        if (start) {
-            vlhgc_region_admit(space, r, group_for(space->options, allocator->context, 1));
-            make_object(eden, start, bytes);
-            return start;
-        }
-    }
-    return NULL;
+    struct adoption adoption = {.eden = eden};
+    region_id *open = eden->open[context_of(space->options, region_at(space, r)->group)];
+    for (size_t i = 0; i < OPEN_REGIONS; i++)
+        open[i] = open[i] == r ? NO_REGION : open[i];
+    vlhgc_objects_index(space, r, adopt_run, &adoption);
+    eden->lent_bytes = excess(eden->lent_bytes, region_at(space, r)->hole_bytes);
+    vlhgc_region_set_mixed(space, r, false);
+    return adoption.bytes;
 }

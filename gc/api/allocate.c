@@ -1,4 +1,4 @@
-/* The slow path of allocation. Mostly it only zeroes the next piece of the thread's region
+/* The slow path of allocation. Mostly it only zeroes the next piece of the thread's buffer
  * (alloc/eden.h). */
 #include "gc/api/api.h"
 
@@ -8,9 +8,8 @@ static char *find_room(struct mutator *mutator, size_t bytes) {
     return vlhgc_schedule_allocation(mutator, bytes);
 }
 
-static bool needs_the_heap(const struct mutator *mutator, size_t bytes) {
-    return !fits_in_region(&mutator->allocator, bytes) || mutator->must_check_in ||
-           barrier_is_over_quota(&mutator->barrier) || load_byte(&mutator->fast.stop_);
+static bool must_check_in(const struct mutator *mutator) {
+    return mutator->must_check_in || mutator->barrier.over_quota || load_byte(&mutator->fast.stop_);
 }
 
 static void *refuse_type(const vlhgc_heap *heap) {
@@ -31,8 +30,9 @@ void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {
         ENTERED_HEAP(held, mutator);
         vlhgc_schedule_stress(mutator);
     }
-    char *start = needs_the_heap(mutator, bytes) ? find_room(mutator, bytes) : m->top_;
-    if (!start)
+    char *start =
+        must_check_in(mutator) ? NULL : vlhgc_eden_room_in_buffer(&mutator->allocator, bytes);
+    if (!start && !(start = find_room(mutator, bytes)))
         return NULL;
     vlhgc_eden_claim(&mutator->allocator, start, bytes);
     word *object = (word *)start + 1;

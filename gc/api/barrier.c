@@ -35,7 +35,7 @@ void vlhgc_copy_slots(vlhgc_mutator *m, void *to, const void *from, size_t count
     if (!count)
         return;
     if (offset_of(g, to) >= g->bytes ||
-        !(flags_at(g, to) & OLD || checks_every_store(&heap->remset))) {
+        !(flags_at(g, to) & (OLD | MIXED) || checks_every_store(&heap->remset))) {
         memmove(to, from, count * WORD_BYTES);
         return;
     }

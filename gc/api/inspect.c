@@ -33,7 +33,6 @@ void vlhgc_walk(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data) {
     vlhgc_stop(mutator_of(m));
     vlhgc_eden_index(&heap->space);
     visit_objects(heap, visit, data);
-    vlhgc_eden_unindex(&heap->space);
     vlhgc_resume(heap);
 }
 

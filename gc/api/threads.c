@@ -42,12 +42,12 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
     mutator->fast = fast_paths_for(heap);
     mutator->attachments = 1;
     vlhgc_eden_join(&mutator->allocator, &heap->eden, &mutator->fast);
-    barrier_restart(&mutator->barrier, vlhgc_collector_card_quota(heap));
     vlhgc_world_join(&heap->world, mutator);
     return &mutator->fast;
 }
 
 void vlhgc_mutator_free(struct mutator *mutator) {
+    barrier_count(&mutator->barrier, &mutator->heap->remset);
     vlhgc_world_leave(mutator);
     vlhgc_attachment_end(mutator);
     free(mutator);
@@ -156,6 +156,7 @@ void vlhgc_fork_child(vlhgc_mutator *m) {
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
         if (mutator != mutator_of(m))
             vlhgc_mutator_free(mutator);
+    vlhgc_regions_set_inherited(&heap->space, true);
     vlhgc_report_forked(heap->report);
     vlhgc_heap_report_types(heap);
     vlhgc_resume(heap);

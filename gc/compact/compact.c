@@ -6,8 +6,10 @@
 
 #include <string.h>
 
+#include "gc/region/pages.h"
 #include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
+#include "lib/memory.h"
 
 static size_t live_bytes_before(const struct space *space, size_t bit) {
     return count_bits(space->live[bit / 64] & (bit_mask(bit) - 1)) * (size_t)WORD_BYTES;
@@ -64,11 +66,13 @@ static void plan(const struct compaction *c) {
     const struct member *destinations[MAX_CONTEXTS] = {0};
     EACH_IN_SET (c->set, member) {
         const struct region *region = region_at(c->space, member->region);
-        if (region->large || region->pins || member->kept_bytes >= c->sparse_bytes)
+        if (region->large || region->pins ||
+            member->kept_bytes >= (region->inherited ? c->inherited_sparse_bytes : c->sparse_bytes))
             continue;
         const struct member **to = &destinations[context_of(c->space->options, member->group)];
         *to = *to ? *to : member;
         vlhgc_region_become(c->space, member->region, REGION_SLIDING);
+        vlhgc_pages_reclaim(c->space, member->region);
         member->outcome = VLHGC_COMPACTED;
         plan_region(c->space, member->region, to);
     }
@@ -146,8 +150,11 @@ static void fix_references(struct compaction *c) {
 
 /* ---- Move ---- */
 
-static void move_region(const struct compaction *c, region_id r) {
+/* Returns the end of what has been moved so far in the region's context, or NULL if it had nothing.
+ */
+static char *move_region(const struct compaction *c, region_id r) {
     const struct space *space = c->space;
+    char *end = NULL;
     const struct geometry *g = &space->geometry;
     for (word *object = next_object(space, r, first_bit_of(space, r)); object;) {
         size_t bytes = object_bytes(object);
@@ -157,10 +164,21 @@ static void move_region(const struct compaction *c, region_id r) {
         if (UNLIKELY(c->remset->details) && moved != object)
             vlhgc_report_detail(c->remset->details, DETAIL_MOVE, offset_of(g, object),
                                 offset_of(g, moved), NO_DETAIL);
+        end = (char *)(moved - 1) + bytes;
         object = next_object(space, r, bit_of(g, object) + bytes / WORD_BYTES);
     }
     vlhgc_bitmap_clear(space, space->live, r);
     vlhgc_bitmap_clear(space, space->marked, r);
+    return end;
+}
+
+/* Objects slide into pages that had been returned. If those and the pages that they leave could
+ * pass the limit together, the second go back at once. */
+static void vacate(const struct space *space, region_id r, char *moved_end) {
+    char *start = region_start(space, r), *end = region_start(space, r + 1);
+    start = moved_end && moved_end > start ? moved_end : start;
+    if (held_bytes(space) > space->options->heap_limit)
+        vlhgc_memory_release(start, (size_t)(end - start));
 }
 
 void vlhgc_compact(struct compaction *compaction) {
@@ -169,8 +187,8 @@ void vlhgc_compact(struct compaction *compaction) {
     fix_references(compaction);
     EACH_IN_SET (compaction->set, member)
         if (slides(member))
-            move_region(compaction, member->region);
+            vacate(compaction->space, member->region, move_region(compaction, member->region));
     EACH_IN_SET (compaction->set, member)
         if (slides(member))
-            vlhgc_objects_index(compaction->space, member->region);
+            vlhgc_objects_index_packed(compaction->space, member->region);
 }

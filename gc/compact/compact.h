@@ -16,7 +16,8 @@ struct compaction {
     struct roots *roots;
     struct notes *notes;
     struct collection_set *set;
-    size_t sparse_bytes; /* regions with fewer alive slide, unless they are pinned */
+    size_t sparse_bytes;           /* regions with fewer alive slide, unless they are pinned */
+    size_t inherited_sparse_bytes; /* the same for those that are shared since a fork */
     word *root_list; /* room for two words for each slot of the roots; or NULL: nothing slides */
 };
 

@@ -16,11 +16,7 @@
 
 #include "gc/copy/worker.h"
 #include "gc/region/space.h"
-#include "gc/region/sweep.h"
 #include "gc/remset/card_list.h"
-
-/* An object of more is wide. Passing over smaller holes than this wastes little. */
-enum { WIDE_BYTES = 256 };
 
 /* What a cache is asked for. */
 struct request {
@@ -46,11 +42,11 @@ static void close_hole(struct cache *cache, bool reusable) {
     size_t rest = room_in(cache);
     cache->filled_bytes += (size_t)(cache->top - cache->start);
     if (reusable && rest >= MIN_HOLE_BYTES) {
-        struct hole *hole = (struct hole *)cache->top;
-        *hole = (struct hole){NULL, rest};
+        struct hole *hole = make_hole(cache->top, rest, NULL);
         *(cache->last_passed ? &cache->last_passed->next : &cache->first_passed) = hole;
         cache->last_passed = hole;
     } else {
+        abandon(cache->top, rest);
         cache->wasted_bytes += rest;
     }
     cache->start = cache->top = cache->limit = cache->end = NULL;
@@ -141,7 +137,6 @@ static region_id take_fresh(struct copier *copier, const struct request *request
     region_id r = vlhgc_space_take(copier->space, REGION_SURVIVOR, destination->group);
     if (r == NO_REGION)
         return NO_REGION;
-    vlhgc_sweep_packed(copier->space, r); /* it is all one hole */
     vlhgc_card_list_set_limit(copier->remset, r, destination->list_limit);
     copier->regions[r].packed = request->kind == PACKED_CACHE;
     copier->counts->survivor_region_count++;

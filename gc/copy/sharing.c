@@ -305,7 +305,7 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
         struct copy_region *region = &copier->regions[member->region];
         *region = (struct copy_region){.group = (uint16_t)member->group,
                                        .packed = region->packed && !member->eden};
-        if (!member->eden)
+        if (member->has_bits)
             vlhgc_bitmap_clear(copier->space, copier->space->live, member->region);
     }
     if (is_marking(copier->mark))

@@ -11,7 +11,7 @@
 size_t vlhgc_collection_begin(vlhgc_heap *heap) {
     struct collector *collector = heap->collector;
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
-        vlhgc_eden_leave(&mutator->allocator);
+        vlhgc_eden_restart(&mutator->allocator);
     vlhgc_eden_close(&heap->eden);
     size_t ambiguous_words = vlhgc_roots_find_ambiguous(&heap->roots);
     EACH_AMBIGUOUS_REGION (&heap->roots, r)
@@ -36,6 +36,8 @@ void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bo
         .eden = region->state == REGION_EDEN,
         .examined_age = region->examined_age,
         .target = region->target,
+        .pinned = region->pins > 0,
+        .has_bits = region->state != REGION_EDEN || region->has_bits,
         .used_bytes = region->used_bytes,
         .cards = heap->remset.lists[r].count,
     };
@@ -95,6 +97,7 @@ void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) 
         .notes = &heap->notes,
         .set = plan->set,
         .sparse_bytes = vlhgc_slides_below(&heap->options, thoroughness),
+        .inherited_sparse_bytes = vlhgc_slides_below(&heap->options, PARTIAL_COMPACTION),
         .root_list = vlhgc_copy_lend_stack(&heap->copier, 2 * heap->copier.findings.root_slots)});
 }
 
@@ -139,6 +142,7 @@ void vlhgc_collection_sweep(vlhgc_heap *heap) {
             free_region(heap, r);
     }
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_FINISH);
+    vlhgc_give_back_excess(heap);
     vlhgc_stats_after_collection(&heap->stats, plan->set, findings->transfers,
                                  findings->transfer_count, plan->compacting);
 }

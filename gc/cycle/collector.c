@@ -5,7 +5,6 @@
 
 #include "gc/cycle/schedule.h"
 #include "gc/mark/helper.h"
-#include "gc/policy/sizing.h"
 
 struct collector *vlhgc_collector_new(void) {
     return calloc(1, sizeof(struct collector));
@@ -33,8 +32,4 @@ void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed) 
     vlhgc_steering_resize(heap);
     if (!heap->world.stopping)
         vlhgc_mark_helper_resume(&heap->mark);
-}
-
-uint64_t vlhgc_collector_card_quota(const vlhgc_heap *heap) {
-    return vlhgc_card_quota(outlook_of(heap));
 }

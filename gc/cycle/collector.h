@@ -8,6 +8,8 @@
  *     global_mark.c   the increments of the global mark
  *     defragment.c    which card lists a mark rebuilds, and which regions are emptied afterwards
  *     steering.c      the outlook that all decisions go by
+ *     room.c          where an allocation finds room
+ *     memory.c        what goes back to the system, and when; idle.c uses idle time
  *     pause.c         what every pause does around its work
  *
  * All of it is called with the heap's lock held and the world stopped, unless it says otherwise. */
@@ -54,11 +56,20 @@ struct pacer {
     uint64_t spent_ns, tracing_ns; /* in pauses */
 };
 
+/* What idle time has been used for. */
+struct idler {
+    uint64_t offered_ns;
+    enum { KEEPING_EDEN, EMPTYING_EDEN, GIVING_BACK } stage;
+    bool has_given_back;
+    uint64_t given_back_ns, given_back_at_bytes; /* when that was last completed */
+};
+
 struct collector {
     struct pause pause;
     struct selector selector;
     struct steering steering;
     struct pacer pacer;
+    struct idler idler;
     struct collection_set set;
     struct copy_plan plan;
     size_t *target_live_bytes; /* by region: what is expected to be alive in a target */
@@ -77,6 +88,15 @@ void vlhgc_pause_end(vlhgc_heap *heap);
 
 /* How long this pause has taken so far, by the clock. */
 uint64_t vlhgc_pause_ns(const vlhgc_heap *heap);
+
+/* ---- room.c ---- */
+
+/* Finds room for an object without collecting; or NULL. It adds to eden only with `may_grow`. The
+ * mutator must have no buffer, and the world need not be stopped. */
+char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow);
+
+/* The same straight after a partial collection, with whatever further cycles it takes. */
+char *vlhgc_make_room(struct mutator *mutator, size_t bytes);
 
 /* ---- partial.c, global.c ---- */
 
@@ -146,6 +166,22 @@ void vlhgc_defragment_review(vlhgc_heap *heap);
 
 void vlhgc_defragment_give_up(vlhgc_heap *heap);
 
+/* ---- memory.c ---- */
+
+/* Returns the pages that are not about to be used, as far as a pause can afford. */
+void vlhgc_give_back_after_partial(vlhgc_heap *heap);
+
+/* Comes back within the limit, which a compaction may pass on paper: it charges its regions whole.
+ */
+void vlhgc_give_back_excess(vlhgc_heap *heap);
+
+/* Returns the free pages of any old regions, until so many bytes are free under the limit. */
+void vlhgc_give_back_pages(vlhgc_heap *heap, uint64_t wanted_free_bytes);
+
+/* Gives back all that holds no object, but for so many spare bytes. It stops after about `work`
+ * bytes, and tells whether it is done. The world need not be stopped, only the mark's helper. */
+bool vlhgc_give_back_all(vlhgc_heap *heap, uint64_t spare_bytes, uint64_t work);
+
 /* ---- steering.c ---- */
 
 void vlhgc_steering_init(vlhgc_heap *heap);
@@ -156,11 +192,15 @@ uint64_t vlhgc_steering_clock(const vlhgc_heap *heap);
 uint64_t vlhgc_steering_new_heap_bytes(const vlhgc_heap *heap);
 uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap);
 
+/* The time since the heap was made. With `deterministic=on`, only the idle time that was offered.
+ */
+uint64_t vlhgc_steering_time_ns(const vlhgc_heap *heap);
+
 /* Takes the census, and decides the sizes. The mark's helper must be suspended, but the world need
  * not be stopped. */
 void vlhgc_steering_resize(vlhgc_heap *heap);
 
-/* The same straight after a collection, when every thread also gets a new quota of cards. */
+/* The same straight after a collection, when the threads also get a new quota of cards. */
 void vlhgc_steering_restart(vlhgc_heap *heap);
 
 /* Takes the census, before a trace can free any outside memory. */

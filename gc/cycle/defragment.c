@@ -26,6 +26,11 @@ static uint64_t list_limit_for(const vlhgc_heap *heap, region_id r, uint64_t liv
                             fmin(ahead, ratio(live_bytes, span_bytes(&heap->space, r))));
 }
 
+/* Whether emptying a region would make up for a shortage. */
+static bool holds_its_holes(const struct region *region) {
+    return !region->large && !region->returned_bytes;
+}
+
 /* ---- The start of a mark ---- */
 
 static uint64_t live_bytes_after_mark(const vlhgc_heap *heap, region_id r) {
@@ -40,7 +45,7 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
     const struct outlook *outlook = outlook_of(heap);
     struct densities densities = {0};
     EACH_REGION (space, r)
-        if (!region_at(space, r)->large)
+        if (holds_its_holes(region_at(space, r)))
             vlhgc_densities_add(&densities, space->options, live_bytes_after_mark(heap, r));
     struct rationing rationing = vlhgc_ration(
         &densities, max_of(outlook->sizes.shortage_bytes, outlook->history.shortage_after_mark));
@@ -51,7 +56,7 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
         uint64_t live_bytes = live_bytes_after_mark(heap, r);
         bool any_length =
             region->list_state == VLHGC_LIST_OVERFLOWED ||
-            (!region->large && vlhgc_ration_take(&rationing, space->options, live_bytes));
+            (holds_its_holes(region) && vlhgc_ration_take(&rationing, space->options, live_bytes));
         vlhgc_card_list_start_rebuilding(&heap->remset, r,
                                          any_length ? vlhgc_longest_list(space->options)
                                                     : list_limit_for(heap, r, live_bytes));
@@ -88,8 +93,9 @@ static void pick_target(vlhgc_heap *heap, region_id r, struct rationing *rationi
     struct prospect prospect = prospect_of_emptying(heap, r, live_bytes);
     bool worthwhile;
     if (judged) {
-        worthwhile = vlhgc_ration_take(rationing, &heap->options, live_bytes) ||
-                     vlhgc_pays_to_empty(prospect);
+        worthwhile =
+            (holds_its_holes(region) && vlhgc_ration_take(rationing, &heap->options, live_bytes)) ||
+            vlhgc_pays_to_empty(prospect);
     } else {
         prospect.freed_bytes = prospect.used_bytes - prospect.live_bytes;
         worthwhile = vlhgc_gain(outlook_of(heap), prospect) > 0;
@@ -103,7 +109,8 @@ void vlhgc_defragment_pick_targets(vlhgc_heap *heap, double unjudged_survival) {
     const struct outlook *outlook = outlook_of(heap);
     struct densities densities = {0};
     EACH_REGION (space, r)
-        if (can_be_emptied(region_at(space, r)) && heap->mark.regions[r].judged)
+        if (can_be_emptied(region_at(space, r)) && holds_its_holes(region_at(space, r)) &&
+            heap->mark.regions[r].judged)
             vlhgc_densities_add(&densities, space->options, region_at(space, r)->used_bytes);
     struct rationing rationing = vlhgc_ration(&densities, outlook->sizes.shortage_bytes);
     EACH_REGION (space, r) {
@@ -121,14 +128,18 @@ void vlhgc_defragment_pick_targets(vlhgc_heap *heap, double unjudged_survival) {
 /* ---- Partial collections ---- */
 
 /* The first target that there is room for is taken even without the time, so that all get their
- * turn in the end. */
+ * turn in the end. One that has been pinned since is given up. */
 static void choose_targets(vlhgc_heap *heap, struct slack *slack) {
     bool first = true;
     EACH_INDEXED (&heap->space, INDEX_TARGET, r) {
+        if (region_at(&heap->space, r)->pins) {
+            vlhgc_region_set_target(&heap->space, r, false);
+            continue;
+        }
         struct slack left = *slack;
         bool fits = vlhgc_slack_take(
             &left, prospect_of_emptying(heap, r, heap->collector->target_live_bytes[r]));
-        if ((fits || (first && left.room_bytes >= 0)) && !region_at(&heap->space, r)->pins &&
+        if ((fits || (first && left.room_bytes >= 0)) &&
             vlhgc_selection_add(heap, r, VLHGC_DEFRAGMENT)) {
             *slack = left;
             first = false;
@@ -168,8 +179,12 @@ void vlhgc_defragment_review(vlhgc_heap *heap) {
             continue;
         if (is_too_long_to_scan(space, r))
             vlhgc_card_list_drop(&heap->remset, r, VLHGC_LIST_STABLE);
-        else if (!region->large && !heap->collector->plan.compacting &&
-                 vlhgc_pays_to_empty(prospect_of_emptying(heap, r, region->used_bytes)))
+        if (region->large ||
+            !vlhgc_pays_to_empty(prospect_of_emptying(heap, r, region->used_bytes)))
+            continue;
+        if (member->pinned) /* it is to be reopened (alloc/holes.h) */
+            vlhgc_card_list_set_limit(&heap->remset, r, vlhgc_longest_list(&heap->options));
+        else if (!heap->collector->plan.compacting)
             make_target(heap, r, region->used_bytes);
     }
 }

@@ -2,9 +2,6 @@
  * free region, and rebuilds every list on its way. What it leaves is all of the oldest age. */
 #include "gc/cycle/collector.h"
 #include "gc/policy/sizing.h"
-#include "gc/region/frontier.h"
-#include "gc/region/space.h"
-#include "gc/region/sweep.h"
 #include "gc/remset/card_list.h"
 #include "gc/weak/references.h"
 
@@ -26,20 +23,12 @@ static void take_every_region(vlhgc_heap *heap) {
     vlhgc_collection_route(heap, oldest_group, (struct ageing){0});
 }
 
-/* A program that asks for a global collection wants its memory back. */
-static void give_memory_back(vlhgc_heap *heap) {
-    struct space *space = &heap->space;
-    vlhgc_space_trim(space, space->regions_in_use + FIRST_EDEN_BYTES / space->region_bytes);
-    vlhgc_sweep_discard_marks(space);
-    vlhgc_mark_trim_stack(&heap->mark);
-    vlhgc_copy_trim_stack(&heap->copier);
-    vlhgc_frontier_retreat(space);
-}
-
 void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_resort) {
     struct copy_plan *plan = &heap->collector->plan;
     vlhgc_pause_begin(heap, VLHGC_GLOBAL, cause);
     vlhgc_mark_cancel(&heap->mark);
+    if (cause == VLHGC_CAUSE_HEAP_FULL) /* sharing is no longer worth any room */
+        vlhgc_regions_set_inherited(&heap->space, false);
     if (last_resort)
         vlhgc_references_set_soft_age_limit(&heap->notes, 0);
     vlhgc_collection_begin(heap);
@@ -51,7 +40,7 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
     vlhgc_collection_sweep(heap);
     vlhgc_defragment_review(heap);
     vlhgc_steering_after_measuring(heap, (struct mark_facts){0});
-    if (cause == VLHGC_CAUSE_REQUESTED)
-        give_memory_back(heap);
+    if (cause == VLHGC_CAUSE_REQUESTED) /* a program that asks for one wants its memory back */
+        vlhgc_give_back_all(heap, FIRST_EDEN_BYTES, UNLIMITED);
     vlhgc_pause_end(heap);
 }

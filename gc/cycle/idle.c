@@ -1,32 +1,34 @@
-/* What the collector does with idle time: it marks, defragments, and gives memory back. */
+/* What the collector does with idle time: it marks, defragments, empties eden, and gives all free
+ * memory back. */
 #include "gc/cycle/collector.h"
 #include "gc/cycle/schedule.h"
-#include "gc/region/space.h"
+#include "gc/mark/helper.h"
+#include "gc/policy/memory.h"
 #include "lib/clock.h"
 
 static bool mark_is_worthwhile(const vlhgc_heap *heap) {
     const struct outlook *outlook = outlook_of(heap);
     uint64_t allocated =
         excess(vlhgc_steering_clock(heap), outlook->history.at_mark_end.clock_bytes);
-    return heap->mark.state != MARK_IDLE || vlhgc_mark_is_worth_idle_time(outlook, allocated);
+    return heap->mark.state != MARK_IDLE ||
+           vlhgc_mark_is_worth_idle_time(outlook, allocated, vlhgc_steering_time_ns(heap));
 }
 
 static bool has_cycles_to_run(const vlhgc_heap *heap) {
-    return mark_is_worthwhile(heap) || heap->space.target_count;
+    return mark_is_worthwhile(heap) || heap->space.target_count ||
+           heap->collector->idler.stage == EMPTYING_EDEN;
 }
 
-static size_t needed_regions(const vlhgc_heap *heap) {
-    return heap->space.regions_in_use +
-           outlook_of(heap)->sizes.eden_bytes / heap->space.region_bytes;
-}
-
-/* A target that cannot be drained now is given up, so that idle work always comes to an end. */
-static void run_cycles(struct mutator *mutator, uint64_t ns) {
+/* A target that cannot be drained now is given up, so that idle work always comes to an end.
+ * Returns the time that is left. */
+static uint64_t run_cycles(struct mutator *mutator, uint64_t ns) {
     vlhgc_heap *heap = mutator->heap;
     uint64_t start_ns = clock_ns();
     vlhgc_stop(mutator);
     size_t targets = heap->space.target_count;
     uint64_t spent_ns = vlhgc_partial_collection(heap, VLHGC_CAUSE_IDLE, false);
+    if (heap->collector->idler.stage == EMPTYING_EDEN)
+        heap->collector->idler.stage = GIVING_BACK;
     if (targets && heap->space.target_count >= targets && heap->mark.state == MARK_IDLE) {
         vlhgc_defragment_give_up(heap);
         vlhgc_steering_resize(heap);
@@ -36,21 +38,47 @@ static void run_cycles(struct mutator *mutator, uint64_t ns) {
     if (mark_is_worthwhile(heap))
         vlhgc_mark_increment(heap, VLHGC_CAUSE_IDLE, UNLIMITED, excess(ns, spent_ns));
     vlhgc_resume(heap);
+    return heap->options.deterministic ? 0 : excess(ns, clock_ns() - start_ns);
 }
 
-static void give_memory_back(vlhgc_heap *heap, uint64_t ns) {
-    const double returned_bytes_per_ns = 4; /* what the system manages */
-    size_t regions = divide_up(scaled(ns, returned_bytes_per_ns), heap->space.region_bytes);
-    vlhgc_space_trim(&heap->space,
-                     max_of(needed_regions(heap), excess(heap->space.regions_committed, regions)));
+/* Once begun, giving back runs to its end, whatever other threads allocate meanwhile. */
+static void consider_giving_back(vlhgc_heap *heap) {
+    struct idler *idler = &heap->collector->idler;
+    const struct space *space = &heap->space;
+    bool holds_more = space->eden_regions || committed_bytes(space) > held_bytes(space);
+    if (idler->stage != KEEPING_EDEN || !holds_more)
+        return;
+    if (!idler->has_given_back ||
+        vlhgc_eden_is_worth_giving_back(outlook_of(heap),
+                                        space->allocated_bytes - idler->given_back_at_bytes,
+                                        vlhgc_steering_time_ns(heap) - idler->given_back_ns))
+        idler->stage = space->eden_regions ? EMPTYING_EDEN : GIVING_BACK;
+}
+
+static void give_back(vlhgc_heap *heap, uint64_t ns) {
+    struct idler *idler = &heap->collector->idler;
+    vlhgc_mark_helper_suspend(&heap->mark);
+    if (vlhgc_give_back_all(heap, 0, vlhgc_returned_in(ns)))
+        *idler = (struct idler){.offered_ns = idler->offered_ns,
+                                .has_given_back = true,
+                                .given_back_ns = vlhgc_steering_time_ns(heap),
+                                .given_back_at_bytes = heap->space.allocated_bytes};
+    vlhgc_mark_helper_resume(&heap->mark);
 }
 
 bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns) {
     vlhgc_heap *heap = mutator->heap;
-    vlhgc_eden_account(&mutator->allocator);
-    if (ns && has_cycles_to_run(heap))
-        run_cycles(mutator, ns);
-    else if (ns)
-        give_memory_back(heap, ns);
-    return has_cycles_to_run(heap) || heap->space.regions_committed > needed_regions(heap);
+    struct idler *idler = &heap->collector->idler;
+    idler->offered_ns += ns;
+    if (mutator->allocator.region != NO_REGION) /* this thread has been at work again */
+        idler->stage = KEEPING_EDEN;
+    vlhgc_eden_leave(&mutator->allocator);
+    consider_giving_back(heap);
+    if (ns && has_cycles_to_run(heap)) {
+        ns = run_cycles(mutator, ns);
+        consider_giving_back(heap);
+    }
+    if (ns && idler->stage == GIVING_BACK && !has_cycles_to_run(heap))
+        give_back(heap, ns);
+    return has_cycles_to_run(heap) || idler->stage != KEEPING_EDEN;
 }

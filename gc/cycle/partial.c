@@ -37,7 +37,8 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
 
     /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
     uint64_t eden_bytes = vlhgc_steering_new_heap_bytes(heap);
-    uint64_t room_bytes = free_regions(space) * space->region_bytes + outlook->census.hole_bytes;
+    uint64_t room_bytes =
+        excess(free_bytes(space), outlook->census.denied_bytes) + outlook->census.hole_bytes;
     struct ageing ageing = vlhgc_decide_ageing(outlook);
     struct method method = vlhgc_decide_method(outlook, eden_bytes, drain_all ? 0 : room_bytes,
                                                collector->packed_header != 0);

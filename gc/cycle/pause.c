@@ -1,4 +1,5 @@
 /* What every pause does around its work: stopping, checks, statistics, logs and the callback. */
+#include "gc/alloc/holes.h"
 #include "gc/cycle/collector.h"
 #include "gc/cycle/schedule.h"
 #include "gc/debug/verify.h"
@@ -7,11 +8,20 @@
 
 /* ---- Stopping. One stop of the world may hold several pauses. ---- */
 
+static void adopt_new_objects(vlhgc_heap *heap) {
+    EACH_INDEXED (&heap->space, INDEX_LENT, r) {
+        uint64_t bytes = vlhgc_reuse_adopt(&heap->eden, r);
+        if (is_marking(&heap->mark))
+            vlhgc_mark_count_copies(&heap->mark, r, bytes);
+    }
+}
+
 bool vlhgc_try_stop(struct mutator *mutator) {
     vlhgc_mark_helper_interrupt(&mutator->heap->mark);
     if (!vlhgc_world_try_stop(mutator))
         return false;
     vlhgc_mark_helper_suspend(&mutator->heap->mark);
+    adopt_new_objects(mutator->heap);
     return true;
 }
 

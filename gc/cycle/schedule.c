@@ -3,9 +3,7 @@
 #include "gc/cycle/schedule.h"
 
 #include "gc/cycle/collector.h"
-#include "gc/mark/helper.h"
 #include "gc/policy/sizing.h"
-#include "gc/region/frontier.h"
 
 /* ---- Allocation ---- */
 
@@ -20,12 +18,11 @@ bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap) {
 
 /* Whether a partial collection is due although eden has room. Collections that the program asks
  * for start no mark, so the last case catches old data that has grown through them. */
-static bool has_early_cause(const struct mutator *mutator, vlhgc_cause *cause) {
-    const vlhgc_heap *heap = mutator->heap;
+static bool has_early_cause(const vlhgc_heap *heap, vlhgc_cause *cause) {
     const struct outlook *outlook = outlook_of(heap);
     if (*cause != VLHGC_CAUSE_EDEN_FULL && outside_fills_eden(heap))
         *cause = VLHGC_CAUSE_OUTSIDE_MEMORY;
-    else if (barrier_is_over_quota(&mutator->barrier))
+    else if (cards_are_over_quota(&heap->remset))
         *cause = VLHGC_CAUSE_DIRTY_CARDS;
     else if (heap->collector->pause.cause == VLHGC_CAUSE_REQUESTED &&
              outlook->census.old_bytes > outlook->sizes.capacity_bytes)
@@ -36,56 +33,20 @@ static bool has_early_cause(const struct mutator *mutator, vlhgc_cause *cause) {
 }
 
 /* An empty eden takes an object of any size. */
-static bool eden_has_room(const vlhgc_heap *heap, size_t regions) {
-    const struct space *space = &heap->space;
-    return !space->eden_regions || (space->eden_regions + regions) * space->region_bytes <=
-                                       outlook_of(heap)->sizes.eden_bytes;
-}
-
-/* The rest of eden, its survivors and the workers' caches may need more regions than are spare. */
-static void prepare_memory(vlhgc_heap *heap) {
-    struct space *space = &heap->space;
-    const struct outlook *outlook = outlook_of(heap);
-    uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
-    size_t regions = space->regions_in_use - space->eden_regions +
-                     young_bytes / space->region_bytes + 2 * heap->options.workers;
-    if (may_use_helpers(&heap->options))
-        vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes);
-    vlhgc_frontier_prepare_more_tables(space);
-}
-
-/* The heap is at its limit. Ever longer pauses follow, until the object fits: the rest of a mark;
- * the targets that fit a pause, and then all; a global collection, and then the last resort. */
-static char *allocate_in_full_heap(struct mutator *mutator, size_t bytes) {
-    vlhgc_heap *heap = mutator->heap;
-    char *start = NULL;
-    if (heap->mark.state == MARK_CLOSING) {
-        vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
-        start = vlhgc_eden_find_room(&mutator->allocator, bytes, true);
-    }
-    for (int attempt = 0; !start && heap->space.target_count && attempt < 2; attempt++) {
-        vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
-        start = vlhgc_eden_find_room(&mutator->allocator, bytes, true);
-    }
-    for (int attempt = 0; !start && attempt < 2; attempt++) {
-        vlhgc_global_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
-        vlhgc_eden_open_holes(&heap->eden);
-        start = vlhgc_eden_find_room(&mutator->allocator, bytes, true);
-    }
-    return start;
+static bool eden_has_room(const vlhgc_heap *heap, size_t bytes) {
+    uint64_t taken = eden_taken_bytes(&heap->eden);
+    return !taken || taken + bytes <= outlook_of(heap)->sizes.eden_bytes;
 }
 
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
-    size_t regions = divide_up(bytes, heap->space.region_bytes);
-    if (regions > heap->space.region_limit)
+    if (bytes > heap->options.heap_limit)
         return NULL;
-    vlhgc_eden_account(&mutator->allocator);
-    prepare_memory(heap);
+    vlhgc_eden_leave(&mutator->allocator);
 
     /* First the debt to a running mark, unless a partial collection is about to see to that. */
     struct increment owed = vlhgc_mark_increment_owed(heap);
-    if (owed.due && eden_has_room(heap, regions) && vlhgc_try_stop(mutator)) {
+    if (owed.due && eden_has_room(heap, bytes) && vlhgc_try_stop(mutator)) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_MARK_DUE, owed.bytes, owed.ns);
         vlhgc_resume(heap);
     }
@@ -94,17 +55,14 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_cause cause;
     char *start;
     do {
-        bool may_grow = eden_has_room(heap, regions);
+        bool may_grow = eden_has_room(heap, bytes);
         cause = may_grow ? VLHGC_CAUSE_HEAP_FULL : VLHGC_CAUSE_EDEN_FULL;
-        if (!has_early_cause(mutator, &cause) &&
-            (start = vlhgc_eden_find_room(&mutator->allocator, bytes, may_grow)))
+        if (!has_early_cause(heap, &cause) && (start = vlhgc_find_room(mutator, bytes, may_grow)))
             return start;
     } while (!vlhgc_try_stop(mutator));
 
     vlhgc_mark_follow_partial(heap, vlhgc_partial_collection(heap, cause, false));
-    start = vlhgc_eden_find_room(&mutator->allocator, bytes, true);
-    if (!start)
-        start = allocate_in_full_heap(mutator, bytes);
+    start = vlhgc_make_room(mutator, bytes);
     vlhgc_resume(heap);
     return start;
 }

@@ -17,9 +17,6 @@ void vlhgc_collector_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *
 /* Puts changed options into effect. */
 void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed);
 
-/* How many cards a mutator may dirty before a collection is due. */
-uint64_t vlhgc_collector_card_quota(const vlhgc_heap *heap);
-
 /* ---- Stopping the other threads, and the mark's helper ---- */
 
 /* False if another thread's pause came first, and this one has waited that out instead. */

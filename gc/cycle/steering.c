@@ -1,7 +1,8 @@
 /* Keeps the outlook (policy/outlook.h): counts the heap, tells the history what each cycle found,
  * and puts the sizes that follow into effect. */
+#include "gc/alloc/holes.h"
 #include "gc/cycle/collector.h"
-#include "gc/region/space.h"
+#include "gc/region/pages.h"
 #include "gc/remset/card_list.h"
 #include "gc/weak/references.h"
 #include "lib/clock.h"
@@ -19,6 +20,11 @@ uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap) {
 uint64_t vlhgc_steering_clock(const vlhgc_heap *heap) {
     return heap->collector->steering.then.clock_bytes + vlhgc_steering_new_heap_bytes(heap) +
            vlhgc_steering_new_outside_bytes(heap);
+}
+
+uint64_t vlhgc_steering_time_ns(const vlhgc_heap *heap) {
+    return heap->options.deterministic ? heap->collector->idler.offered_ns
+                                       : clock_ns() - heap->stats.epoch_ns;
 }
 
 /* ---- The census and the sizes ---- */
@@ -43,11 +49,13 @@ static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
         eden_bytes += region_at(space, r)->used_bytes;
     outlook_of(heap)->census = (struct census){
         .clock_bytes = clock_bytes,
+        .time_ns = vlhgc_steering_time_ns(heap),
         .old_bytes = space->used_bytes + space->dark_bytes - eden_bytes,
-        .held_bytes = (space->regions_in_use - space->eden_regions) * space->region_bytes,
+        .held_bytes = excess(held_bytes(space), space->eden_regions * space->region_bytes),
         .hole_bytes = usable_hole_bytes(heap),
+        .reopenable_bytes = vlhgc_reopenable_bytes(&heap->eden),
+        .denied_bytes = vlhgc_pages_denied_bytes(space),
         .outside_bytes = heap->notes.outside_bytes,
-        .mutators = heap->world.mutator_count,
         .targets = space->target_count,
         .marking = is_marking(&heap->mark)};
 }
@@ -77,9 +85,9 @@ void vlhgc_steering_resize(vlhgc_heap *heap) {
 
 void vlhgc_steering_restart(vlhgc_heap *heap) {
     vlhgc_steering_resize(heap);
-    uint64_t quota = vlhgc_card_quota(outlook_of(heap));
+    restart_card_quota(&heap->remset, vlhgc_card_quota(outlook_of(heap)));
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
-        barrier_restart(&mutator->barrier, quota);
+        barrier_restart(&mutator->barrier);
 }
 
 void vlhgc_steering_init(vlhgc_heap *heap) {
@@ -87,7 +95,7 @@ void vlhgc_steering_init(vlhgc_heap *heap) {
     vlhgc_outlook_init(outlook, &heap->options);
     after_trace(heap);
     outlook->sizes = vlhgc_decide_sizes(outlook); /* so that the first eden is no change */
-    vlhgc_steering_resize(heap);
+    vlhgc_steering_restart(heap);
 }
 
 /* ---- What a partial collection found ---- */
@@ -201,8 +209,7 @@ uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
     learn_survival(heap, ageing.collected_age);
     vlhgc_learn_from_partial(outlook_of(heap), &facts);
     vlhgc_steering_restart(heap);
-    vlhgc_space_trim(&heap->space,
-                     vlhgc_regions_to_keep(outlook_of(heap), heap->space.regions_committed));
+    vlhgc_give_back_after_partial(heap);
     return facts.until_roots_end_ns + facts.after_roots_ns;
 }
 

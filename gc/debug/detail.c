@@ -36,10 +36,10 @@ struct detail_list *vlhgc_detail_before(vlhgc_heap *heap, const struct collectio
     *list = (struct detail_list){heap, 0, capacity};
     EACH_IN_SET (set, member) {
         if (member->eden)
-            vlhgc_objects_index(&heap->space, member->region);
+            vlhgc_objects_index(&heap->space, member->region, NULL, NULL);
         EACH_OBJECT (&heap->space, member->region, object)
             add(list, object, NULL);
-        if (member->eden)
+        if (!member->has_bits)
             vlhgc_bitmap_clear(&heap->space, heap->space.live, member->region);
     }
     vlhgc_cards_visit(&heap->remset, &(vlhgc_visitor){.visit = add_slot, .data = list});

@@ -49,6 +49,10 @@ static bool is_eden(const vlhgc_heap *heap, region_id r) {
     return region_at(&heap->space, r)->state == REGION_EDEN;
 }
 
+static bool may_be_old(const vlhgc_heap *heap, region_id r) {
+    return flags_of(&heap->space.geometry, r) & (OLD | MIXED);
+}
+
 static bool is_object(const vlhgc_heap *heap, const word *object) {
     return offset_of(&heap->space.geometry, object) && !in_free_region(heap, object) &&
            bit_test(heap->space.live, bit_of(&heap->space.geometry, object));
@@ -117,7 +121,7 @@ static bool is_remembered(const struct checking *checking, const word *holder, c
         region_at(&heap->space, to)->list_state != VLHGC_LIST_ACCURATE)
         return true;
     uint32_t card = card_of(&heap->space.geometry, home_of_slot(heap->types.table, holder, slot));
-    return (!is_eden(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||
+    return (may_be_old(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||
            is_dirty(heap, holder, slot);
 }
 
@@ -223,7 +227,7 @@ static void check_notes(vlhgc_heap *heap, region_id r) {
 /* The space keeps its totals as regions change, so they must agree with a count. */
 static void check_regions(vlhgc_heap *heap) {
     struct space *space = &heap->space;
-    uint64_t used = 0, dark = 0, refillable = 0, in_use = 0, targets = 0;
+    uint64_t used = 0, dark = 0, refillable = 0, in_use = 0, targets = 0, returned = 0;
     EACH_REGION (space, r) {
         const struct region *region = region_at(space, r);
         ASSERT(region->state == REGION_EDEN || region->state == REGION_OLD);
@@ -235,9 +239,10 @@ static void check_regions(vlhgc_heap *heap) {
         refillable += region->refillable_bytes;
         in_use += 1 + region->leaves;
         targets += region->target;
+        returned += region[region->leaves].returned_bytes;
     }
     ASSERT(used == space->used_bytes && dark == space->dark_bytes);
-    ASSERT(refillable == space->refillable_bytes);
+    ASSERT(refillable == space->refillable_bytes && returned == space->returned_bytes);
     ASSERT(in_use == space->regions_in_use && targets == space->target_count);
 }
 
@@ -285,7 +290,6 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
                 check_raw_fields(heap, object);
         }
     free(checking.entries);
-    vlhgc_eden_unindex(&heap->space);
 }
 
 static void check_slot_quickly(vlhgc_visitor *visitor, word *slot) {
@@ -303,7 +307,6 @@ void vlhgc_verify_quickly(vlhgc_heap *heap) {
     EACH_INDEXED (&heap->space, INDEX_EDEN, r)
         EACH_OBJECT (&heap->space, r, object)
             vlhgc_object_visit(heap->types.table, object, &visitor);
-    vlhgc_eden_unindex(&heap->space);
 }
 
 void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *target) {
@@ -311,8 +314,10 @@ void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *t
     if (flags_at(&heap->space.geometry, target))
         return;
     pthread_mutex_lock(&heap->world.lock);
-    vlhgc_eden_account(&mutator->allocator);
-    vlhgc_eden_index(&heap->space);
+    vlhgc_eden_leave(&mutator->allocator);
+    bool alone = heap->world.mutator_count == 1; /* or else eden has buffers that cannot be read */
+    if (alone)
+        vlhgc_eden_index(&heap->space);
     word *holder =
         in_free_region(heap, slot)
             ? NULL
@@ -320,5 +325,6 @@ void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *t
     vlhgc_fault("vlhgc_store was given the stale reference %p for %s. " STALE_ADVICE,
                 (const void *)target,
                 holder ? describe(heap, &(vlhgc_visitor){.holder = holder}, slot).text
-                       : "an object that is gone too");
+                : in_free_region(heap, slot) ? "an object that is gone too"
+                                             : "a new object");
 }

@@ -72,6 +72,7 @@ static void conclude_region(struct mark *mark, region_id r) {
     if (region_at(space, r)->list_state == VLHGC_LIST_REBUILDING)
         vlhgc_card_list_rebuilt(mark->remset, r);
     vlhgc_region_measured(space, r, mark->regions[r].bytes);
+    vlhgc_region_review_pins(space, r);
     if (mark->regions[r].judged)
         vlhgc_region_examined(space, r, age_of(space->options, judged_group(mark, r)));
     if (!mark->regions[r].bytes) {
@@ -138,7 +139,7 @@ static size_t keep_outside_set(const struct mark *mark, word *items, size_t coun
 void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set) {
     bool on_stack = false;
     EACH_IN_SET (set, member) {
-        if (!member->eden)
+        if (member->has_bits)
             vlhgc_bitmap_clear(mark->space, mark->space->marked, member->region);
         on_stack |= mark->regions[member->region].may_be_grey;
         mark->overflowed_regions -= mark->regions[member->region].overflowed;
@@ -168,7 +169,8 @@ void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes) {
 
 void vlhgc_mark_adopt(struct mark *mark, region_id r) {
     const struct space *space = mark->space;
-    size_t first = first_bit_of(space, r) / 64;
-    memcpy(space->marked + first, space->live + first, space->region_bytes / BITMAP_DIVISOR);
+    for (size_t i = first_bit_of(space, r) / 64; i < first_bit_of(space, r + 1) / 64; i++)
+        if (space->live[i]) /* the others are zero, and perhaps not resident */
+            space->marked[i] = space->live[i];
     mark->regions[r].bytes = region_at(space, r)->used_bytes;
 }

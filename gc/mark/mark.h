@@ -149,7 +149,7 @@ void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set);
 /* It has set the bits of these white objects. */
 void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count);
 
-/* It has copied black objects into a region. */
+/* It has put black objects into a region. */
 void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes);
 
 /* All that has stayed in this member of the set is black. */

@@ -70,8 +70,13 @@ ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *ho
     unsigned flags = object ? flags_at(&t->g, object) : 0;
     if (!(flags & OLD))
         return;
-    if (UNLIKELY(flags & REBUILDING) && home && region_of(&t->g, home) != region_of(&t->g, object))
-        vlhgc_card_list_add(t->mark->remset, region_of(&t->g, object), card_of(&t->g, home));
+    if (UNLIKELY(flags & (REBUILDING | MIXED))) {
+        if (flags & REBUILDING && home && region_of(&t->g, home) != region_of(&t->g, object))
+            vlhgc_card_list_add(t->mark->remset, region_of(&t->g, object), card_of(&t->g, home));
+        /* A new object in a hole will be made black when it is adopted (alloc/holes.h). */
+        if (flags & MIXED && !bit_test(t->mark->space->live, bit_of(&t->g, object)))
+            return;
+    }
     if (strong && bit_claim(t->marked, bit_of(&t->g, object), false))
         push(t, object);
 }

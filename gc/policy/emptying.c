@@ -6,6 +6,20 @@ bool vlhgc_pays_to_empty(struct prospect prospect) {
     return prospect.freed_bytes > work_for(prospect);
 }
 
+/* The old objects are traced again for each filling of the holes. It is cheap while that is no more
+ * than the survivors of an ordinary eden cost. */
+bool vlhgc_pays_to_reopen(struct prospect prospect, enum reuse reuse) {
+    const double cheap_work_per_byte = 0.125;
+    return work_for(prospect) <
+           prospect.freed_bytes * (reuse == CHEAP_REOPENING ? cheap_work_per_byte : 1);
+}
+
+/* With less than this part of the heap in holes, global collections would follow each other. */
+bool vlhgc_pays_to_lend(const struct options *options, uint64_t hole_bytes) {
+    enum { LEAST_HOLES_DIVISOR = 8 };
+    return hole_bytes >= options->heap_limit / LEAST_HOLES_DIVISOR;
+}
+
 static size_t density_of(const struct options *options, uint64_t live_bytes) {
     return live_bytes * DENSITY_STEPS / options->region_size;
 }

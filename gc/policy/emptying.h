@@ -33,4 +33,14 @@ bool vlhgc_ration_take(struct rationing *rationing, const struct options *option
 struct prospect vlhgc_prospect_of_large(const struct options *options, uint64_t span_bytes,
                                         uint64_t cards, uint64_t age_bytes, uint64_t unseen_bytes);
 
+/* The ways to allocate in the holes of an old region (alloc/holes.h), in the order of preference. A
+ * dear reopening is for a heap that has outgrown its capacity. */
+enum reuse { CHEAP_REOPENING, DEAR_REOPENING, LENDING, REUSES };
+
+/* The prospect is that of emptying the region. */
+bool vlhgc_pays_to_reopen(struct prospect prospect, enum reuse reuse);
+
+/* Whether a full heap with so much in holes is to go on by lending them. */
+bool vlhgc_pays_to_lend(const struct options *options, uint64_t hole_bytes);
+
 #endif

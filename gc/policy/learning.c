@@ -210,8 +210,17 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
 
 /* ---- Marks ---- */
 
+static bool has_changed(const struct census *then, const struct census *now) {
+    enum { NOISE_DIVISOR = 16 };
+    uint64_t before = then->old_bytes + then->outside_bytes;
+    uint64_t after = now->old_bytes + now->outside_bytes;
+    return max_of(before, after) - min_of(before, after) > before / NOISE_DIVISOR;
+}
+
 void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *facts) {
     struct history *history = &outlook->history;
+    if (has_changed(&history->at_mark_end, &outlook->census))
+        history->changed_at_ns = outlook->census.time_ns;
     history->at_mark_end = outlook->census;
     /* Without a limit to stop it, garbage that is counted as alive would inflate the heap. With
      * one, half of what was not judged is taken to be alive. */

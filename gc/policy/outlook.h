@@ -17,11 +17,14 @@ enum { MAX_GROUPS = MAX_CONTEXTS * (MAX_AGE + 1) };
 
 struct census {
     uint64_t clock_bytes; /* allocated so far, in the heap and outside it */
-    uint64_t old_bytes;   /* used or dark, outside eden */
-    uint64_t held_bytes;  /* the whole regions that those lie in */
-    uint64_t hole_bytes;  /* in those regions, for survivors to fill */
+    uint64_t time_ns;
+    uint64_t old_bytes;  /* used or dark, outside eden */
+    uint64_t held_bytes; /* the regions that those lie in, less the pages that they returned */
+    uint64_t hole_bytes; /* in those regions, for survivors to fill */
+    uint64_t reopenable_bytes; /* in the holes of pinned ones, for eden to use */
+    uint64_t denied_bytes;     /* of the limit, which the system will not provide */
     uint64_t outside_bytes;
-    size_t mutators, targets;
+    size_t targets;
     bool marking;
 };
 
@@ -64,6 +67,7 @@ struct history {
     struct census at_mark_end;
     uint64_t live_bytes, outside_live_bytes;
     uint64_t peak_live_bytes; /* fades, so that the heap does not shrink in every trough */
+    uint64_t changed_at_ns;   /* when the live data was last found to differ from before */
     uint64_t shortage_after_mark;
     uint64_t mark_ns; /* in pauses and beside the program */
     double ns_per_marked_byte;
@@ -92,6 +96,10 @@ struct outlook {
     struct history history;
     struct sizes sizes;
 };
+
+static inline uint64_t limit_of(const struct outlook *outlook) {
+    return outlook->options->heap_limit - outlook->census.denied_bytes;
+}
 
 /* The share of what is promoted that partial collections do not free again. */
 static inline double lasting_share(const struct history *history) {

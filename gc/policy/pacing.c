@@ -73,11 +73,31 @@ bool vlhgc_mark_is_due(const struct outlook *outlook) {
     return now->old_bytes > LEAST_QUIET_BYTES && allocated / QUIET_MARK_FACTOR > now->old_bytes;
 }
 
+/* Data can die without any allocation. Looking for that may take the first share of the time, and
+ * is not done more often than the least wait. While the looks find no change, the wait doubles, up
+ * to the longest. */
+#define TIMED_MARK_SHARE 0.05
+#define LEAST_WAIT_NS ((uint64_t)1e9)
+#define LONGEST_WAIT_NS ((uint64_t)120e9)
+
+static uint64_t wait_for_mark_ns(const struct outlook *outlook) {
+    const struct history *history = &outlook->history;
+    uint64_t by_cost =
+        scaled(outlook->census.old_bytes, history->ns_per_marked_byte / TIMED_MARK_SHARE);
+    uint64_t unchanged_ns = history->at_mark_end.time_ns - history->changed_at_ns;
+    return max_of(by_cost, clamp(unchanged_ns, LEAST_WAIT_NS, LONGEST_WAIT_NS));
+}
+
 /* Idle time is free, so a small share of the heap is enough. */
-bool vlhgc_mark_is_worth_idle_time(const struct outlook *outlook, uint64_t allocated_bytes) {
+bool vlhgc_mark_is_worth_idle_time(const struct outlook *outlook, uint64_t allocated_bytes,
+                                   uint64_t time_ns) {
     enum { HEAP_DIVISOR = 16, REGION_DIVISOR = 4 };
-    return allocated_bytes > outlook->census.old_bytes / HEAP_DIVISOR +
-                                 outlook->options->region_size / REGION_DIVISOR;
+    const struct census *census = &outlook->census;
+    uint64_t least_bytes = outlook->options->region_size / REGION_DIVISOR;
+    if (allocated_bytes > census->old_bytes / HEAP_DIVISOR + least_bytes)
+        return true;
+    return census->old_bytes + census->outside_bytes > least_bytes &&
+           time_ns > outlook->history.at_mark_end.time_ns + wait_for_mark_ns(outlook);
 }
 
 /* ---- The pace ---- */
@@ -93,8 +113,8 @@ enum {
 
 uint64_t vlhgc_mark_allowance(const struct outlook *outlook, bool aided) {
     const struct sizes *sizes = &outlook->sizes;
-    uint64_t utmost = min_of(sizes->capacity_bytes + sizes->capacity_bytes / OVERRUN_DIVISOR,
-                             outlook->options->heap_limit);
+    uint64_t utmost =
+        min_of(sizes->capacity_bytes + sizes->capacity_bytes / OVERRUN_DIVISOR, limit_of(outlook));
     return clamp(runway_within(outlook, utmost, sizes->young_floor_bytes / 2), sizes->eden_bytes,
                  (aided ? AIDED_LEISURE : UNAIDED_LEISURE) * allocation_in_a_mark(outlook));
 }

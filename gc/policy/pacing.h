@@ -28,8 +28,10 @@ struct increment {
 
 bool vlhgc_mark_is_due(const struct outlook *outlook);
 
-/* Whether idle time would be well spent on a mark, after so much allocation since the last. */
-bool vlhgc_mark_is_worth_idle_time(const struct outlook *outlook, uint64_t allocated_bytes);
+/* Whether idle time would be well spent on a mark, at this time and after so much allocation
+ * since the last. */
+bool vlhgc_mark_is_worth_idle_time(const struct outlook *outlook, uint64_t allocated_bytes,
+                                   uint64_t time_ns);
 
 /* The allowance for what is left of a mark, from now on. */
 uint64_t vlhgc_mark_allowance(const struct outlook *outlook, bool aided);

@@ -29,8 +29,7 @@ static uint64_t capacity_for(const struct outlook *outlook) {
                      (options->limit_is_default ? DEFAULT_BASE_BYTES : OFFERED_BASE_BYTES);
     if (options->eden_size != OPTION_AUTO)
         bytes = max_of(bytes, 2 * (live + options->eden_size));
-    return min_of(max_of(bytes, LEAST_CAPACITY_REGIONS * options->region_size),
-                  options->heap_limit);
+    return min_of(max_of(bytes, LEAST_CAPACITY_REGIONS * options->region_size), limit_of(outlook));
 }
 
 /* Where collecting takes less of the time than the first share, memory is worth more than time, and
@@ -167,9 +166,23 @@ static size_t eden_regions_for(const struct outlook *outlook, uint64_t free_byte
         within_target /= 2;
     uint64_t bytes = min_of(outlook->history.wanted_eden_bytes, within_target);
     bytes = min_of(bytes, eden_within_room(outlook, free_bytes));
-    /* Each of several threads holds a region that is half empty on average. */
-    size_t mutators = outlook->census.mutators;
-    return max_of(bytes / options->region_size, mutators > 1 ? 2 * mutators : 1);
+    return max_of(bytes / options->region_size, 1);
+}
+
+/* ---- A thread's part of eden ---- */
+
+/* On average half of a buffer is unused when eden is full, so that is at most an eighth of eden,
+ * however many threads there are. A smaller buffer than the least is not worth the heap's lock. */
+size_t vlhgc_buffer_bytes(const struct options *options, uint64_t recent_bytes) {
+    enum { RECENT_DIVISOR = 4, LEAST_BYTES = 2048, LEAST_PER_REGION = 8 };
+    uint64_t least = min_of(LEAST_BYTES, options->region_size / LEAST_PER_REGION);
+    return round_up(clamp(recent_bytes / RECENT_DIVISOR, least, options->region_size), least);
+}
+
+/* A thread may fall quiet at any time, and one that does not soon earns its large buffers again. */
+uint64_t vlhgc_faded_allocation(uint64_t recent_bytes) {
+    enum { FADING_DIVISOR = 4 };
+    return recent_bytes / FADING_DIVISOR;
 }
 
 /* ---- All together ---- */
@@ -195,10 +208,11 @@ struct sizes vlhgc_decide_sizes(const struct outlook *outlook) {
     sizes.free_tenure_bytes =
         excess(sizes.capacity_bytes, census->old_bytes + sizes.young_floor_bytes);
 
-    uint64_t free_bytes = excess(sizes.capacity_bytes, census->held_bytes);
+    uint64_t held_bytes = excess(census->held_bytes, census->reopenable_bytes);
+    uint64_t free_bytes = excess(sizes.capacity_bytes, held_bytes);
     sizes.shortage_bytes = shortage_for(outlook, &sizes, free_bytes);
     uint64_t least_free = max_of(sizes.capacity_bytes / OVERRUN_EDEN_DIVISOR, FIRST_EDEN_BYTES);
-    free_bytes = min_of(max_of(free_bytes, least_free), options->heap_limit - census->held_bytes);
+    free_bytes = min_of(max_of(free_bytes, least_free), excess(limit_of(outlook), held_bytes));
 
     size_t regions = eden_regions_for(outlook, free_bytes);
     sizes.eden_region_change =
@@ -210,15 +224,6 @@ struct sizes vlhgc_decide_sizes(const struct outlook *outlook) {
 }
 
 unsigned vlhgc_soft_age_limit(const struct outlook *outlook) {
-    double free_share = 1 - ratio(outlook->history.live_bytes, outlook->options->heap_limit);
+    double free_share = fmax(1 - ratio(outlook->history.live_bytes, limit_of(outlook)), 0);
     return 1 + (unsigned)((MAX_SOFT_AGE - 1) * free_share);
-}
-
-size_t vlhgc_regions_to_keep(const struct outlook *outlook, size_t committed) {
-    const uint64_t most_returned_bytes = 16 * MIB; /* the system takes about a millisecond for it */
-    uint64_t region_bytes = outlook->options->region_size;
-    uint64_t needed = max_of(outlook->sizes.capacity_bytes,
-                             outlook->census.held_bytes + outlook->sizes.reserved_bytes);
-    return max_of(needed / region_bytes,
-                  excess(committed, divide_up(most_returned_bytes, region_bytes)));
 }

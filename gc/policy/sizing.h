@@ -43,13 +43,15 @@ uint64_t vlhgc_young_pause_ns(const struct outlook *outlook, uint64_t eden_bytes
 bool vlhgc_outside_fills_eden(const struct outlook *outlook, uint64_t heap_bytes,
                               uint64_t outside_bytes);
 
-/* How many cards a thread may dirty before a partial collection is due. */
+/* The next buffer of a thread that has lately allocated so much; and what is left of that after a
+ * collection. */
+size_t vlhgc_buffer_bytes(const struct options *options, uint64_t recent_bytes);
+uint64_t vlhgc_faded_allocation(uint64_t recent_bytes);
+
+/* How many cards the threads may dirty before a partial collection is due. */
 uint64_t vlhgc_card_quota(const struct outlook *outlook);
 
 /* The age from which soft references are cleared: lower as the heap nears its limit. */
 unsigned vlhgc_soft_age_limit(const struct outlook *outlook);
-
-/* How many regions may keep their memory after a partial collection, of those that have it. */
-size_t vlhgc_regions_to_keep(const struct outlook *outlook, size_t committed);
 
 #endif

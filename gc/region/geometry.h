@@ -21,7 +21,8 @@ enum region_flag {
     IN_SET = 8,             /* it is being collected */
     IN_PLACE = 16,          /* and its objects are not copied out */
     SLIDING = 32,           /* but compacted */
-    REBUILDING = 64         /* the global mark adds to its card list */
+    REBUILDING = 64,        /* the global mark adds to its card list */
+    MIXED = 128             /* the program allocates between its old objects */
 };
 
 /* All that it takes to classify a slot's word. Hot loops work on a copy. */

@@ -1,17 +1,24 @@
 #include "gc/region/holes.h"
 
+#include <string.h>
+
+#include "gc/region/pages.h"
 #include "gc/region/sweep.h"
 
 bool vlhgc_holes_may_fit(struct space *space, region_id r, size_t bytes) {
     const struct region *region = &space->regions[r];
     vlhgc_sweep_if_due(space, r);
-    return region->hole_bytes >= bytes && region->largest_hole_bytes >= bytes;
+    return region->hole_bytes >= bytes && region->largest_hole_bytes >= bytes &&
+           region->returned_bytes <= free_bytes(space);
 }
+
+/* ---- For survivors ---- */
 
 struct hole *vlhgc_holes_borrow(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     struct hole *holes = region->holes;
     ASSERT(holes && (region->state == REGION_OLD || region->state == REGION_SURVIVOR));
+    vlhgc_pages_reclaim(space, r);
     region->holes = NULL;
     region->hole_bytes = 0;
     vlhgc_region_derive(space, r);
@@ -29,24 +36,61 @@ void vlhgc_holes_return(struct space *space, region_id r, const struct filling *
     vlhgc_region_set_bytes(space, r, used, dark);
 }
 
-char *vlhgc_holes_cut(struct space *space, region_id r, size_t bytes) {
-    if (!vlhgc_holes_may_fit(space, r, bytes))
+/* ---- For the program's threads ---- */
+
+/* A search that fails has seen the largest hole, and so spares the next one. */
+bool vlhgc_holes_fit(struct space *space, region_id r, size_t bytes) {
+    struct region *region = &space->regions[r];
+    size_t largest = 0;
+    if (region->largest_hole_bytes < bytes)
+        return false;
+    for (const struct hole *hole = region->holes; hole && largest < bytes; hole = hole->next)
+        largest = max_of(largest, hole->bytes);
+    if (largest < bytes)
+        region->largest_hole_bytes = largest;
+    return largest >= bytes;
+}
+
+struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, size_t wanted) {
+    struct region *region = &space->regions[r];
+    if (!vlhgc_holes_fit(space, r, least))
         return NULL;
-    struct filling filling = {.holes = vlhgc_holes_borrow(space, r), .largest_bytes = SIZE_MAX};
-    char *start = NULL;
-    while (!start && filling.holes) {
-        struct hole *hole = filling.holes;
-        if (hole->bytes >= bytes) {
-            hole->bytes -= bytes;
-            start = (char *)hole + hole->bytes;
-            filling.filled_bytes = bytes;
-        }
-        if (!start || hole->bytes < MIN_HOLE_BYTES) {
-            filling.holes = hole->next;
-            filling.wasted_bytes += hole->bytes;
-        }
+    struct hole *first = region->holes;
+    for (; first->bytes < least; first = first->next)
+        region->hole_bytes -= first->bytes;
+
+    struct hole *last = first;
+    for (wanted = max_of(wanted, least); last->bytes < wanted && last->next; last = last->next) {
+        wanted -= last->bytes;
+        region->hole_bytes -= last->bytes;
     }
-    space->allocated_bytes += filling.filled_bytes;
-    vlhgc_holes_return(space, r, &filling);
-    return start;
+    wanted = max_of(wanted, MIN_HOLE_BYTES);
+    region->holes = last->next;
+    if (last->bytes >= wanted + MIN_HOLE_BYTES) {
+        region->holes = make_hole((char *)last + wanted, last->bytes - wanted, last->next);
+        last->bytes = (uint32_t)wanted;
+    }
+    region->hole_bytes -= last->bytes;
+    last->next = NULL;
+    return first;
+}
+
+/* If nobody has cut the list since, the hole is made whole again. So a thread that is alone leaves
+ * no gaps. */
+void vlhgc_holes_put_back(struct space *space, region_id r, char *start, size_t bytes) {
+    struct region *region = &space->regions[r];
+    struct hole *adjacent = region->holes;
+    if (start + bytes == (char *)adjacent) {
+        region->holes = adjacent->next;
+        region->hole_bytes -= adjacent->bytes;
+        bytes += adjacent->bytes;
+        memset(adjacent, 0, sizeof *adjacent); /* the region may be blank */
+    }
+    if (bytes < MIN_HOLE_BYTES) {
+        abandon(start, bytes);
+        return;
+    }
+    region->holes = make_hole(start, bytes, region->holes);
+    region->hole_bytes += bytes;
+    region->largest_hole_bytes = max_of(region->largest_hole_bytes, bytes);
 }

@@ -1,25 +1,54 @@
-/* Holes: the gaps between an old region's objects that can be filled again.
+/* Holes: the gaps between a region's objects that can be filled.
  *
  *     | object | hole ---------+ | object | dark | object | hole -> NULL      |
  *                              +---------------------------^
  *
  * Each hole holds its own size and the link to the next, so the list costs no memory. A sweep
- * finds them (sweep.h), and survivors fill them. */
+ * finds them (sweep.h), and survivors or the program fill them. A fresh region is all one hole.
+ *
+ * The invariant: in a region that has holes, every gap that is large enough to be one can be read
+ * from its start to its end. What lies there is a new object, a hole, or a piece that was given up
+ * and has a hole's first word. That is how new objects are found (objects.h). */
 #ifndef VLHGC_REGION_HOLES_H
 #define VLHGC_REGION_HOLES_H
 
 #include "gc/region/region.h"
 
-struct hole {
+struct __attribute__((may_alias)) hole {
+    uint32_t tag; /* where an object has the low half of its header */
+    uint32_t bytes;
     struct hole *next;
-    size_t bytes;
 };
 
-/* A smaller gap is dark matter: it would fit few objects, and cost a step to reach. */
-enum { MIN_HOLE_BYTES = 32 };
+/* It is odd, which no header is between pauses, and unlikely to be written by mistake. */
+#define HOLE_TAG ((uint32_t)0x9A9E4011)
 
-/* Whether a region may have a hole of this size. It is swept first, if that is still to do. */
+enum {
+    /* A smaller gap is dark matter: it would fit few objects, and cost a step to reach. */
+    MIN_HOLE_BYTES = 32,
+    /* An object of more is wide. Passing over smaller holes than this wastes little. */
+    WIDE_BYTES = 256
+};
+
+static inline struct hole *make_hole(char *start, size_t bytes, struct hole *next) {
+    struct hole *hole = (struct hole *)start;
+    *hole = (struct hole){HOLE_TAG, (uint32_t)bytes, next};
+    return hole;
+}
+
+/* Gives up what is left of a hole. */
+static inline void abandon(char *start, size_t bytes) {
+    if (!bytes)
+        return;
+    ((struct hole *)start)->tag = HOLE_TAG;
+    ((struct hole *)start)->bytes = (uint32_t)bytes;
+}
+
+/* Whether a region may have a hole of this size, and the limit has room for its returned pages. It
+ * is swept first, if that is still to do. */
 bool vlhgc_holes_may_fit(struct space *space, region_id r, size_t bytes);
+
+/* ---- For survivors ---- */
 
 /* Lends a region's holes to one worker, who alone may then write there. */
 struct hole *vlhgc_holes_borrow(struct space *space, region_id r);
@@ -32,8 +61,16 @@ struct filling {
 };
 void vlhgc_holes_return(struct space *space, region_id r, const struct filling *filling);
 
-/* Cuts room for one object out of the first hole that is large enough; or NULL. The holes before
- * that one become dark matter. */
-char *vlhgc_holes_cut(struct space *space, region_id r, size_t bytes);
+/* ---- For the program's threads, which share a region ---- */
+
+/* Whether a region that is swept does have a hole of this size. */
+bool vlhgc_holes_fit(struct space *space, region_id r, size_t bytes);
+
+/* Cuts a chain of about `wanted` bytes off the list, whose first hole has `least`; or NULL. The
+ * holes before that one are given up. */
+struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, size_t wanted);
+
+/* Takes back a range that such a chain had. */
+void vlhgc_holes_put_back(struct space *space, region_id r, char *start, size_t bytes);
 
 #endif

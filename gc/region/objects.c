@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "gc/region/holes.h"
+
 /* Most searches end within so many words of the bitmap. */
 enum { NEARBY_WORDS = 2 };
 
@@ -36,13 +38,14 @@ word *vlhgc_object_covering(struct space *space, size_t offset) {
     return if_covering(space, found, bit);
 }
 
-void vlhgc_objects_index(struct space *space, region_id r) {
+/* Returns where it stops: at the end, or at the first hole. */
+static char *index_run(struct space *space, char *at, const char *end) {
     const char *previous = "nothing";
-    for (char *at = region_start(space, r), *top = region_top(space, r); at < top;) {
+    while (at < end && ((struct hole *)at)->tag != HOLE_TAG) {
         word *object = (word *)at + 1;
         size_t bytes = object_bytes(object);
         const char *name = type_of(space->types, object)->name;
-        if (bytes < MIN_OBJECT_BYTES || bytes > (size_t)(top - at) || !name)
+        if (bytes < MIN_OBJECT_BYTES || bytes > (size_t)(end - at) || !name)
             vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
                         "probably written past its end.",
                         (void *)object, previous);
@@ -50,19 +53,57 @@ void vlhgc_objects_index(struct space *space, region_id r) {
         previous = name;
         at += bytes;
     }
+    return at;
+}
+
+void vlhgc_objects_index_packed(struct space *space, region_id r) {
+    index_run(space, region_start(space, r), region_top(space, r));
+}
+
+static void index_gap(struct space *space, char *at, const char *end, range_fn *found, void *data) {
+    while (at < end) {
+        char *run_end = index_run(space, at, end);
+        if (found && run_end > at)
+            found(data, at, run_end);
+        at = run_end < end ? run_end + ((struct hole *)run_end)->bytes : run_end;
+    }
+}
+
+/* New objects can lie only in the gaps that were large enough for a hole (holes.h). */
+static void index_gaps(struct space *space, region_id r, range_fn *found, void *data) {
+    char *at = region_start(space, r), *end = region_start(space, r + 1);
+    while (at < end) {
+        word *next = next_object(space, r, offset_of(&space->geometry, at) / WORD_BYTES);
+        char *gap_end = next ? (char *)(next - 1) : end;
+        if (gap_end - at >= MIN_HOLE_BYTES)
+            index_gap(space, at, gap_end, found, data);
+        at = next ? gap_end + max_of(object_bytes(next), WORD_BYTES) : end;
+    }
+}
+
+void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void *data) {
+    struct region *region = &space->regions[r];
+    if (region->indexed)
+        return;
+    if (region->large)
+        vlhgc_objects_index_packed(space, r);
+    else
+        index_gaps(space, r, found, data);
+    region->has_bits = region->indexed = true;
 }
 
 void vlhgc_eden_index(struct space *space) {
     EACH_INDEXED (space, INDEX_EDEN, r)
-        vlhgc_objects_index(space, r);
+        vlhgc_objects_index(space, r, NULL, NULL);
 }
 
-void vlhgc_eden_unindex(struct space *space) {
-    EACH_INDEXED (space, INDEX_EDEN, r)
-        if (bit_test(space->live, first_bit_of(space, r)))
-            vlhgc_bitmap_clear(space, space->live, r);
-}
-
+/* A piece that is zero already may lie in a page that is not resident, and is to stay so. */
 void vlhgc_bitmap_clear(const struct space *space, uint64_t *bitmap, region_id r) {
-    memset(bitmap + first_bit_of(space, r) / 64, 0, space->region_bytes / BITMAP_DIVISOR);
+    enum { PIECE_BITS = 8 * 4096 };
+    size_t end = first_bit_of(space, r + 1);
+    for (size_t from = first_bit_of(space, r); from < end; from += PIECE_BITS) {
+        size_t piece_end = min_of(from + PIECE_BITS, end);
+        if (bits_find(bitmap, from, piece_end, true) < piece_end)
+            memset(bitmap + from / 64, 0, (piece_end - from) / 8);
+    }
 }

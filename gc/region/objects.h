@@ -41,11 +41,15 @@ word *vlhgc_object_covering(struct space *space, size_t offset);
 
 /* Gives bits to the objects of a region that has no gaps between them, by going from header to
  * header. A broken header on the way is a fault. */
-void vlhgc_objects_index(struct space *space, region_id r);
+void vlhgc_objects_index_packed(struct space *space, region_id r);
 
-/* The same for all of eden, so that it can be searched like old regions; and its undoing. */
+/* The same for the new objects of a region that the program has allocated in, so that it can be
+ * searched like an old one. No thread may have a buffer there. `found`, unless it is NULL, is told
+ * of each run of them. */
+typedef void range_fn(void *data, const char *start, const char *end);
+void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void *data);
+
 void vlhgc_eden_index(struct space *space);
-void vlhgc_eden_unindex(struct space *space);
 
 /* Clears a region's part of `live` or of `marked`. */
 void vlhgc_bitmap_clear(const struct space *space, uint64_t *bitmap, region_id r);

@@ -10,13 +10,14 @@ enum { REFILL_DIVISOR = 16 };
 
 static unsigned flags_for(const struct space *space, const struct region *region) {
     unsigned tracked = takes_cards(region) ? TRACKED : 0;
+    unsigned mixed = region->mixed ? MIXED : 0;
     switch (region->state) {
     case REGION_EDEN:
-        return WANTED;
+        return WANTED | mixed;
     case REGION_SURVIVOR:
         return tracked;
     case REGION_OLD:
-        return OLD | tracked | (tracked || space->marking ? WANTED : 0) |
+        return OLD | mixed | tracked | (tracked || space->marking ? WANTED : 0) |
                (region->list_state == VLHGC_LIST_REBUILDING ? REBUILDING : 0);
     case REGION_EVACUATING:
         return IN_SET | tracked; /* some objects may have to stay */
@@ -30,9 +31,10 @@ static unsigned flags_for(const struct space *space, const struct region *region
 }
 
 static size_t refillable_bytes(const struct space *space, const struct region *region) {
-    if (region->large || region->target)
+    if (region->state == REGION_EDEN || region->mixed || region->large || region->target ||
+        region->inherited)
         return 0;
-    size_t bytes = region->unswept ? space->region_bytes - region->used_bytes : region->hole_bytes;
+    size_t bytes = resident_hole_bytes(space, region);
     return bytes >= space->region_bytes / REFILL_DIVISOR ? bytes : 0;
 }
 
@@ -57,6 +59,10 @@ void vlhgc_region_derive(struct space *space, region_id r) {
     bit_assign(space->indexes[INDEX_LARGE], r, region->large && has_objects(region));
     bit_assign(space->indexes[INDEX_TARGET], r, region->target);
     bit_assign(space->indexes[INDEX_REFILLABLE], r, region->refillable_bytes);
+    bool old = region->state == REGION_OLD;
+    bit_assign(space->indexes[INDEX_LENT], r, old && region->mixed);
+    bit_assign(space->indexes[INDEX_FREE_PAGES], r,
+               old && !region->mixed && region->has_free_pages);
     region_changed(space, r);
 }
 
@@ -77,7 +83,8 @@ void vlhgc_region_become(struct space *space, region_id r, enum region_state sta
         [REGION_FREE] = BIT(REGION_EDEN) | BIT(REGION_SURVIVOR),
         [REGION_EDEN] = BIT(REGION_EVACUATING) | BIT(REGION_IN_PLACE),
         [REGION_SURVIVOR] = BIT(REGION_OLD),
-        [REGION_OLD] = BIT(REGION_EVACUATING) | BIT(REGION_IN_PLACE) | BIT(REGION_FREE),
+        [REGION_OLD] =
+            BIT(REGION_EDEN) | BIT(REGION_EVACUATING) | BIT(REGION_IN_PLACE) | BIT(REGION_FREE),
         [REGION_EVACUATING] = BIT(REGION_OLD) | BIT(REGION_FREE),
         [REGION_IN_PLACE] = BIT(REGION_SLIDING) | BIT(REGION_OLD) | BIT(REGION_FREE),
         [REGION_SLIDING] = BIT(REGION_OLD) | BIT(REGION_FREE),
@@ -91,10 +98,16 @@ void vlhgc_region_become(struct space *space, region_id r, enum region_state sta
         /* Nothing may be copied into a region that is being collected. */
         region->holes = NULL;
         region->hole_bytes = 0;
-        region->unswept = false;
+        region->unswept = region->mixed = region->has_free_pages = false;
+        vlhgc_region_review_pins(space, r);
     }
-    if (state == REGION_EDEN)
+    if (moves)
+        region->inherited = false;
+    if (state == REGION_EDEN) {
+        ASSERT(region->list_state == VLHGC_LIST_ACCURATE);
+        region->has_bits = region->indexed = region->state == REGION_OLD;
         space->eden_regions += 1 + region->leaves;
+    }
     if (region->state == REGION_EDEN)
         space->eden_regions -= 1 + region->leaves;
     region->state = (uint8_t)state;
@@ -130,10 +143,28 @@ void vlhgc_regions_set_marking(struct space *space, bool marking) {
         vlhgc_region_derive(space, r);
 }
 
+/* What the program has left unused, and has not given back as holes, is dark matter. */
+void vlhgc_region_set_mixed(struct space *space, region_id r, bool mixed) {
+    struct region *region = &space->regions[r];
+    ASSERT(region->state == REGION_OLD && !region->unswept && !region->returned_bytes);
+    region->mixed = mixed;
+    region->blank = false;
+    vlhgc_region_set_bytes(space, r, region->used_bytes,
+                           space->region_bytes - region->used_bytes - region->hole_bytes);
+}
+
+void vlhgc_regions_set_inherited(struct space *space, bool inherited) {
+    EACH_REGION (space, r) {
+        space->regions[r].inherited = inherited && space->regions[r].state == REGION_OLD;
+        vlhgc_region_derive(space, r);
+    }
+}
+
 /* ---- Pins ---- */
 
 void vlhgc_region_pin(struct space *space, region_id r) {
     space->regions[r].pins++;
+    bit_assign(space->indexes[INDEX_PINNED], r, !space->regions[r].large);
     region_changed(space, r);
 }
 
@@ -141,6 +172,11 @@ void vlhgc_region_unpin(struct space *space, region_id r) {
     ASSERT(space->regions[r].pins > 0);
     space->regions[r].pins--;
     region_changed(space, r);
+}
+
+void vlhgc_region_review_pins(struct space *space, region_id r) {
+    if (!space->regions[r].pins)
+        bit_assign(space->indexes[INDEX_PINNED], r, false);
 }
 
 /* ---- Bytes ---- */
@@ -152,10 +188,16 @@ void vlhgc_region_set_bytes(struct space *space, region_id r, size_t used, size_
     vlhgc_region_derive(space, r);
 }
 
+/* Nothing is derived from these while the program allocates in the region, so the mark's helper may
+ * be changing its other fields. */
 void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes) {
-    const struct region *region = &space->regions[r];
+    struct region *region = &space->regions[r];
+    ASSERT(region->state == REGION_EDEN || region->mixed);
     space->allocated_bytes += bytes;
-    vlhgc_region_set_bytes(space, r, region->used_bytes + bytes, region->dark_bytes);
+    space->used_bytes += bytes;
+    region->used_bytes += bytes;
+    region->indexed = false;
+    region_changed(space, r);
 }
 
 void vlhgc_region_measured(struct space *space, region_id r, size_t live_bytes) {
@@ -164,6 +206,7 @@ void vlhgc_region_measured(struct space *space, region_id r, size_t live_bytes) 
         return;
     region->holes = NULL;
     region->hole_bytes = 0;
+    region->has_free_pages = false;
     region->unswept = region->state == REGION_OLD && live_bytes;
     region->swept_group = region->group;
     vlhgc_region_set_bytes(space, r, live_bytes, 0);

@@ -4,9 +4,9 @@
  * its leaves. The spine speaks for them. Every region is in one of these states:
  *
  *     FREE ---> EDEN ------+
- *       |                  |  chosen     +--> EVACUATING ---------------+     something
- *       |                  +-------------+                              +---> stayed: OLD
- *       v                  |             +--> IN_PLACE ---> (SLIDING) --+
+ *       |        ^         |  chosen     +--> EVACUATING ---------------+     something
+ *       |        | pinned  +-------------+                              +---> stayed: OLD
+ *       v        |         |             +--> IN_PLACE ---> (SLIDING) --+
  *     SURVIVOR ---> OLD ---+                                            +---> nothing did: FREE
  *                    |
  *                    +---> FREE, if a global mark finds it empty
@@ -50,6 +50,8 @@ struct region {
     bool target;          /* it waits to be emptied, for the sake of its holes */
     uint8_t examined_age; /* at which a trace last saw what is alive in it */
     bool blank;           /* its memory read as zero when it was taken */
+    bool mixed;           /* the program allocates in its holes; see alloc/holes.h */
+    bool inherited;       /* by the child of a fork, which shares its pages until it writes them */
     uint32_t leaves;      /* of a spine */
     uint32_t spine;       /* of a leaf */
     size_t pins;          /* while it has any, its objects do not move */
@@ -60,6 +62,14 @@ struct region {
     struct hole *holes;
     size_t hole_bytes, largest_hole_bytes;
     size_t refillable_bytes; /* its share of the space's */
+
+    /* pages.h */
+    bool has_free_pages;   /* that could go back to the system */
+    size_t returned_bytes; /* that have */
+
+    /* objects.h: of an eden region, whether any of its objects has a `live` bit, and whether all do
+     */
+    bool has_bits, indexed;
 
     /* sweep.h */
     bool unswept, stale_marks;
@@ -78,6 +88,9 @@ enum region_index {
     INDEX_LARGE,
     INDEX_TARGET,
     INDEX_REFILLABLE,
+    INDEX_PINNED,     /* it has had a pin since a collection or a mark last found it with none */
+    INDEX_LENT,       /* old, and mixed */
+    INDEX_FREE_PAGES, /* old, with pages that could go back */
     INDEXES
 };
 
@@ -108,19 +121,25 @@ struct space {
     uint8_t *changed; /* by region: its public statistics are out of date */
 
     /* In an OLD region, `live` has the bit of every object that is not known to be dead. It is the
-     * only way to tell one from a dead one, whose slots are stale. Eden has no bits between pauses.
-     * The global mark fills `marked`, and then the two swap. */
+     * only way to tell one from a dead one, whose slots are stale. New objects get theirs only
+     * when a pause asks (objects.h). The global mark fills `marked`, and then the two swap. */
     uint64_t *live, *marked;
     bool marking; /* every old region is WANTED */
 
     size_t region_bytes;
-    size_t region_limit;                      /* how many may be in use */
     size_t region_count;                      /* no region from here on has been used */
     size_t regions_in_use, regions_committed; /* committed: in use, or spare */
     size_t eden_regions, target_count;
     uint64_t allocated_bytes; /* ever: the clock by which objects age */
     uint64_t used_bytes, dark_bytes, refillable_bytes;
     region_id stress_cursor;
+
+    /* pages.h */
+    size_t page_bytes;
+    uint64_t returned_bytes,
+        spare_returned_bytes; /* of the regions in use, and of the spare ones */
+    bool refused;             /* the system would not commit another region */
+    bool sparse;              /* so huge pages are not asked for */
 
     region_id next_to_sweep, sweep_end;
     uint64_t swept_dark_bytes[MAX_GROUPS]; /* found by the sweep after the last mark */
@@ -140,7 +159,7 @@ static inline char *region_start(const struct space *space, region_id r) {
     return space->geometry.start + r * space->region_bytes;
 }
 
-/* The end of the objects of a region that has no gaps between them: eden, or one that slides. */
+/* The end of the objects of a region that has no gaps between them: a spine, or one that slides. */
 static inline char *region_top(const struct space *space, region_id r) {
     return region_start(space, r) + space->regions[r].used_bytes;
 }
@@ -158,8 +177,25 @@ static inline bool takes_cards(const struct region *region) {
     return region->list_state == VLHGC_LIST_ACCURATE || region->list_state == VLHGC_LIST_REBUILDING;
 }
 
-static inline size_t free_regions(const struct space *space) {
-    return space->region_limit - space->regions_in_use;
+/* What counts against the limit. */
+static inline uint64_t held_bytes(const struct space *space) {
+    return space->regions_in_use * space->region_bytes - space->returned_bytes;
+}
+
+static inline uint64_t free_bytes(const struct space *space) {
+    return excess(space->options->heap_limit, held_bytes(space));
+}
+
+/* What may be resident. */
+static inline uint64_t committed_bytes(const struct space *space) {
+    return space->regions_committed * space->region_bytes - space->returned_bytes -
+           space->spare_returned_bytes;
+}
+
+/* Holes that can be filled without taking more memory. */
+static inline size_t resident_hole_bytes(const struct space *space, const struct region *region) {
+    size_t bytes = region->unswept ? space->region_bytes - region->used_bytes : region->hole_bytes;
+    return excess(bytes, region->returned_bytes);
 }
 
 /* The most regions that the tables have room for. */
@@ -186,6 +222,15 @@ void vlhgc_region_set_target(struct space *space, region_id r, bool target);
 
 void vlhgc_region_pin(struct space *space, region_id r);
 void vlhgc_region_unpin(struct space *space, region_id r);
+
+/* Takes it out of INDEX_PINNED, if it has no pin now. */
+void vlhgc_region_review_pins(struct space *space, region_id r);
+
+/* Opens the holes of an old region to the program, or closes them. */
+void vlhgc_region_set_mixed(struct space *space, region_id r, bool mixed);
+
+/* Sets whether the old regions are shared with the parent of a fork. */
+void vlhgc_regions_set_inherited(struct space *space, bool inherited);
 
 /* The program has allocated so many bytes in it. */
 void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes);

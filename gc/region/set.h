@@ -11,7 +11,8 @@ struct member {
     vlhgc_outcome outcome;
     /* The region as the collection found it. */
     unsigned group, examined_age;
-    bool eden, target;
+    bool eden, target, pinned;
+    bool has_bits; /* in either bitmap */
     size_t used_bytes, cards;
     /* What was alive in it. */
     size_t copied_bytes, kept_bytes;

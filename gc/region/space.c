@@ -16,7 +16,7 @@ void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struc
     size_t bytes = regions * options->region_size;
     space->options = options;
     space->region_bytes = options->region_size;
-    space->region_limit = options->heap_limit / options->region_size;
+    space->page_bytes = vlhgc_memory_page_bytes();
     space->geometry.region_shift = highest_bit(options->region_size);
     space->geometry.bytes = bytes;
     space->tables.count = 0;
@@ -94,9 +94,11 @@ static region_id find_free(struct space *space, size_t count) {
     return found;
 }
 
-/* Finds `count` adjacent free regions, and counts them as in use. */
-static region_id take_run(struct space *space, size_t count) {
-    region_id first = count <= free_regions(space) ? find_free(space, count) : NO_REGION;
+/* Finds adjacent free regions for so many bytes, and counts them as in use. */
+static region_id take_run(struct space *space, size_t bytes) {
+    size_t count = divide_up(bytes, space->region_bytes);
+    uint64_t charge = min_of(round_up(bytes, space->page_bytes), count * space->region_bytes);
+    region_id first = charge <= free_bytes(space) ? find_free(space, count) : NO_REGION;
     if (first == NO_REGION || !vlhgc_pages_commit(space, (first + count) * space->region_bytes))
         return NO_REGION;
     char *start = region_start(space, first);
@@ -108,32 +110,33 @@ static region_id take_run(struct space *space, size_t count) {
     for (region_id r = first; r < first + count; r++) {
         struct region *region = &space->regions[r];
         ASSERT(region->state == REGION_FREE);
-        region->blank = !bit_test(space->indexes[INDEX_SPARE], r);
         region->taken_at = region->examined_at = space->allocated_bytes;
-        space->regions_committed += region->blank;
-        bit_clear(space->indexes[INDEX_SPARE], r);
+        vlhgc_pages_hold(space, r);
         bit_set(space->indexes[INDEX_IN_USE], r);
     }
     space->regions_in_use += count;
     space->region_count = max_of(space->region_count, first + count);
-    vlhgc_space_trim(space, space->region_limit);
+    vlhgc_pages_trim(space, space->options->heap_limit);
     return first;
 }
 
 region_id vlhgc_space_take(struct space *space, enum region_state state, unsigned group) {
-    region_id r = take_run(space, 1);
+    region_id r = take_run(space, space->region_bytes);
     if (r == NO_REGION)
         return NO_REGION;
     space->regions[r].group = (uint16_t)group;
     space->regions[r].examined_age = (uint8_t)age_of(space->options, group);
     vlhgc_region_become(space, r, state);
+    vlhgc_sweep_packed(space, r);
     vlhgc_frontier_prepare_tables(space, r);
     return r;
 }
 
+/* Most large objects die young, and the next finds their pages. So those behind it stay for now, if
+ * the limit allows. */
 region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t bytes) {
     size_t count = divide_up(bytes, space->region_bytes);
-    region_id spine = take_run(space, count);
+    region_id spine = take_run(space, bytes);
     if (spine == NO_REGION)
         return NO_REGION;
     space->regions[spine].group = (uint16_t)group;
@@ -145,70 +148,32 @@ region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t byt
         region_changed(space, leaf);
     }
     vlhgc_region_become(space, spine, REGION_EDEN);
+    vlhgc_region_allocated(space, spine, bytes);
+    if (held_bytes(space) > space->options->heap_limit)
+        vlhgc_pages_return(space, spine);
     return spine;
 }
 
 /* ---- Giving back ---- */
-
-static void discard_memory(struct space *space, region_id first, size_t count) {
-    char *start = region_start(space, first);
-    vlhgc_memory_poison(start, count * space->region_bytes, false);
-    vlhgc_memory_discard(start, count * space->region_bytes);
-    vlhgc_memory_poison(start, count * space->region_bytes, true);
-    space->regions_committed -= count;
-    for (region_id r = first; r < first + count; r++) {
-        bit_clear(space->indexes[INDEX_SPARE], r);
-        space->regions[r].tables_ready = false;
-    }
-}
 
 void vlhgc_space_release(struct space *space, region_id first) {
     const struct region *region = &space->regions[first];
     size_t count = 1 + (size_t)region->leaves;
     ASSERT(!region->used_bytes && !region->dark_bytes && !region->holes && !region->pins);
     vlhgc_region_become(space, first, REGION_FREE);
+    vlhgc_region_review_pins(space, first);
     for (region_id r = first; r < first + count; r++) {
-        space->regions[r] = (struct region){.stale_marks = space->regions[r].stale_marks,
+        space->regions[r] = (struct region){.returned_bytes = space->regions[r].returned_bytes,
+                                            .stale_marks = space->regions[r].stale_marks,
                                             .tables_ready = space->regions[r].tables_ready};
         bit_clear(space->indexes[INDEX_IN_USE], r);
-        bit_set(space->indexes[INDEX_SPARE], r);
+        vlhgc_pages_spare(space, r);
         region_changed(space, r);
     }
     space->regions_in_use -= count;
     vlhgc_memory_poison(region_start(space, first), count * space->region_bytes, true);
     if (space->options->stress) {
-        discard_memory(space, first, count);
+        vlhgc_pages_discard(space, first, count);
         vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, false);
-    }
-}
-
-static void discard_part(const struct space *space, void *table, size_t divisor, region_id first,
-                         size_t count) {
-    size_t bytes = space->region_bytes / divisor;
-    vlhgc_memory_discard((char *)table + first * bytes, count * bytes);
-}
-
-/* The tables of free regions are all zero, so their pages can go as well. */
-static void discard_tables(struct space *space, region_id first, size_t count) {
-    discard_part(space, space->live, BITMAP_DIVISOR, first, count);
-    if (!sweep_is_running(space)) /* or else a helper may be clearing it */
-        discard_part(space, space->marked, BITMAP_DIVISOR, first, count);
-    for (size_t i = 0; i < space->side_table_count; i++) {
-        const struct side_table *table = &space->side_tables[i];
-        if (table->parallel)
-            discard_part(space, table->start, table->divisor, first, count);
-    }
-}
-
-void vlhgc_space_trim(struct space *space, size_t committed) {
-    const uint64_t *spare = space->indexes[INDEX_SPARE];
-    committed = max_of(committed, space->regions_in_use);
-    while (space->regions_committed > committed) {
-        size_t last = bits_find_last(spare, 0, space->region_count - 1), count = 1;
-        while (count <= last && count < space->regions_committed - committed &&
-               bit_test(spare, last - count))
-            count++;
-        discard_memory(space, last + 1 - count, count);
-        discard_tables(space, last + 1 - count, count);
     }
 }

@@ -1,7 +1,7 @@
 /* Taking regions and giving them back.
  *
- * A free region has clean cards, and no card list, note or `live` bit. It is spare while it still
- * has its memory, which saves the system the work of providing that again. */
+ * A free region has clean cards, and no card list, note or `live` bit. pages.h tells what becomes
+ * of its memory. */
 #ifndef VLHGC_REGION_SPACE_H
 #define VLHGC_REGION_SPACE_H
 
@@ -20,16 +20,14 @@ void vlhgc_space_add_side_table(struct space *space, struct side_table table);
 void vlhgc_space_use_tags(struct space *space, unsigned reference_tags);
 void vlhgc_space_use_boxing(struct space *space, word mask, word bits);
 
-/* Takes a region for small objects, as REGION_EDEN or REGION_SURVIVOR. NO_REGION at the limit. */
+/* Takes a region for small objects, as REGION_EDEN or REGION_SURVIVOR. It is all one hole.
+ * NO_REGION if the heap is full. */
 region_id vlhgc_space_take(struct space *space, enum region_state state, unsigned group);
 
-/* The same for a run of eden regions that a large object fits in. */
+/* The same for a run of eden regions with one large object. */
 region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t bytes);
 
 /* Frees a region with its leaves. */
 void vlhgc_space_release(struct space *space, region_id first);
-
-/* Gives the memory of spare regions back, until at most `committed` regions have any. */
-void vlhgc_space_trim(struct space *space, size_t committed);
 
 #endif

@@ -23,15 +23,18 @@ static struct hole **add_gap(struct region *region, struct hole **link, char *st
     size_t bytes = (size_t)(end - start);
     if (bytes < MIN_HOLE_BYTES)
         return link;
-    struct hole *hole = *link = (struct hole *)start;
-    *hole = (struct hole){NULL, bytes};
+    struct hole *hole = *link = make_hole(start, bytes, NULL);
     region->hole_bytes += bytes;
     region->largest_hole_bytes = max_of(region->largest_hole_bytes, bytes);
     return &hole->next;
 }
 
-static void count_dark_matter(struct space *space, region_id r) {
-    const struct region *region = &space->regions[r];
+static void conclude(struct space *space, region_id r) {
+    struct region *region = &space->regions[r];
+    size_t largest_gap =
+        region->large ? span_bytes(space, r) - region->used_bytes : region->largest_hole_bytes;
+    region->has_free_pages = largest_gap > space->page_bytes &&
+                             !(region->large && region[region->leaves].returned_bytes);
     vlhgc_region_set_bytes(space, r, region->used_bytes,
                            span_bytes(space, r) - region->used_bytes - region->hole_bytes);
 }
@@ -60,19 +63,20 @@ static void find_holes(struct space *space, region_id r, struct hole **link) {
     add_gap(region, link, previous ? end_of(previous) : start, start + space->region_bytes);
 }
 
+/* Making a hole writes to its page, which the child of a fork would then have to copy. */
 void vlhgc_sweep(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     struct hole **link = start_list(region);
-    if (!region->large &&
+    if (!region->large && !region->inherited &&
         space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR)
         find_holes(space, r, link);
-    count_dark_matter(space, r);
+    conclude(space, r);
 }
 
 void vlhgc_sweep_packed(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     add_gap(region, start_list(region), region_top(space, r), region_start(space, r + 1));
-    count_dark_matter(space, r);
+    conclude(space, r);
 }
 
 /* ---- After a global mark ---- */

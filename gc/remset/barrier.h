@@ -10,11 +10,13 @@
 
 #include "gc/remset/cards.h"
 
-/* One thread's side of the barrier. */
+/* One thread's side of the barrier. The quota of cards is for all threads together, and each adds
+ * to their sum a batch at a time, so that they seldom write the same cache line. */
 struct barrier {
-    uint64_t dirtied_cards; /* since the last collection */
-    uint64_t quota;         /* with so many, it calls for the next */
+    unsigned uncounted_cards;
+    bool over_quota; /* when it last added */
 };
+enum { CARD_BATCH = 32 };
 
 /* The values that the event log shows. */
 enum card_outcome { CARD_NOT_NEEDED, CARD_DIRTIED, CARD_ALREADY_DIRTY };
@@ -23,9 +25,19 @@ static inline bool checks_every_store(const struct remset *remset) {
     return remset->clean_cards != NULL;
 }
 
+static inline bool cards_are_over_quota(const struct remset *remset) {
+    return load_word(&remset->dirtied_cards) >= remset->card_quota;
+}
+
+static inline void barrier_count(struct barrier *barrier, struct remset *remset) {
+    fetch_and_add(&remset->dirtied_cards, barrier->uncounted_cards);
+    *barrier = (struct barrier){.over_quota = cards_are_over_quota(remset)};
+}
+
 static inline void barrier_dirty(struct barrier *barrier, struct remset *remset, const word *slot) {
     card_dirty(remset, card_of(&remset->space->geometry, slot));
-    barrier->dirtied_cards++;
+    if (++barrier->uncounted_cards == CARD_BATCH)
+        barrier_count(barrier, remset);
 }
 
 /* The same for a caller that has made none of the inline path's tests on the slot. */
@@ -40,13 +52,14 @@ static inline enum card_outcome barrier_dirty_if_needed(struct barrier *barrier,
     return CARD_DIRTIED;
 }
 
-static inline bool barrier_is_over_quota(const struct barrier *barrier) {
-    return barrier->dirtied_cards >= barrier->quota;
+/* After a collection, which has cleaned every card: for each thread, and for them all. */
+static inline void barrier_restart(struct barrier *barrier) {
+    *barrier = (struct barrier){0};
 }
 
-/* After a collection, which has cleaned every card. */
-static inline void barrier_restart(struct barrier *barrier, uint64_t quota) {
-    *barrier = (struct barrier){.quota = quota};
+static inline void restart_card_quota(struct remset *remset, uint64_t quota) {
+    remset->dirtied_cards = 0;
+    remset->card_quota = quota;
 }
 
 #endif

@@ -22,8 +22,9 @@ size_t vlhgc_card_buffers_for(const struct options *options, uint64_t heap_bytes
 }
 
 void vlhgc_card_lists_set_pool(struct remset *remset, uint64_t heap_bytes) {
-    ASSERT(heap_bytes <= remset->space->options->heap_limit);
-    remset->buffer_budget = vlhgc_card_buffers_for(remset->space->options, heap_bytes);
+    const struct options *options = remset->space->options;
+    remset->buffer_budget =
+        vlhgc_card_buffers_for(options, min_of(heap_bytes, options->heap_limit));
 }
 
 /* 0 if the pool is used up, or cannot grow. */

@@ -9,8 +9,10 @@ static size_t blocks_per_region(const struct remset *remset) {
 
 static void fill_cards(struct remset *remset, region_id r, bool dirty) {
     const struct space *space = remset->space;
+    size_t bytes =
+        region_at(space, r)->large ? region_at(space, r)->used_bytes : space->region_bytes;
     memset(remset->cards + r * (space->region_bytes / CARD_BYTES), dirty,
-           span_bytes(space, r) / CARD_BYTES);
+           divide_up(bytes, CARD_BYTES));
 }
 
 void vlhgc_cards_exempt(struct remset *remset, region_id r) {

@@ -69,6 +69,9 @@ struct remset {
     uint32_t free_buffer;
 
     vlhgc_remembered_set_stats counts; /* since they were last taken */
+
+    /* barrier.h: since the last collection; and with so many, the next is due */
+    uint64_t dirtied_cards, card_quota;
 };
 
 void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct space *space);

@@ -91,8 +91,8 @@ static void keep_object_at(struct roots *roots, size_t offset) {
         return;
     if (region_at(space, r)->state == REGION_LEAF)
         r = region_at(space, r)->spine;
-    if (region_at(space, r)->state == REGION_EDEN && !bit_test(space->live, first_bit_of(space, r)))
-        vlhgc_objects_index(space, r);
+    if (region_at(space, r)->state == REGION_EDEN)
+        vlhgc_objects_index(space, r, NULL, NULL);
     word *object = vlhgc_object_covering(space, offset);
     if (object) {
         bit_set(roots->ambiguous, bit_of(&space->geometry, object));
@@ -111,11 +111,9 @@ static void consider(uintptr_t value, void *data) {
 
 size_t vlhgc_roots_find_ambiguous(struct roots *roots) {
     struct search search = {.roots = roots};
-    if (roots->space->options->conservative) {
+    if (roots->space->options->conservative)
         EACH_LINKED (vlhgc_stack, stack, &roots->stacks)
             vlhgc_stack_read(&stack->memory, consider, &search);
-        vlhgc_eden_unindex(roots->space);
-    }
     return search.words_read;
 }
 

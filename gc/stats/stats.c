@@ -67,7 +67,7 @@ void vlhgc_stats_refresh(struct stats *stats) {
     global->eden_bytes = sizes->eden_bytes;
     global->allocated_bytes = space->allocated_bytes;
     global->used_bytes = space->used_bytes;
-    global->committed_bytes = space->regions_committed * space->region_bytes;
+    global->committed_bytes = committed_bytes(space);
     global->limit_bytes = space->options->heap_limit;
     global->outside_bytes = stats->marker->notes->outside_bytes;
     stats->cycle.group_count = stats->group_count;

@@ -180,7 +180,7 @@ bool vlhgc_world_try_stop(struct mutator *self) {
         wait_for(world, &world->stopped, &round);
     vlhgc_world_save_stack(self);
     EACH_LINKED (struct mutator, mutator, &world->mutators)
-        vlhgc_eden_account(&mutator->allocator);
+        vlhgc_eden_leave(&mutator->allocator);
     return true;
 }
 

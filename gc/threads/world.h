@@ -60,8 +60,8 @@ void vlhgc_world_enter(struct mutator *mutator);
 void vlhgc_world_join(struct world *world, struct mutator *mutator);
 void vlhgc_world_leave(struct mutator *mutator);
 
-/* Stops every other mutator. False if another thread's pause came first, and this one has waited
- * that out instead. */
+/* Stops every other mutator, and takes every buffer back. False if another thread's pause came
+ * first, and this one has waited that out instead. */
 bool vlhgc_world_try_stop(struct mutator *mutator);
 void vlhgc_world_resume(struct world *world);
 

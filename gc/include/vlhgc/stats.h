@@ -253,7 +253,7 @@ VLHGC_API void vlhgc_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *
  * and the sizes in `global` are those of this moment. Moves. */
 VLHGC_API void vlhgc_last_cycle(vlhgc_mutator *m, vlhgc_cycle_fn *callback, void *data);
 
-/* Fills in `size` bytes of `stats`: pass sizeof *stats. What threads have allocated in the regions
+/* Fills in `size` bytes of `stats`: pass sizeof *stats. What threads have allocated in the buffers
  * that they now hold is not counted yet. */
 VLHGC_API void vlhgc_get_stats(vlhgc_heap *heap, vlhgc_global_stats *stats, size_t size);
 

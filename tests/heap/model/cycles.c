@@ -199,10 +199,9 @@ static void check_sweep(struct model *model, const vlhgc_cycle *cycle) {
 }
 
 static void check_regions(struct model *model, const vlhgc_cycle *cycle) {
-    size_t used_bytes = 0, occupied = 0, visible_bytes = 0;
+    size_t used_bytes = 0, visible_bytes = 0;
     for (size_t i = 0; i < cycle->region_count; i++) {
         const vlhgc_region_stats *region = &cycle->regions[i];
-        occupied += region->kind != VLHGC_REGION_FREE;
         if (region->kind == VLHGC_REGION_FREE || region->kind == VLHGC_REGION_LEAF)
             continue;
         used_bytes += region->used_bytes;
@@ -216,7 +215,10 @@ static void check_regions(struct model *model, const vlhgc_cycle *cycle) {
         visible_bytes += vlhgc_object_bytes(((struct node *)model->visible.items[i])->address);
     EXPECT(model, NULL, visible_bytes <= used_bytes,
            "more is alive than the regions say they hold");
-    EXPECT(model, NULL, occupied <= model->plan->regions, "the heap is past its limit");
+    EXPECT(model, NULL,
+           used_bytes <= cycle->global->committed_bytes &&
+               cycle->global->committed_bytes <= model->plan->regions * cycle->region_bytes,
+           "the heap is past its limit");
 }
 
 static void add_to_digest(struct tally *tally, uint64_t number) {

@@ -43,7 +43,6 @@ void start_again(void) {
     history->old_growth = history->held_growth = 0.1;
     history->wanted_eden_bytes = 16 * MIB;
     history->nursery_grew = false;
-    outlook.census.mutators = 1;
     set_live_bytes(LIVE_BYTES);
 }
 
@@ -74,6 +73,7 @@ Suite *test_suite(void) {
     add_age_tests(suite);
     add_lifetime_tests(suite);
     add_yield_tests(suite);
+    add_memory_tests(suite);
     add_method_tests(suite);
     add_learning_tests(suite);
     return suite;

@@ -44,6 +44,7 @@ void add_age_tests(Suite *suite);
 void add_cost_tests(Suite *suite);
 void add_learning_tests(Suite *suite);
 void add_lifetime_tests(Suite *suite);
+void add_memory_tests(Suite *suite);
 void add_method_tests(Suite *suite);
 void add_pacing_tests(Suite *suite);
 void add_sizing_tests(Suite *suite);

@@ -87,8 +87,32 @@ START_TEST(quiet_old_data_is_marked_in_the_end) {
 END_TEST
 
 START_TEST(idle_time_goes_to_a_mark_only_after_some_allocation) {
-    ck_assert(!vlhgc_mark_is_worth_idle_time(&outlook, LIVE_BYTES / 1000));
-    ck_assert(vlhgc_mark_is_worth_idle_time(&outlook, LIVE_BYTES / 2));
+    ck_assert(!vlhgc_mark_is_worth_idle_time(&outlook, LIVE_BYTES / 1000, 0));
+    ck_assert(vlhgc_mark_is_worth_idle_time(&outlook, LIVE_BYTES / 2, 0));
+}
+END_TEST
+
+/* Lets time pass until a mark is due, and has it find so much. Returns the seconds that it took. */
+static double wait_for_mark(uint64_t live_bytes) {
+    uint64_t from_ns = outlook.census.time_ns;
+    while (!vlhgc_mark_is_worth_idle_time(&outlook, 0, outlook.census.time_ns))
+        outlook.census.time_ns += 10000000;
+    set_old_bytes(live_bytes);
+    vlhgc_learn_live_data(&outlook, &(struct mark_facts){0});
+    return (double)(outlook.census.time_ns - from_ns) / 1e9;
+}
+
+START_TEST(time_alone_starts_marks_ever_more_rarely_until_one_finds_a_change) {
+    double first = wait_for_mark(LIVE_BYTES), last = 0;
+    ck_assert_double_gt(first, 10 * LIVE_BYTES * outlook.history.ns_per_marked_byte / 1e9);
+    ck_assert_double_lt(first, 10);
+    for (int mark = 0; mark < 20; mark++)
+        last = wait_for_mark(LIVE_BYTES);
+    ck_assert_double_gt(last, 10 * first);
+    ck_assert_double_lt(last, 600);
+    wait_for_mark(LIVE_BYTES / 2);
+    ck_assert_double_le(wait_for_mark(0), first);
+    ck_assert(!vlhgc_mark_is_worth_idle_time(&outlook, 0, UINT64_MAX));
 }
 END_TEST
 
@@ -217,6 +241,7 @@ void add_pacing_tests(Suite *suite) {
     tcase_add_test(tests, a_shortage_calls_for_a_mark_once_no_target_is_left);
     tcase_add_test(tests, quiet_old_data_is_marked_in_the_end);
     tcase_add_test(tests, idle_time_goes_to_a_mark_only_after_some_allocation);
+    tcase_add_test(tests, time_alone_starts_marks_ever_more_rarely_until_one_finds_a_change);
     tcase_add_test(tests, the_allowance_shrinks_with_the_room_but_is_an_eden_at_least);
     tcase_add_loop_test(tests, increments_alone_end_a_mark_within_its_allowance, 0, 2);
     tcase_add_test(tests, only_a_mark_that_is_behind_owes_work);

@@ -158,9 +158,30 @@ START_TEST(a_fixed_eden_is_kept_and_its_change_is_reported) {
 }
 END_TEST
 
-START_TEST(each_thread_has_room_in_eden) {
-    outlook.census.mutators = 50;
-    ck_assert_uint_ge(resize().eden_bytes, 50 * REGION_BYTES);
+START_TEST(a_buffer_follows_what_its_thread_has_allocated) {
+    ck_assert_uint_le(vlhgc_buffer_bytes(&options, 0), 4 * KIB);
+    ck_assert_uint_eq(vlhgc_buffer_bytes(&options, 100 * MIB), REGION_BYTES);
+    uint64_t recent = MIB;
+    ck_assert_uint_ge(vlhgc_buffer_bytes(&options, recent), recent / 16);
+    ck_assert_uint_le(vlhgc_buffer_bytes(&options, recent), recent / 2);
+    for (int collection = 0; collection < 10; collection++)
+        recent = vlhgc_faded_allocation(recent);
+    ck_assert_uint_eq(vlhgc_buffer_bytes(&options, recent), vlhgc_buffer_bytes(&options, 0));
+}
+END_TEST
+
+START_TEST(the_holes_of_pinned_regions_are_room_for_eden) {
+    outlook.census.held_bytes = LIMIT_BYTES;
+    ck_assert_uint_eq(resize().eden_bytes, REGION_BYTES);
+    outlook.census.reopenable_bytes = LIMIT_BYTES - LIVE_BYTES;
+    ck_assert_uint_eq(resize().eden_bytes, outlook.history.wanted_eden_bytes);
+}
+END_TEST
+
+START_TEST(what_the_system_denies_is_no_room) {
+    outlook.census.denied_bytes = LIMIT_BYTES - LIVE_BYTES - 8 * MIB;
+    ck_assert_uint_eq(resize().capacity_bytes, LIVE_BYTES + 8 * MIB);
+    ck_assert_uint_le(outlook.sizes.reserved_bytes, 8 * MIB);
 }
 END_TEST
 
@@ -241,15 +262,6 @@ START_TEST(soft_references_last_less_long_as_the_heap_fills) {
 }
 END_TEST
 
-START_TEST(memory_beyond_the_capacity_goes_back_a_little_at_a_time) {
-    size_t committed = LIMIT_BYTES / REGION_BYTES;
-    ck_assert_uint_gt(vlhgc_regions_to_keep(&outlook, committed), committed * 3 / 4);
-    for (int partial = 0; partial < 1000; partial++)
-        committed = vlhgc_regions_to_keep(&outlook, committed);
-    ck_assert_uint_eq(committed, outlook.sizes.capacity_bytes / REGION_BYTES);
-}
-END_TEST
-
 void add_sizing_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "sizing");
     tcase_add_test(tests, the_capacity_follows_the_live_data_up_to_the_limit);
@@ -265,12 +277,13 @@ void add_sizing_tests(Suite *suite) {
     tcase_add_loop_test(tests, the_wanted_eden_comes_to_rest, 0, 2);
     tcase_add_test(tests, more_survivors_need_more_reserve);
     tcase_add_test(tests, a_fixed_eden_is_kept_and_its_change_is_reported);
-    tcase_add_test(tests, each_thread_has_room_in_eden);
+    tcase_add_test(tests, a_buffer_follows_what_its_thread_has_allocated);
+    tcase_add_test(tests, the_holes_of_pinned_regions_are_room_for_eden);
+    tcase_add_test(tests, what_the_system_denies_is_no_room);
     tcase_add_test(tests, eden_goes_on_when_old_data_overruns_the_capacity);
     tcase_add_test(tests, the_sizes_of_any_heap_fit_together);
     tcase_add_test(tests, regions_are_short_only_if_holes_could_provide_them);
     tcase_add_test(tests, outside_bytes_fill_eden_as_heap_bytes_do);
     tcase_add_test(tests, the_card_quota_can_be_scanned_within_the_target);
     tcase_add_test(tests, soft_references_last_less_long_as_the_heap_fills);
-    tcase_add_test(tests, memory_beyond_the_capacity_goes_back_a_little_at_a_time);
 }

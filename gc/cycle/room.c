@@ -1,0 +1,89 @@
+/* Where an allocation finds room, from the cheapest place to the dearest. */
+#include "gc/alloc/holes.h"
+#include "gc/cycle/collector.h"
+#include "gc/mark/helper.h"
+#include "gc/region/frontier.h"
+
+/* ---- Without collecting ---- */
+
+/* The rest of eden, its survivors and the workers' caches may need more regions than are spare. */
+static void prepare_memory(vlhgc_heap *heap) {
+    struct space *space = &heap->space;
+    const struct outlook *outlook = outlook_of(heap);
+    uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
+    size_t regions = space->regions_in_use - space->eden_regions +
+                     young_bytes / space->region_bytes + 2 * heap->options.workers;
+    if (may_use_helpers(&heap->options))
+        vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes);
+    vlhgc_frontier_prepare_more_tables(space);
+}
+
+static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t bytes) {
+    if (!vlhgc_reuse_may_succeed(&heap->eden, context, way))
+        return false;
+    vlhgc_mark_helper_suspend(&heap->mark);
+    bool opened = vlhgc_reuse(&heap->eden, context, way, bytes);
+    if (!heap->world.stopping)
+        vlhgc_mark_helper_resume(&heap->mark);
+    return opened;
+}
+
+/* Opens one more region, with room for the object. */
+static bool grow_eden(vlhgc_heap *heap, unsigned context, size_t bytes) {
+    const struct space *space = &heap->space;
+    bool cramped = held_bytes(space) + space->region_bytes > outlook_of(heap)->sizes.capacity_bytes;
+    return reuse(heap, context, CHEAP_REOPENING, bytes) ||
+           (cramped && reuse(heap, context, DEAR_REOPENING, bytes)) ||
+           vlhgc_eden_grow(&heap->eden, context) || reuse(heap, context, LENDING, bytes);
+}
+
+char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow) {
+    struct allocator *allocator = &mutator->allocator;
+    bool large = is_large(&mutator->heap->space, bytes);
+    char *start = large ? NULL : vlhgc_eden_refill(allocator, bytes);
+    if (start || !may_grow)
+        return start;
+    if (!mutator->heap->world.stopping)
+        prepare_memory(mutator->heap);
+    if (large)
+        return vlhgc_eden_room_for_large(allocator, bytes);
+    if (!grow_eden(mutator->heap, allocator->context, bytes))
+        return NULL;
+    start = vlhgc_eden_refill(allocator, bytes);
+    ASSERT(start);
+    return start;
+}
+
+/* ---- In a full heap ---- */
+
+/* Free pages in old regions are room too, once they have gone back to the system. */
+static char *find_room_in_any_page(struct mutator *mutator, size_t bytes) {
+    char *start = vlhgc_find_room(mutator, bytes, true);
+    if (start)
+        return start;
+    vlhgc_give_back_pages(mutator->heap, bytes +
+                                             outlook_of(mutator->heap)->sizes.young_floor_bytes +
+                                             mutator->heap->space.region_bytes);
+    return vlhgc_find_room(mutator, bytes, true);
+}
+
+/* Ever longer pauses follow, until the object fits: the rest of a mark; the targets that fit a
+ * pause, and then all; a global collection, and then the last resort. */
+char *vlhgc_make_room(struct mutator *mutator, size_t bytes) {
+    vlhgc_heap *heap = mutator->heap;
+    char *start = find_room_in_any_page(mutator, bytes);
+    if (!start && heap->mark.state == MARK_CLOSING) {
+        vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
+        start = find_room_in_any_page(mutator, bytes);
+    }
+    for (int attempt = 0; !start && heap->space.target_count && attempt < 2; attempt++) {
+        vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
+        start = find_room_in_any_page(mutator, bytes);
+    }
+    for (int attempt = 0; !start && attempt < 2; attempt++) {
+        vlhgc_global_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
+        vlhgc_reuse_allow_lending(&heap->eden);
+        start = find_room_in_any_page(mutator, bytes);
+    }
+    return start;
+}
