@@ -11,6 +11,7 @@ enum { PATIENCE_SECONDS = 2, ROUNDS_PER_LOOK = 32 };
 
 static void make_lock(struct world *world) {
     world->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    world->spinning_count = 0;
     world->stopped = world->resumed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
 
@@ -28,20 +29,27 @@ static void sleep_on(struct world *world, pthread_cond_t *condition) {
     pthread_cond_wait(condition, &world->lock);
 }
 
-/* Lets go of the lock for a while. Most pauses are shorter than it takes to sleep and wake, so the
- * first rounds of a wait are busy. */
-static void wait_for(struct world *world, pthread_cond_t *condition, unsigned *round) {
-    if (*round >= POOL_AWAKE_ROUNDS) {
-        sleep_on(world, condition);
-        return;
-    }
+/* Lets go of the lock for a while. */
+static void spin(struct world *world, unsigned *round) {
+    world->spinning_count++;
     pthread_mutex_unlock(&world->lock);
-    while (++*round < POOL_AWAKE_ROUNDS) {
+    bool locked = false;
+    while (!locked && ++*round < POOL_AWAKE_ROUNDS) {
         vlhgc_pool_spin(*round);
-        if (*round % ROUNDS_PER_LOOK == 0 && pthread_mutex_trylock(&world->lock) == 0)
-            return;
+        locked = *round % ROUNDS_PER_LOOK == 0 && pthread_mutex_trylock(&world->lock) == 0;
     }
-    pthread_mutex_lock(&world->lock);
+    if (!locked)
+        pthread_mutex_lock(&world->lock);
+    world->spinning_count--;
+}
+
+/* Most pauses are shorter than it takes to sleep and wake, so the first rounds of a wait are busy.
+ * But no more threads wait like that than there are processors for. */
+static void wait_for(struct world *world, pthread_cond_t *condition, unsigned *round) {
+    if (*round < POOL_AWAKE_ROUNDS && world->spinning_count < max_of(world->options->workers, 2))
+        spin(world, round);
+    else
+        sleep_on(world, condition);
 }
 
 /* ---- Stacks ---- */
@@ -62,8 +70,8 @@ void vlhgc_world_switch_stack(struct mutator *mutator, vlhgc_stack *to) {
 
 static void step_out(struct mutator *mutator) {
     mutator->running = false;
-    mutator->world->running_count--;
-    pthread_cond_signal(&mutator->world->stopped);
+    if (--mutator->world->running_count <= 1) /* the one that is left may be stopping the world */
+        pthread_cond_signal(&mutator->world->stopped);
 }
 
 static void set_running(struct mutator *mutator) {

@@ -20,7 +20,7 @@ struct world {
     const struct options *options;
     struct roots *roots;
     struct link mutators;
-    size_t mutator_count, running_count;
+    size_t mutator_count, running_count, spinning_count;
     const struct mutator *stopping; /* the one that is stopping the world, or NULL */
     bool ever_joined;
 };
