@@ -7,10 +7,14 @@
 
 /* Nothing can be put behind a large object. A pinned region cannot be emptied, but one that this
  * pause has collected may be eden again in a moment. */
-static bool has_unwanted_pages(const struct space *space, region_id r) {
+static bool has_unwanted_pages(const vlhgc_heap *heap, region_id r) {
+    const struct space *space = &heap->space;
     const struct region *region = region_at(space, r);
-    return region->large || (bit_test(space->indexes[INDEX_PINNED], r) &&
-                             region->examined_at != space->allocated_bytes);
+    if (region->large)
+        return vlhgc_tail_is_worth_returning(outlook_of(heap),
+                                             space->allocated_bytes - region->taken_at);
+    return bit_test(space->indexes[INDEX_PINNED], r) &&
+           region->examined_at != space->allocated_bytes;
 }
 
 void vlhgc_give_back_after_partial(vlhgc_heap *heap) {
@@ -21,7 +25,7 @@ void vlhgc_give_back_after_partial(vlhgc_heap *heap) {
     EACH_INDEXED (space, INDEX_FREE_PAGES, r) {
         if (!work)
             break;
-        if (space->returned_bytes < goal || has_unwanted_pages(space, r))
+        if (space->returned_bytes < goal || has_unwanted_pages(heap, r))
             work = excess(work, vlhgc_pages_return(space, r));
     }
     if (space->returned_bytes != returned_before)
@@ -74,7 +78,7 @@ bool vlhgc_give_back_all(vlhgc_heap *heap, uint64_t spare_bytes, uint64_t work) 
     if (done) {
         give_back_tables(heap);
         vlhgc_frontier_retreat(space);
-        vlhgc_pages_decommit(space);
+        vlhgc_pages_rest(space);
     }
     vlhgc_steering_resize(heap);
     return done;

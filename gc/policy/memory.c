@@ -23,6 +23,17 @@ uint64_t vlhgc_shortage_to_return(const struct outlook *outlook) {
     return outlook->census.targets ? 0 : outlook->sizes.shortage_bytes;
 }
 
+/* If the object dies soon, the next to come will fault the pages in again. So they stay until it
+ * has lasted, unless room that nothing can fill takes much of the headroom. */
+bool vlhgc_tail_is_worth_returning(const struct outlook *outlook, uint64_t age_bytes) {
+    enum { HEADROOM_DIVISOR = 4 };
+    const struct census *census = &outlook->census;
+    uint64_t capacity = outlook->sizes.capacity_bytes;
+    uint64_t stranded = excess(census->held_bytes, census->old_bytes + census->hole_bytes);
+    return age_bytes > capacity ||
+           stranded > excess(capacity, outlook->history.live_bytes) / HEADROOM_DIVISOR;
+}
+
 /* A program may offer idle time after every frame or request. The faults then fall in its own time,
  * and may take this share of it. */
 #define FAULT_SHARE 0.02

@@ -17,6 +17,9 @@ uint64_t vlhgc_bytes_to_keep(const struct outlook *outlook);
 /* How much room is to be made by returning the free pages of ordinary old regions. */
 uint64_t vlhgc_shortage_to_return(const struct outlook *outlook);
 
+/* Whether to return the pages behind a large object, after so much allocation since it was made. */
+bool vlhgc_tail_is_worth_returning(const struct outlook *outlook, uint64_t age_bytes);
+
 /* Whether idle time is to empty eden and give it back, so long and so many bytes after the last
  * time. */
 bool vlhgc_eden_is_worth_giving_back(const struct outlook *outlook, uint64_t allocated_bytes,

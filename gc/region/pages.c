@@ -17,18 +17,23 @@ static void advise_huge(struct space *space, uint64_t from) {
         vlhgc_memory_advise_huge(space->geometry.start + from, excess(end, from), !space->sparse);
 }
 
-/* The system makes a huge page of whatever part of one is resident, and so would take returned
- * pages back unasked. That may add the first part of the heap to it; below the second it is safe
- * again. The gap keeps the answer steady. */
-static void review_huge_pages(struct space *space) {
-    enum { SPARSE_DIVISOR = 32, DENSE_DIVISOR = 64 };
-    uint64_t returned = space->returned_bytes + space->spare_returned_bytes;
-    bool sparse =
-        returned > committed_bytes(space) / (space->sparse ? DENSE_DIVISOR : SPARSE_DIVISOR);
+static void set_sparse(struct space *space, bool sparse) {
     if (sparse == space->sparse)
         return;
     space->sparse = sparse;
     advise_huge(space, 0);
+}
+
+/* The system makes a huge page of whatever part of one is resident, and so takes returned pages
+ * back unasked. A little of that is tolerated, as huge pages are much faster. They come back only
+ * well below that amount, which keeps the answer steady. */
+static void review_huge_pages(struct space *space) {
+    enum { TOLERATED_DIVISOR = 32 };
+    const uint64_t small_heap_bytes = 256 * MIB; /* one that is growing may soon be so large */
+    uint64_t bytes =
+        max_of(committed_bytes(space), min_of(space->options->heap_limit, small_heap_bytes));
+    uint64_t tolerated = bytes / TOLERATED_DIVISOR / (space->sparse ? 2 : 1);
+    set_sparse(space, space->returned_bytes + space->spare_returned_bytes > tolerated);
 }
 
 /* ---- Committing ---- */
@@ -48,7 +53,8 @@ bool vlhgc_pages_commit(struct space *space, uint64_t end) {
     return granted;
 }
 
-void vlhgc_pages_decommit(struct space *space) {
+void vlhgc_pages_rest(struct space *space) {
+    set_sparse(space, true);
     size_t count = space->region_count;
     while (count && !bit_test(space->indexes[INDEX_IN_USE], count - 1) &&
            !bit_test(space->indexes[INDEX_SPARE], count - 1))

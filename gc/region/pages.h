@@ -20,8 +20,9 @@
  */
 bool vlhgc_pages_commit(struct space *space, uint64_t end);
 
-/* Gives up the commitment beyond the last region that has memory. */
-void vlhgc_pages_decommit(struct space *space);
+/* For a heap that may stay as it is for long: gives up the commitment beyond the last region that
+ * has memory, and asks for no huge pages until the heap next changes. */
+void vlhgc_pages_rest(struct space *space);
 
 /* By how much the heap must stay below its limit, for want of commitment or of addresses. */
 uint64_t vlhgc_pages_denied_bytes(const struct space *space);

@@ -25,6 +25,14 @@ START_TEST(pages_make_up_a_shortage_only_when_no_target_is_left) {
 }
 END_TEST
 
+START_TEST(pages_behind_a_large_object_stay_while_it_is_young_and_there_is_room) {
+    ck_assert(!vlhgc_tail_is_worth_returning(&outlook, MIB));
+    ck_assert(vlhgc_tail_is_worth_returning(&outlook, 10 * outlook.sizes.capacity_bytes));
+    outlook.census.held_bytes += LIVE_BYTES / 2;
+    ck_assert(vlhgc_tail_is_worth_returning(&outlook, MIB));
+}
+END_TEST
+
 START_TEST(eden_is_not_given_back_after_every_frame) {
     const uint64_t frame_ns = 16000000;
     ck_assert(!vlhgc_eden_is_worth_giving_back(&outlook, 16 * MIB, frame_ns));
@@ -57,6 +65,7 @@ void add_memory_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "memory");
     tcase_add_test(tests, a_busy_heap_keeps_its_capacity_and_a_pause_returns_only_a_little);
     tcase_add_test(tests, pages_make_up_a_shortage_only_when_no_target_is_left);
+    tcase_add_test(tests, pages_behind_a_large_object_stay_while_it_is_young_and_there_is_room);
     tcase_add_test(tests, eden_is_not_given_back_after_every_frame);
     tcase_add_test(tests, a_region_is_reopened_while_it_is_cheap_to_trace_again);
     tcase_add_test(tests, a_few_holes_do_not_keep_a_full_heap_going);
