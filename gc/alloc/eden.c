@@ -11,6 +11,8 @@ enum {
     PREFETCH_BYTES = 2048 /* later pieces are on their way to the cache meanwhile */
 };
 
+#define STRANDED_WEIGHT 0.03 /* of one region in the average, as single ones vary widely */
+
 void vlhgc_eden_init(struct eden *eden, struct space *space, struct remset *remset) {
     *eden = (struct eden){.space = space, .remset = remset};
     vlhgc_eden_close(eden);
@@ -119,6 +121,10 @@ char *vlhgc_eden_refill(struct allocator *allocator, size_t bytes) {
         enter_next_hole(allocator);
         return allocator->start;
     }
+    region_id fullest = open[first] == NO_REGION ? open[!first] : open[first];
+    if (fullest != NO_REGION)
+        blend(&allocator->eden->stranded_share, ratio(room_in(space, fullest), space->region_bytes),
+              STRANDED_WEIGHT);
     return NULL;
 }
 

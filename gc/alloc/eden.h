@@ -29,6 +29,9 @@ struct eden {
     struct remset *remset;
     region_id open[MAX_CONTEXTS][OPEN_REGIONS]; /* or NO_REGION */
 
+    /* Lately: the share of a region that was left because the next object did not fit. */
+    double stranded_share;
+
     /* holes.h */
     region_id tried[MAX_CONTEXTS][REUSES]; /* the regions below these have been */
     uint64_t lent_bytes;                   /* since the last collection */

@@ -175,7 +175,9 @@ void vlhgc_give_back_after_partial(vlhgc_heap *heap);
  */
 void vlhgc_give_back_excess(vlhgc_heap *heap);
 
-/* Returns the free pages of any old regions, until so many bytes are free under the limit. */
+/* Each returns the free pages of old regions: those that nothing is likely to fill; and any, until
+ * so many bytes are free under the limit. */
+void vlhgc_give_back_stranded(vlhgc_heap *heap);
 void vlhgc_give_back_pages(vlhgc_heap *heap, uint64_t wanted_free_bytes);
 
 /* Gives back all that holds no object, but for so many spare bytes. It stops after about `work`
@@ -202,6 +204,9 @@ void vlhgc_steering_resize(vlhgc_heap *heap);
 
 /* The same straight after a collection, when the threads also get a new quota of cards. */
 void vlhgc_steering_restart(vlhgc_heap *heap);
+
+/* The program asks for a large object. It needs only the lock. */
+void vlhgc_steering_large_request(vlhgc_heap *heap, uint64_t bytes);
 
 /* Takes the census, before a trace can free any outside memory. */
 void vlhgc_steering_before_trace(vlhgc_heap *heap);

@@ -7,31 +7,46 @@
 
 /* Nothing can be put behind a large object. A pinned region cannot be emptied, but one that this
  * pause has collected may be eden again in a moment. */
-static bool has_unwanted_pages(const vlhgc_heap *heap, region_id r) {
+static bool has_unwanted_pages(const vlhgc_heap *heap, region_id r, bool urgent) {
     const struct space *space = &heap->space;
     const struct region *region = region_at(space, r);
     if (region->large)
-        return vlhgc_tail_is_worth_returning(outlook_of(heap),
-                                             space->allocated_bytes - region->taken_at);
+        return urgent ||
+               vlhgc_has_lasted(outlook_of(heap), space->allocated_bytes - region->taken_at);
     return bit_test(space->indexes[INDEX_PINNED], r) &&
            region->examined_at != space->allocated_bytes;
+}
+
+/* Returns the work that is left. */
+static uint64_t return_unwanted(vlhgc_heap *heap, bool urgent, uint64_t work) {
+    struct space *space = &heap->space;
+    uint64_t returned_before = space->returned_bytes;
+    uint64_t stranded = urgent ? outlook_of(heap)->census.stranded_hole_bytes : 0;
+    EACH_INDEXED (space, INDEX_FREE_PAGES, r) {
+        if (!work)
+            break;
+        const struct region *region = region_at(space, r);
+        if (!has_unwanted_pages(heap, r, urgent) && (region->large || !stranded))
+            continue;
+        stranded = excess(stranded, resident_hole_bytes(space, region));
+        work = excess(work, vlhgc_pages_return(space, r));
+    }
+    if (space->returned_bytes != returned_before)
+        vlhgc_steering_resize(heap);
+    return work;
 }
 
 void vlhgc_give_back_after_partial(vlhgc_heap *heap) {
     struct space *space = &heap->space;
     const struct outlook *outlook = outlook_of(heap);
-    uint64_t returned_before = space->returned_bytes, work = vlhgc_returned_in_a_pause(outlook);
-    uint64_t goal = returned_before + vlhgc_shortage_to_return(outlook);
-    EACH_INDEXED (space, INDEX_FREE_PAGES, r) {
-        if (!work)
-            break;
-        if (space->returned_bytes < goal || has_unwanted_pages(heap, r))
-            work = excess(work, vlhgc_pages_return(space, r));
-    }
-    if (space->returned_bytes != returned_before)
-        vlhgc_steering_resize(heap);
+    uint64_t work =
+        return_unwanted(heap, vlhgc_much_is_stranded(outlook), vlhgc_returned_in_a_pause(outlook));
     vlhgc_pages_trim(space,
                      max_of(vlhgc_bytes_to_keep(outlook), excess(committed_bytes(space), work)));
+}
+
+void vlhgc_give_back_stranded(vlhgc_heap *heap) {
+    return_unwanted(heap, true, UNLIMITED);
 }
 
 void vlhgc_give_back_excess(vlhgc_heap *heap) {

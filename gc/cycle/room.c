@@ -56,30 +56,57 @@ char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow) {
 
 /* ---- In a full heap ---- */
 
-/* Free pages in old regions are room too, once they have gone back to the system. */
-static char *find_room_in_any_page(struct mutator *mutator, size_t bytes) {
+static char *find_stranded_room(struct mutator *mutator, size_t bytes) {
     char *start = vlhgc_find_room(mutator, bytes, true);
     if (start)
         return start;
-    vlhgc_give_back_pages(mutator->heap, bytes +
-                                             outlook_of(mutator->heap)->sizes.young_floor_bytes +
-                                             mutator->heap->space.region_bytes);
+    vlhgc_give_back_stranded(mutator->heap);
     return vlhgc_find_room(mutator, bytes, true);
 }
 
-/* Ever longer pauses follow, until the object fits: the rest of a mark; the targets that fit a
- * pause, and then all; a global collection, and then the last resort. */
-char *vlhgc_make_room(struct mutator *mutator, size_t bytes) {
+/* Any free page in an old region is room, once it has gone back to the system. */
+static char *find_room_in_any_page(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
-    char *start = find_room_in_any_page(mutator, bytes);
+    char *start = vlhgc_find_room(mutator, bytes, true);
+    if (start)
+        return start;
+    vlhgc_give_back_pages(heap, bytes + heap->space.region_bytes +
+                                    outlook_of(heap)->sizes.young_floor_bytes);
+    return vlhgc_find_room(mutator, bytes, true);
+}
+
+/* Finishes a mark that is running. Then it takes the targets that fit a pause, and then all. */
+static char *defragment_for(struct mutator *mutator, size_t bytes) {
+    vlhgc_heap *heap = mutator->heap;
+    char *start = find_stranded_room(mutator, bytes);
     if (!start && heap->mark.state == MARK_CLOSING) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
-        start = find_room_in_any_page(mutator, bytes);
+        start = find_stranded_room(mutator, bytes);
     }
     for (int attempt = 0; !start && heap->space.target_count && attempt < 2; attempt++) {
         vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
-        start = find_room_in_any_page(mutator, bytes);
+        start = find_stranded_room(mutator, bytes);
     }
+    return start ? start : find_room_in_any_page(mutator, bytes);
+}
+
+/* A large request may have come as a surprise, in a heap with plenty of room in holes and garbage.
+ * A mark that knows of it picks targets to match, and only those have to move. */
+static char *mark_for(struct mutator *mutator, size_t bytes) {
+    vlhgc_heap *heap = mutator->heap;
+    while (heap->mark.state != MARK_IDLE)
+        vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
+    vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
+    vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, false);
+    return defragment_for(mutator, bytes);
+}
+
+/* Ever longer pauses follow, until the object fits. */
+char *vlhgc_make_room(struct mutator *mutator, size_t bytes) {
+    vlhgc_heap *heap = mutator->heap;
+    char *start = defragment_for(mutator, bytes);
+    if (!start && bytes > heap->space.region_bytes)
+        start = mark_for(mutator, bytes);
     for (int attempt = 0; !start && attempt < 2; attempt++) {
         vlhgc_global_collection(heap, VLHGC_CAUSE_HEAP_FULL, attempt > 0);
         vlhgc_reuse_allow_lending(&heap->eden);

@@ -43,6 +43,8 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     if (bytes > heap->options.heap_limit)
         return NULL;
     vlhgc_eden_leave(&mutator->allocator);
+    if (is_large(&heap->space, bytes))
+        vlhgc_steering_large_request(heap, bytes);
 
     /* First the debt to a running mark, unless a partial collection is about to see to that. */
     struct increment owed = vlhgc_mark_increment_owed(heap);

@@ -42,6 +42,13 @@ static uint64_t usable_hole_bytes(const vlhgc_heap *heap) {
     return bytes;
 }
 
+/* What the program's objects leave over in eden's regions, they will leave in old ones too. */
+static uint64_t stranded_hole_bytes(const vlhgc_heap *heap) {
+    const struct space *space = &heap->space;
+    uint64_t bytes = (space->regions_in_use - space->eden_regions) * space->region_bytes;
+    return excess(scaled(bytes, heap->eden.stranded_share), space->returned_bytes);
+}
+
 static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
     const struct space *space = &heap->space;
     uint64_t eden_bytes = 0;
@@ -52,7 +59,8 @@ static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
         .time_ns = vlhgc_steering_time_ns(heap),
         .old_bytes = space->used_bytes + space->dark_bytes - eden_bytes,
         .held_bytes = excess(held_bytes(space), space->eden_regions * space->region_bytes),
-        .hole_bytes = usable_hole_bytes(heap),
+        .hole_bytes = excess(usable_hole_bytes(heap), stranded_hole_bytes(heap)),
+        .stranded_hole_bytes = stranded_hole_bytes(heap),
         .reopenable_bytes = vlhgc_reopenable_bytes(&heap->eden),
         .denied_bytes = vlhgc_pages_denied_bytes(space),
         .outside_bytes = heap->notes.outside_bytes,
@@ -81,6 +89,10 @@ void vlhgc_steering_resize(vlhgc_heap *heap) {
     vlhgc_card_lists_set_pool(&heap->remset,
                               max_of(outlook->sizes.capacity_bytes, outlook->census.held_bytes));
     vlhgc_references_set_soft_age_limit(&heap->notes, vlhgc_soft_age_limit(outlook));
+}
+
+void vlhgc_steering_large_request(vlhgc_heap *heap, uint64_t bytes) {
+    vlhgc_learn_large_request(&outlook_of(heap)->history, bytes);
 }
 
 void vlhgc_steering_restart(vlhgc_heap *heap) {

@@ -28,7 +28,7 @@ bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *not
     mark->helper.pool = pool;
     mark->recovering = NO_REGION;
     vlhgc_space_add_side_table(mark->space,
-                               (struct side_table){mark->stack, PREPARED_DIVISOR, false});
+                               (struct side_table){mark->stack, PREPARED_DIVISOR, false, 0});
     return extent_holds(&mark->stack_memory, KEPT_STACK_WORDS * sizeof(word));
 }
 

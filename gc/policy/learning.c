@@ -198,14 +198,18 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
     learn_ages(outlook, facts);
     settle_sample_credit(outlook, facts);
     settle_losses(history, vlhgc_gain(outlook, facts->others), facts->young_work);
-    history->peak_live_bytes =
-        scaled(history->peak_live_bytes,
-               exp2(-ratio(allocated, PEAK_HALF_LIFE * outlook->sizes.capacity_bytes)));
+    double kept = exp2(-ratio(allocated, PEAK_HALF_LIFE * outlook->sizes.capacity_bytes));
+    history->peak_live_bytes = scaled(history->peak_live_bytes, kept);
+    history->large_request_bytes = scaled(history->large_request_bytes, kept);
     history->partial_count++;
     history->partials_since_mark++;
     if (history->ready_to_resize)
         history->generosity = vlhgc_decide_generosity(outlook);
     history->ready_to_resize = false;
+}
+
+void vlhgc_learn_large_request(struct history *history, uint64_t bytes) {
+    history->large_request_bytes = max_of(history->large_request_bytes, bytes);
 }
 
 /* ---- Marks ---- */

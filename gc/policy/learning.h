@@ -58,4 +58,7 @@ void vlhgc_learn_from_mark(struct outlook *outlook, uint64_t bytes, uint64_t tra
 /* All that it has cost, with as much of its sweep as is done. */
 void vlhgc_learn_mark_cost(struct history *history, uint64_t ns);
 
+/* The program has asked for a large object. */
+void vlhgc_learn_large_request(struct history *history, uint64_t bytes);
+
 #endif

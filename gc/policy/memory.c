@@ -18,20 +18,18 @@ uint64_t vlhgc_bytes_to_keep(const struct outlook *outlook) {
                   outlook->census.held_bytes + outlook->sizes.reserved_bytes);
 }
 
-/* Emptying a region makes room that needs no faults, and so goes first. */
-uint64_t vlhgc_shortage_to_return(const struct outlook *outlook) {
-    return outlook->census.targets ? 0 : outlook->sizes.shortage_bytes;
-}
-
-/* If the object dies soon, the next to come will fault the pages in again. So they stay until it
- * has lasted, unless room that nothing can fill takes much of the headroom. */
-bool vlhgc_tail_is_worth_returning(const struct outlook *outlook, uint64_t age_bytes) {
+/* What is lost from the headroom makes marks more frequent by as much. */
+bool vlhgc_much_is_stranded(const struct outlook *outlook) {
     enum { HEADROOM_DIVISOR = 4 };
     const struct census *census = &outlook->census;
-    uint64_t capacity = outlook->sizes.capacity_bytes;
-    uint64_t stranded = excess(census->held_bytes, census->old_bytes + census->hole_bytes);
-    return age_bytes > capacity ||
-           stranded > excess(capacity, outlook->history.live_bytes) / HEADROOM_DIVISOR;
+    uint64_t headroom = excess(outlook->sizes.capacity_bytes, outlook->history.live_bytes);
+    return excess(census->held_bytes, census->old_bytes + census->hole_bytes) >
+           headroom / HEADROOM_DIVISOR;
+}
+
+/* If the object dies soon, the next to come will fault the pages in again. */
+bool vlhgc_has_lasted(const struct outlook *outlook, uint64_t age_bytes) {
+    return age_bytes > outlook->sizes.capacity_bytes;
 }
 
 /* A program may offer idle time after every frame or request. The faults then fall in its own time,

@@ -14,11 +14,11 @@ uint64_t vlhgc_returned_in_a_pause(const struct outlook *outlook);
 /* What may stay resident after a partial collection. */
 uint64_t vlhgc_bytes_to_keep(const struct outlook *outlook);
 
-/* How much room is to be made by returning the free pages of ordinary old regions. */
-uint64_t vlhgc_shortage_to_return(const struct outlook *outlook);
-
-/* Whether to return the pages behind a large object, after so much allocation since it was made. */
-bool vlhgc_tail_is_worth_returning(const struct outlook *outlook, uint64_t age_bytes);
+/* Room is stranded behind large objects, and in the ends of regions that medium ones do not fit. It
+ * is all returned once there is much of it. Until then, only large objects that have lasted through
+ * so much allocation return theirs. */
+bool vlhgc_much_is_stranded(const struct outlook *outlook);
+bool vlhgc_has_lasted(const struct outlook *outlook, uint64_t age_bytes);
 
 /* Whether idle time is to empty eden and give it back, so long and so many bytes after the last
  * time. */

@@ -21,8 +21,9 @@ struct census {
     uint64_t old_bytes;  /* used or dark, outside eden */
     uint64_t held_bytes; /* the regions that those lie in, less the pages that they returned */
     uint64_t hole_bytes; /* in those regions, for survivors to fill */
-    uint64_t reopenable_bytes; /* in the holes of pinned ones, for eden to use */
-    uint64_t denied_bytes;     /* of the limit, which the system will not provide */
+    uint64_t stranded_hole_bytes; /* there too, but too small for what the program allocates */
+    uint64_t reopenable_bytes;    /* in the holes of pinned ones, for eden to use */
+    uint64_t denied_bytes;        /* of the limit, which the system will not provide */
     uint64_t outside_bytes;
     size_t targets;
     bool marking;
@@ -76,7 +77,8 @@ struct history {
 
     /* ---- What sizing has come to want ---- */
     uint64_t wanted_eden_bytes;
-    double generosity;    /* the share of the usual headroom that the capacity gets */
+    uint64_t large_request_bytes; /* the largest lately; it fades as the peak does */
+    double generosity;            /* the share of the usual headroom that the capacity gets */
     bool ready_to_resize; /* the live data has been measured since generosity was last settled */
 };
 
@@ -86,6 +88,7 @@ struct sizes {
     int64_t eden_region_change;
     uint64_t reserved_bytes;    /* eden, and room for its survivors */
     uint64_t young_floor_bytes; /* what old data should leave to those two */
+    uint64_t large_room_bytes;  /* of that, what must be free regions, for a large object */
     uint64_t free_tenure_bytes; /* what old data may still grow by */
     uint64_t shortage_bytes;    /* of free regions, which emptying sparse ones would make up */
 };

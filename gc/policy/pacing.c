@@ -28,7 +28,8 @@ static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes
                                       lasting * history->old_growth);
     uint64_t by_outside = until_used_up(excess(outside_goal(history), census->outside_bytes),
                                         history->outside_growth);
-    uint64_t by_regions = until_used_up(excess(heap_bytes, census->held_bytes + young_bytes / 2),
+    uint64_t young_regions = max_of(young_bytes / 2, outlook->sizes.large_room_bytes);
+    uint64_t by_regions = until_used_up(excess(heap_bytes, census->held_bytes + young_regions),
                                         lasting * history->held_growth);
     bool takes_regions = census->held_bytes > history->at_mark_end.held_bytes;
     return min_of(min_of(by_bytes, by_outside), takes_regions ? by_regions : UNLIMITED);

@@ -191,20 +191,35 @@ uint64_t vlhgc_faded_allocation(uint64_t recent_bytes) {
  */
 enum { OVERRUN_EDEN_DIVISOR = 8 };
 
-/* Regions are short if eden lacks them, and the holes of sparse ones could provide twice its need.
- */
+/* No hole takes a large object, and it cannot wait for a mark. So if the heap could not grow by one
+ * like the last, room is kept for that and a few survivors, though never all the headroom. */
+static uint64_t large_room_for(const struct outlook *outlook, uint64_t capacity_bytes) {
+    const double margin = 1.25, most_share = 0.75;
+    uint64_t bytes = excess(scaled(outlook->history.large_request_bytes, margin),
+                            limit_of(outlook) - capacity_bytes);
+    return min_of(bytes, scaled(excess(capacity_bytes, outlook->history.live_bytes), most_share));
+}
+
+/* Regions are short if eden lacks them, and the holes of sparse ones could provide twice its need;
+ * or if a large object would, and they could provide that. */
 static uint64_t shortage_for(const struct outlook *outlook, const struct sizes *sizes,
                              uint64_t free_bytes) {
     uint64_t needed = min_of(outlook->history.wanted_eden_bytes, sizes->young_floor_bytes);
-    bool cramped = free_bytes < needed && free_bytes + outlook->census.hole_bytes > 2 * needed;
-    return cramped ? 2 * needed - free_bytes : 0;
+    uint64_t possible = free_bytes + outlook->census.hole_bytes;
+    uint64_t for_eden = free_bytes < needed && possible > 2 * needed ? 2 * needed : 0;
+    uint64_t for_large = free_bytes < sizes->large_room_bytes && possible > sizes->large_room_bytes
+                             ? sizes->large_room_bytes + needed
+                             : 0;
+    return excess(max_of(for_eden, for_large), free_bytes);
 }
 
 struct sizes vlhgc_decide_sizes(const struct outlook *outlook) {
     const struct options *options = outlook->options;
     const struct census *census = &outlook->census;
     struct sizes sizes = {.capacity_bytes = capacity_for(outlook)};
-    sizes.young_floor_bytes = young_floor_for(&outlook->history, sizes.capacity_bytes);
+    sizes.large_room_bytes = large_room_for(outlook, sizes.capacity_bytes);
+    sizes.young_floor_bytes =
+        max_of(young_floor_for(&outlook->history, sizes.capacity_bytes), sizes.large_room_bytes);
     sizes.free_tenure_bytes =
         excess(sizes.capacity_bytes, census->old_bytes + sizes.young_floor_bytes);
 

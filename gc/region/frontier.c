@@ -53,11 +53,13 @@ static void populate_part(const struct space *space, void *table, size_t divisor
 }
 
 /* The table's owner may be at work on another thread, and commits what it needs by itself. */
-static void commit_and_populate_part(const struct space *space, const struct side_table *table,
+static void commit_and_populate_part(const struct space *space, struct side_table *table,
                                      region_id r) {
-    size_t bytes = (r + 1) * space->region_bytes / table->divisor;
-    if (vlhgc_memory_commit(table->start, round_up(bytes, COMMIT_STEP_BYTES)))
-        populate_part(space, table->start, table->divisor, r);
+    size_t bytes = round_up((r + 1) * space->region_bytes / table->divisor, COMMIT_STEP_BYTES);
+    if (bytes > table->committed && !vlhgc_memory_commit(table->start, bytes))
+        return;
+    table->committed = max_of(table->committed, bytes);
+    populate_part(space, table->start, table->divisor, r);
 }
 
 void vlhgc_frontier_prepare_tables(struct space *space, region_id r) {

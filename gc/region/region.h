@@ -97,8 +97,9 @@ enum region_index {
 /* A table of another folder that grows with the heap; see frontier.h. */
 struct side_table {
     void *start;
-    size_t divisor; /* the heap's bytes for each of its own */
-    bool parallel;  /* each region has its own part, which is all zero while the region is free */
+    size_t divisor;   /* the heap's bytes for each of its own */
+    bool parallel;    /* each region has its own part, which is all zero while the region is free */
+    size_t committed; /* of one that is not, at least */
 };
 enum { MAX_SIDE_TABLES = 4 };
 

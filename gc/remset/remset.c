@@ -30,11 +30,11 @@ void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct s
 bool vlhgc_remset_init(struct remset *remset, struct report *details) {
     struct space *space = remset->space;
     remset->details = details;
-    vlhgc_space_add_side_table(space, (struct side_table){remset->cards, CARD_BYTES, true});
-    vlhgc_space_add_side_table(
-        space, (struct side_table){remset->compressed_cards, BLOCK_BYTES / sizeof(uint32_t), true});
+    vlhgc_space_add_side_table(space, (struct side_table){remset->cards, CARD_BYTES, true, 0});
+    vlhgc_space_add_side_table(space, (struct side_table){remset->compressed_cards,
+                                                          BLOCK_BYTES / sizeof(uint32_t), true, 0});
     vlhgc_space_add_side_table(space,
-                               (struct side_table){remset->buffers, PREPARED_DIVISOR, false});
+                               (struct side_table){remset->buffers, PREPARED_DIVISOR, false, 0});
     return extent_holds(&remset->buffer_memory, sizeof *remset->buffers); /* the empty one, 0 */
 }
 

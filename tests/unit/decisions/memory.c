@@ -14,22 +14,30 @@ START_TEST(a_busy_heap_keeps_its_capacity_and_a_pause_returns_only_a_little) {
 }
 END_TEST
 
-START_TEST(pages_make_up_a_shortage_only_when_no_target_is_left) {
-    ck_assert_uint_eq(vlhgc_shortage_to_return(&outlook), 0);
-    outlook.census.held_bytes = outlook.sizes.capacity_bytes;
-    outlook.census.hole_bytes = outlook.census.held_bytes - LIVE_BYTES;
-    ck_assert_uint_gt(resize().shortage_bytes, 0);
-    ck_assert_uint_eq(vlhgc_shortage_to_return(&outlook), outlook.sizes.shortage_bytes);
-    outlook.census.targets = 1;
-    ck_assert_uint_eq(vlhgc_shortage_to_return(&outlook), 0);
+START_TEST(stranded_pages_stay_while_they_are_few_and_young) {
+    ck_assert(!vlhgc_has_lasted(&outlook, MIB));
+    ck_assert(vlhgc_has_lasted(&outlook, 10 * outlook.sizes.capacity_bytes));
+    ck_assert(!vlhgc_much_is_stranded(&outlook));
+    outlook.census.held_bytes += LIVE_BYTES / 2;
+    ck_assert(vlhgc_much_is_stranded(&outlook));
+    outlook.census.hole_bytes = LIVE_BYTES / 2;
+    ck_assert(!vlhgc_much_is_stranded(&outlook));
 }
 END_TEST
 
-START_TEST(pages_behind_a_large_object_stay_while_it_is_young_and_there_is_room) {
-    ck_assert(!vlhgc_tail_is_worth_returning(&outlook, MIB));
-    ck_assert(vlhgc_tail_is_worth_returning(&outlook, 10 * outlook.sizes.capacity_bytes));
-    outlook.census.held_bytes += LIVE_BYTES / 2;
-    ck_assert(vlhgc_tail_is_worth_returning(&outlook, MIB));
+START_TEST(room_is_kept_for_the_next_large_request) {
+    const uint64_t request = LIVE_BYTES / 2;
+    options.heap_limit = outlook.sizes.capacity_bytes;
+    outlook.census.held_bytes = outlook.sizes.capacity_bytes - request / 2;
+    outlook.census.hole_bytes = outlook.census.held_bytes - LIVE_BYTES;
+    ck_assert_uint_eq(resize().shortage_bytes, 0);
+    vlhgc_learn_large_request(&outlook.history, request);
+    ck_assert_uint_ge(resize().shortage_bytes, request / 2);
+    ck_assert_uint_ge(outlook.sizes.young_floor_bytes, request);
+
+    vlhgc_learn_large_request(&outlook.history, LIMIT_BYTES);
+    outlook.census.old_bytes = LIVE_BYTES;
+    ck_assert_uint_gt(resize().free_tenure_bytes, 0);
 }
 END_TEST
 
@@ -64,8 +72,8 @@ END_TEST
 void add_memory_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "memory");
     tcase_add_test(tests, a_busy_heap_keeps_its_capacity_and_a_pause_returns_only_a_little);
-    tcase_add_test(tests, pages_make_up_a_shortage_only_when_no_target_is_left);
-    tcase_add_test(tests, pages_behind_a_large_object_stay_while_it_is_young_and_there_is_room);
+    tcase_add_test(tests, stranded_pages_stay_while_they_are_few_and_young);
+    tcase_add_test(tests, room_is_kept_for_the_next_large_request);
     tcase_add_test(tests, eden_is_not_given_back_after_every_frame);
     tcase_add_test(tests, a_region_is_reopened_while_it_is_cheap_to_trace_again);
     tcase_add_test(tests, a_few_holes_do_not_keep_a_full_heap_going);
