@@ -42,11 +42,15 @@ libvlhgc_la_SOURCES += \
 	gc/cycle/steering.c \
 	gc/debug/detail.c \
 	gc/debug/detail.h \
+	gc/debug/marks.c \
+	gc/debug/marks.h \
 	gc/debug/verify.c \
 	gc/debug/verify.h \
 	gc/heap/heap.c \
 	gc/heap/heap.h \
 	gc/heap/reserve.c \
+	gc/mark/ending.c \
+	gc/mark/ending.h \
 	gc/mark/helper.c \
 	gc/mark/helper.h \
 	gc/mark/mark.c \
@@ -80,6 +84,8 @@ libvlhgc_la_SOURCES += \
 	gc/policy/memory.h \
 	gc/policy/method.c \
 	gc/policy/method.h \
+	gc/policy/note_memory.c \
+	gc/policy/note_memory.h \
 	gc/policy/outlook.h \
 	gc/policy/pacing.c \
 	gc/policy/pacing.h \
@@ -120,9 +126,28 @@ libvlhgc_la_SOURCES += \
 	gc/stats/stats.h \
 	gc/threads/world.c \
 	gc/threads/world.h \
+	gc/weak/due.c \
+	gc/weak/due.h \
+	gc/weak/ephemerons.c \
+	gc/weak/ephemerons.h \
+	gc/weak/fates.c \
+	gc/weak/fates.h \
+	gc/weak/interned.c \
+	gc/weak/interned.h \
+	gc/weak/kinds.h \
 	gc/weak/notes.c \
 	gc/weak/notes.h \
+	gc/weak/queue.c \
+	gc/weak/queue.h \
 	gc/weak/records.c \
 	gc/weak/records.h \
 	gc/weak/references.c \
-	gc/weak/references.h
+	gc/weak/references.h \
+	gc/weak/shelves.c \
+	gc/weak/shelves.h \
+	gc/weak/store.c \
+	gc/weak/store.h \
+	gc/weak/tables.c \
+	gc/weak/tables.h \
+	gc/weak/verdict.c \
+	gc/weak/verdict.h

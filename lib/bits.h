@@ -56,7 +56,7 @@ static inline bool bit_claim(uint64_t *bits, size_t index, bool shared) {
     uint64_t *home = &bits[index / 64];
     for (uint64_t seen = load_word(home); !(seen & bit_mask(index));) {
         if (!shared) {
-            *home = seen | bit_mask(index);
+            store_word(home, seen | bit_mask(index));
             return true;
         }
         uint64_t found = compare_and_swap(home, seen, seen | bit_mask(index));

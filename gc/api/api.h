@@ -33,6 +33,14 @@ static inline vlhgc_heap *heap_of(const vlhgc_mutator *m) {
     return mutator_of(m)->heap;
 }
 
+static inline struct notes *notes_of(const vlhgc_mutator *m) {
+    return &heap_of(m)->notes;
+}
+
+static inline struct note_taker *taker_of(const vlhgc_mutator *m) {
+    return &mutator_of(m)->note_taker;
+}
+
 /* The object that a parameter named `object` stands for; NULL if it is outside the heap. */
 static inline word *object_in(const vlhgc_heap *heap, const void *object) {
     word *address = plain_address(object);

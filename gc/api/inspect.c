@@ -5,6 +5,7 @@
 #include "gc/api/api.h"
 #include "gc/debug/verify.h"
 #include "gc/region/objects.h"
+#include "gc/weak/verdict.h"
 
 const char *vlhgc_type_name(vlhgc_heap *heap, unsigned type_id) {
     LOCKED_HEAP(held, heap);
@@ -24,7 +25,7 @@ size_t vlhgc_region_of(const vlhgc_heap *heap, const void *object) {
 static void visit_objects(const vlhgc_heap *heap, vlhgc_object_fn *visit, void *data) {
     EACH_REGION (&heap->space, r)
         EACH_OBJECT (&heap->space, r, object)
-            if (!visit(object, data))
+            if (!is_dead(&heap->notes, object) && !visit(object, data))
                 return;
 }
 

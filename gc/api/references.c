@@ -1,13 +1,34 @@
-/* References, their queues, ephemerons and finalizers. weak/references.c decides their fate. */
+/* References, their queues, ephemerons and finalizers. weak/fates.h decides what becomes of them.
+ *
+ * A mark that is ending leaves entries that name condemned objects; weak/verdict.h has the rules
+ * for reading those. */
 #include "gc/api/api.h"
+#include "gc/mark/ending.h"
+#include "gc/weak/due.h"
+#include "gc/weak/queue.h"
 
 static word *new_built_in(vlhgc_mutator *m, unsigned type, size_t words) {
     return vlhgc_allocate_(m, vlhgc_typed_header_(type, words * WORD_BYTES));
 }
 
+static word *referent_of(const vlhgc_mutator *m, word value) {
+    return referent(&heap_of(m)->space.geometry, value);
+}
+
+/* The program has got hold of an object that may be condemned, and wants to hear of its death. That
+ * must not be the one that the mark is about to announce. */
+static void acquit(vlhgc_mutator *m, word *object) {
+    if (LIKELY(!object || !is_condemned(notes_of(m), object)))
+        return;
+    LOCKED_HEAP(heap, heap_of(m));
+    vlhgc_mark_acquit(&heap->mark, object);
+}
+
+/* ---- Queues ---- */
+
 vlhgc_queue *vlhgc_queue_new(vlhgc_heap *heap) {
     LOCKED_HEAP(held, heap);
-    return vlhgc_table_new(&heap->notes, sizeof(vlhgc_queue));
+    return vlhgc_table_new(&heap->notes, NOTE_QUEUED, sizeof(vlhgc_queue));
 }
 
 void vlhgc_queue_free(vlhgc_heap *heap, vlhgc_queue *queue) {
@@ -17,38 +38,47 @@ void vlhgc_queue_free(vlhgc_heap *heap, vlhgc_queue *queue) {
 }
 
 void *vlhgc_queue_take(vlhgc_mutator *m, vlhgc_queue *queue) {
-    LOCKED_HEAP(heap, heap_of(m));
-    return vlhgc_record_take_queued(&heap->notes, queue);
+    return vlhgc_record_take_queued(notes_of(m), taker_of(m), queue);
 }
+
+/* ---- References ---- */
 
 void *vlhgc_reference_new(vlhgc_mutator *m, vlhgc_strength strength, void *value,
                           vlhgc_queue *queue) {
-    VLHGC_ROOTS(m, &value);
-    word *reference = (unsigned)strength > VLHGC_PHANTOM
-                          ? NULL
-                          : new_built_in(m, VLHGC_SOFT_TYPE_ID + strength, REFERENCE_WORDS);
-    LOCKED_HEAP(heap, heap_of(m));
-    if (!reference ||
-        !vlhgc_note_add(&heap->notes, reference, NOTE_REFERENCE, queue ? &queue->table : NULL))
+    if ((unsigned)strength > VLHGC_PHANTOM)
         return NULL;
+    VLHGC_ROOTS(m, &value);
+    word *reference = new_built_in(m, VLHGC_SOFT_TYPE_ID + strength, REFERENCE_WORDS);
+    if (!reference || !value)
+        return reference;
+    if (!vlhgc_record_reference(notes_of(m), taker_of(m), reference, queue))
+        return NULL;
+    acquit(m, referent_of(m, (word)value));
     reference[REFERENT] = (word)value;
     return reference;
 }
 
+/* The acquire is for the release in vlhgc_record_clear_reference. */
 void *vlhgc_reference_get(vlhgc_mutator *m, void *object) {
     word *reference = plain_address(object);
-    (void)m;
-    if (type_id(reference) == VLHGC_SOFT_TYPE_ID)
+    if (type_id(reference) == VLHGC_PHANTOM_TYPE_ID)
+        return NULL;
+    word value = load_acquire(&reference[REFERENT]);
+    const word *target = referent_of(m, value);
+    if (UNLIKELY(target && is_condemned(notes_of(m), target))) {
+        vlhgc_record_clear_reference(notes_of(m), taker_of(m), reference, true);
+        return NULL;
+    }
+    if (type_id(reference) == VLHGC_SOFT_TYPE_ID && load_word(&reference[SOFT_AGE])) {
         store_word(&reference[SOFT_AGE], 0);
-    return type_id(reference) == VLHGC_PHANTOM_TYPE_ID ? NULL
-                                                       : (void *)load_word(&reference[REFERENT]);
+        if (target)
+            tell_mark_of_hold(notes_of(m), reference, target);
+    }
+    return (void *)value;
 }
 
 void vlhgc_reference_clear(vlhgc_mutator *m, void *object) {
-    LOCKED_HEAP(heap, heap_of(m));
-    word *reference = object_in(heap, object);
-    store_word(&reference[REFERENT], 0);
-    vlhgc_note_remove(&heap->notes, vlhgc_note_find(&heap->notes, reference, NOTE_REFERENCE, NULL));
+    vlhgc_record_clear_reference(notes_of(m), taker_of(m), object_in(heap_of(m), object), false);
 }
 
 /* ---- Ephemerons ---- */
@@ -58,8 +88,8 @@ void *vlhgc_ephemeron_new(vlhgc_mutator *m, void *key, void *value) {
     word *ephemeron = new_built_in(m, VLHGC_EPHEMERON_TYPE_ID, EPHEMERON_WORDS);
     if (!ephemeron || !key)
         return ephemeron;
-    LOCKED_HEAP(heap, heap_of(m));
-    if (!vlhgc_note_add(&heap->notes, ephemeron, NOTE_EPHEMERON, NULL))
+    if (!vlhgc_record_write(notes_of(m), taker_of(m),
+                            (struct note){ephemeron, NOTE_EPHEMERON, 0, true}))
         return NULL;
     ephemeron[KEY] = (word)key;
     ephemeron[VALUE] = (word)value;
@@ -67,13 +97,12 @@ void *vlhgc_ephemeron_new(vlhgc_mutator *m, void *key, void *value) {
 }
 
 void *vlhgc_ephemeron_key(vlhgc_mutator *m, void *object) {
-    (void)m;
-    return (void *)load_word(&plain_address(object)[KEY]);
+    return (void *)living_key(notes_of(m), plain_address(object));
 }
 
 void *vlhgc_ephemeron_value(vlhgc_mutator *m, void *object) {
-    (void)m;
-    return (void *)load_word(&plain_address(object)[VALUE]);
+    const word *ephemeron = plain_address(object);
+    return living_key(notes_of(m), ephemeron) ? (void *)load_word(&ephemeron[VALUE]) : NULL;
 }
 
 void vlhgc_ephemeron_set(vlhgc_mutator *m, void *object, void *value) {
@@ -85,29 +114,44 @@ void vlhgc_ephemeron_set(vlhgc_mutator *m, void *object, void *value) {
 
 bool vlhgc_set_finalizer(vlhgc_mutator *m, void *object, vlhgc_finalizer_fn *finalizer,
                          void *data) {
-    LOCKED_HEAP(heap, heap_of(m));
-    word *address = object_in(heap, object);
-    return !address || vlhgc_record_finalizer(&heap->notes, address, finalizer, data);
+    word *address = object_in(heap_of(m), object);
+    if (finalizer)
+        acquit(m, address);
+    return !address || vlhgc_record_finalizer(notes_of(m), taker_of(m), address, finalizer, data);
 }
 
-static bool take_due(vlhgc_heap *heap, struct due_call *call) {
-    LOCKED_HEAP(held, heap);
-    return vlhgc_record_take_due(&heap->notes, call);
+/* False if none is due. */
+static bool run_one(vlhgc_mutator *m) {
+    struct due_call call;
+    if (!vlhgc_due_take(notes_of(m), taker_of(m), &call))
+        return false;
+    if (call.finalizer)
+        call.finalizer(m, call.object, call.data);
+    else
+        call.release(call.data);
+    return true;
 }
 
-size_t vlhgc_run_finalizers(vlhgc_mutator *m) {
+static size_t run_due(vlhgc_mutator *m, size_t most, bool polls) {
     struct mutator *mutator = mutator_of(m);
     size_t count = 0;
     if (mutator->finalizing)
         return 0;
     mutator->finalizing = true;
-    for (struct due_call call; take_due(mutator->heap, &call);) {
-        if (call.finalizer)
-            call.finalizer(m, call.object, call.data);
-        else if (call.release)
-            call.release(call.data);
-        count += call.finalizer || call.release;
+    for (; count < most; count++) {
+        if (polls)
+            vlhgc_poll(m);
+        if (!run_one(m))
+            break;
     }
     mutator->finalizing = false;
     return count;
+}
+
+size_t vlhgc_run_finalizers(vlhgc_mutator *m) {
+    return run_due(m, SIZE_MAX, false);
+}
+
+size_t vlhgc_run_some_finalizers(vlhgc_mutator *m, size_t most) {
+    return run_due(m, most, true);
 }

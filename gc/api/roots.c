@@ -28,13 +28,13 @@ void vlhgc_root_remove(vlhgc_heap *heap, vlhgc_root *root) {
 bool vlhgc_pin(vlhgc_mutator *m, void *object) {
     LOCKED_HEAP(heap, heap_of(m));
     word *address = object_in(heap, object);
-    return !address || vlhgc_record_pin(&heap->notes, address);
+    return !address || vlhgc_record_pin(&heap->notes, taker_of(m), address);
 }
 
 bool vlhgc_unpin(vlhgc_mutator *m, void *object) {
     LOCKED_HEAP(heap, heap_of(m));
     word *address = object_in(heap, object);
-    if (!address || vlhgc_record_unpin(&heap->notes, address))
+    if (!address || vlhgc_record_unpin(&heap->notes, taker_of(m), address))
         return true;
     if (heap->options.verify)
         vlhgc_fault("the '%s' at %p is not pinned: vlhgc_unpin was called once too often.",

@@ -13,15 +13,24 @@ bool vlhgc_idle(vlhgc_mutator *m, uint64_t microseconds) {
     return vlhgc_schedule_idle(mutator_of(m), scaled(microseconds, 1000));
 }
 
+/* The scheduler needs the heap's lock. So a thread asks it only after declaring so much, which is
+ * little beside any eden. */
+#define UNSCHEDULED_OUTSIDE_BYTES (64 * KIB)
+
 bool vlhgc_set_outside_bytes(vlhgc_mutator *m, void *object, size_t bytes) {
-    LOCKED_HEAP(heap, heap_of(m));
-    word *address = object_in(heap, object);
+    struct mutator *mutator = mutator_of(m);
+    word *address = object_in(heap_of(m), object);
     if (!address)
         return true;
-    if (!vlhgc_record_outside_bytes(&heap->notes, address, bytes))
+    if (!vlhgc_record_outside_bytes(notes_of(m), taker_of(m), address, bytes))
         return false;
+    mutator->unscheduled_outside_bytes += min_of(bytes, UNSCHEDULED_OUTSIDE_BYTES);
+    if (mutator->unscheduled_outside_bytes < UNSCHEDULED_OUTSIDE_BYTES)
+        return true;
+    mutator->unscheduled_outside_bytes = 0;
+    LOCKED_HEAP(heap, heap_of(m));
     if (vlhgc_schedule_outside_is_due(heap))
-        check_in_soon(mutator_of(m));
+        check_in_soon(mutator);
     return true;
 }
 

@@ -48,6 +48,7 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
 
 void vlhgc_mutator_free(struct mutator *mutator) {
     barrier_count(&mutator->barrier, &mutator->heap->remset);
+    vlhgc_note_taker_leave(&mutator->heap->notes, &mutator->note_taker);
     vlhgc_world_leave(mutator);
     vlhgc_attachment_end(mutator);
     free(mutator);

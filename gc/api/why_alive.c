@@ -4,6 +4,7 @@
 
 #include "gc/api/api.h"
 #include "gc/region/objects.h"
+#include "gc/weak/verdict.h"
 
 enum { WAITING_BUCKETS = 1 << 16 };
 #define NO_STEP SIZE_MAX
@@ -29,7 +30,7 @@ struct search {
 };
 
 static void reach(struct search *search, word *object, word *slot, const char *name) {
-    if (!object || search->failed ||
+    if (!object || search->failed || is_dead(&search->heap->notes, object) ||
         !bit_claim(search->reached, bit_of(&search->heap->space.geometry, object), false))
         return;
     if (search->count == search->capacity) {
@@ -91,16 +92,18 @@ static void spread(struct search *search) {
     search->from = NO_STEP;
 }
 
-/* The caller's own C stack surely holds the object, so that answer comes last. */
-static void search_from_roots(struct search *search) {
+static void reach_held(const struct note *note, void *search) {
     static const char *const holders[] = {
         [NOTE_PIN] = "pin", [NOTE_QUEUED] = "reference queue", [NOTE_DUE] = "finalizer queue"};
+    reach(search, note->object, NULL, holders[note->kind]);
+}
+
+/* The caller's own C stack surely holds the object, so that answer comes last. */
+static void search_from_roots(struct search *search) {
     vlhgc_heap *heap = search->heap;
     vlhgc_roots_visit(&heap->roots, &(vlhgc_visitor){.visit = reach_slot, .data = search});
-    for (region_id r = 0; r < heap->space.region_count; r++) {
-        EACH_HOLDING_NOTE (&heap->notes, r, note)
-            reach(search, note->object, NULL, holders[note->kind]);
-    }
+    for (region_id r = 0; r < heap->space.region_count; r++)
+        vlhgc_notes_each_held(&heap->notes, r, reach_held, search);
     spread(search);
     vlhgc_roots_find_ambiguous(&heap->roots);
     EACH_AMBIGUOUS_OBJECT (&heap->roots, object)

@@ -67,7 +67,9 @@ static void plan(const struct compaction *c) {
     EACH_IN_SET (c->set, member) {
         const struct region *region = region_at(c->space, member->region);
         if (region->large || region->pins ||
-            member->kept_bytes >= (region->inherited ? c->inherited_sparse_bytes : c->sparse_bytes))
+            member->kept_bytes >=
+                (region->inherited ? c->inherited_sparse_bytes : c->sparse_bytes) ||
+            !vlhgc_notes_reserve_for_sliding(c->notes, member->region))
             continue;
         const struct member **to = &destinations[context_of(c->space->options, member->group)];
         *to = *to ? *to : member;
@@ -127,8 +129,8 @@ static void list_root(vlhgc_visitor *visitor, word *slot) {
     }
 }
 
-static word *new_address_of_note(struct note *note, void *space) {
-    return new_address(space, note->object);
+static word *new_address_for_notes(const void *space, word *object) {
+    return new_address(space, object);
 }
 
 static void fix_references(struct compaction *c) {
@@ -136,14 +138,13 @@ static void fix_references(struct compaction *c) {
     if (c->root_list)
         vlhgc_roots_visit(c->roots, &(vlhgc_visitor){.visit = list_root, .data = &roots});
     vlhgc_cards_visit(c->remset, &(vlhgc_visitor){.visit = fix_field, .data = c});
-    struct note *moved = NULL;
     EACH_IN_SET (c->set, member) {
         EACH_OBJECT (c->space, member->region, object)
             fix_object(c, object);
         if (slides(member))
-            vlhgc_notes_sift(c->notes, member->region, new_address_of_note, c->space, &moved, NULL);
+            vlhgc_notes_slide(c->notes, member->region, new_address_for_notes, c->space);
     }
-    vlhgc_notes_file(c->notes, moved);
+    vlhgc_notes_end_moves(c->notes);
     for (const word *entry = c->root_list; entry != roots.end; entry += 2)
         *(word *)entry[0] = entry[1];
 }

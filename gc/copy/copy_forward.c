@@ -10,6 +10,7 @@
 
 #include "gc/copy/worker.h"
 #include "gc/remset/cards.h"
+#include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
 
 /* How far ahead memory is fetched. Each is about what arrives in the time of one miss. */
@@ -45,12 +46,12 @@ ALWAYS_INLINE void keep_in_place(struct worker *w, word *object) {
     __builtin_prefetch(object - 1);
     push(w, (word)object | STAYED);
     if (UNLIKELY(w->announcing) && w->copier->notes->waiting)
-        vlhgc_references_reached(w->copier->notes, object);
+        vlhgc_ephemerons_reached(w->copier->notes, object);
 }
 
 NEVER_INLINE void announce_copy(struct worker *w, word *object, word *copy) {
     if (w->copier->notes->waiting)
-        vlhgc_references_reached(w->copier->notes, object);
+        vlhgc_ephemerons_reached(w->copier->notes, object);
     if (w->marking)
         bit_claim(w->marked, bit_of(&w->g, copy), w->shared);
 }
@@ -169,7 +170,7 @@ static void visit_field(vlhgc_visitor *visitor, word *slot) {
     forward_slowly(w, slot, home_of_slot(w->types, visitor->holder, slot), w->marking);
 }
 
-/* Weak slots are left for weak/references.c. */
+/* Weak slots are left for weak/references.h. */
 NEVER_INLINE void scan_irregular(struct worker *w, word *object) {
     if (type_of(w->types, object)->trace || holds_softly(w->copier->notes, object))
         vlhgc_object_visit(w->types, object, &(vlhgc_visitor){.visit = visit_field, .data = w});
@@ -255,14 +256,25 @@ NEVER_INLINE void scan_traced_on_card(struct worker *w, word *object) {
 }
 
 /* The weak slots of an object outside the set hold their referents for this collection, but not
- * for the global mark. */
+ * for the global mark. Tells whether they do, even so. */
+NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
+    struct notes *notes = w->copier->notes;
+    if (type_id(object) != VLHGC_EPHEMERON_TYPE_ID)
+        return holds_softly(notes, object);
+    word *value = vlhgc_ephemeron_meets_mark(notes, &w->supply, object);
+    if (value)
+        shade(w, value);
+    return false;
+}
+
 ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     word header = object[-1];
     bool shading = w->marking && bit_test(w->marked, bit_of(&w->g, object)), found = false;
     if (UNLIKELY(is_irregular(w->types, header))) {
-        shading = false;
         if (type_of(w->types, object)->trace)
             scan_traced_on_card(w, object);
+        else if (shading)
+            shading = scan_weak_for_mark(w, object);
     }
     struct slots slots = slots_between(slots_of(w->types, object, header), low, low + CARD_WORDS);
     EACH_SLOT (slots, slot)
@@ -319,14 +331,16 @@ static void hold(struct worker *w, word *object) {
     forward_slowly(w, &(word){encoded(&w->g, object)}, NULL, w->marking);
 }
 
+static void hold_noted(const struct note *note, void *w) {
+    hold(w, note->object);
+}
+
 void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
     struct worker *w = copier->workers;
     EACH_AMBIGUOUS_OBJECT (roots, object)
         hold(w, object);
-    EACH_IN_SET (copier->plan->set, member) {
-        EACH_HOLDING_NOTE (copier->notes, member->region, note)
-            hold(w, note->object);
-    }
+    EACH_IN_SET (copier->plan->set, member)
+        vlhgc_notes_each_held(copier->notes, member->region, hold_noted, w);
     vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_root, .data = w});
     copier->findings.root_slots = w->counts.root_slots;
     copier->findings.root_objects = w->counts.copy_objects;
@@ -345,23 +359,23 @@ word *vlhgc_copy_find(const struct space *space, word *object) {
     return object[-1] & (FORWARDED | KEPT) ? settled_address(object, object[-1]) : NULL;
 }
 
-static word *find_survivor(void *tracer, word *object) {
-    return vlhgc_copy_find(((struct copier *)tracer)->space, object);
+static word *find_survivor(void *w, word *object) {
+    return vlhgc_copy_find(((struct worker *)w)->copier->space, object);
 }
 
-static void keep_slot(void *tracer, word *slot, bool in_heap) {
-    forward_slowly(((struct copier *)tracer)->workers, slot, in_heap ? slot : NULL, false);
+static void keep_slot(void *w, word *slot, bool in_heap) {
+    forward(w, slot, in_heap ? slot : NULL, false);
 }
 
-static void drain_alone(void *tracer) {
-    vlhgc_worker_finish_alone(((struct copier *)tracer)->workers);
+static void drain_alone(void *w) {
+    vlhgc_worker_finish_alone(w);
 }
 
-void vlhgc_copy_references(struct copier *copier) {
-    copier->workers->announcing = true;
-    EACH_IN_SET (copier->plan->set, member)
-        vlhgc_references_include(copier->notes, member->region, true);
-    copier->findings.notes = vlhgc_references_process(
-        copier->notes, &(struct liveness){copier, find_survivor, keep_slot, drain_alone},
-        copier->counts);
+static void shade_for_mark(void *w, word *object) {
+    shade(w, object);
+}
+
+struct liveness vlhgc_worker_liveness(struct worker *w) {
+    return (struct liveness){w, find_survivor, keep_slot, drain_alone,
+                             w->marking ? shade_for_mark : NULL};
 }

@@ -9,6 +9,7 @@
 #include "gc/copy/worker.h"
 #include "gc/region/objects.h"
 #include "gc/remset/card_list.h"
+#include "gc/weak/references.h"
 #include "lib/memory.h"
 
 enum {
@@ -16,6 +17,7 @@ enum {
     /* Either takes about as long as it does to wake a helper a few times over. */
     ROUNDS_ALONE = 48,
     CARDS_WORTH_SHARING = 2000,
+    NOTE_CHUNKS_WORTH_SHARING = 2000,
     MOST_TAKEN = 64 /* from the shared stack at once, so that others find some too */
 };
 
@@ -148,6 +150,8 @@ static bool make_grey(struct worker *w, const word *object) {
 
 void vlhgc_worker_flush(struct worker *w) {
     size_t newly_marked = 0;
+    if (verdict_is_final(w->copier->notes))
+        w->shaded.count = 0; /* what is white now is dead, whatever a stale word on a stack says */
     for (size_t i = 0; i < w->shaded.count; i++)
         if (make_grey(w, (word *)w->shaded.items[i]))
             w->shaded.items[newly_marked++] = w->shaded.items[i];
@@ -322,6 +326,7 @@ static void end_worker(struct worker *w) {
     ASSERT(w->depth == 0);
     w->shared = false;
     vlhgc_worker_flush(w);
+    vlhgc_supply_close(&copier->notes->store, &w->supply);
     vlhgc_caches_end(w);
     EACH_IN_SET (copier->plan->set, member) {
         struct tally *tally = &w->tallies[member->region];
@@ -350,6 +355,32 @@ void vlhgc_copy_closure(struct copier *copier) {
     for (unsigned i = 1; i <= copier->helpers; i++)
         end_worker(&copier->workers[i]);
     vlhgc_worker_finish_alone(copier->workers);
+}
+
+/* Nothing is copied any more, so a helper has only its buffers to hand over. */
+static void help_with_notes(void *data, unsigned index) {
+    struct copier *copier = data;
+    struct worker *w = begin_worker(copier, index);
+    struct liveness liveness = vlhgc_worker_liveness(w);
+    vlhgc_references_settle(copier->notes, &liveness, copier->counts);
+    vlhgc_worker_flush(w);
+}
+
+void vlhgc_copy_references(struct copier *copier) {
+    struct worker *w = copier->workers;
+    struct liveness liveness = vlhgc_worker_liveness(w);
+    unsigned helpers = (unsigned)copier->space->options->workers - 1;
+    w->announcing = true;
+    EACH_IN_SET (copier->plan->set, member)
+        vlhgc_references_include(copier->notes, member->region);
+    size_t chunks = vlhgc_references_reach(copier->notes, &liveness, copier->counts);
+    if (helpers && chunks > NOTE_CHUNKS_WORTH_SHARING)
+        w->shared = vlhgc_pool_offer(copier->pool, help_with_notes, copier, helpers);
+    vlhgc_references_settle(copier->notes, &liveness, copier->counts);
+    helpers = w->shared ? vlhgc_pool_withdraw(copier->pool) : 0;
+    w->shared = false;
+    copier->counts->workers = max_of(copier->counts->workers, helpers);
+    copier->findings.notes = vlhgc_references_end(copier->notes);
 }
 
 void vlhgc_copy_end(struct copier *copier) {

@@ -8,6 +8,7 @@
 #include "gc/copy/copy.h"
 #include "gc/object/items.h"
 #include "gc/region/holes.h"
+#include "gc/weak/fates.h"
 
 enum { LOCAL_ITEMS = 4096, BUFFERED_ITEMS = 256 };
 
@@ -60,6 +61,7 @@ struct worker {
 
     size_t depth; /* of `stack` */
     size_t until_sharing;
+    struct supply supply; /* for the notes of ephemerons that wait for the mark */
     word last_remembered;
     const word *last_traced;
     struct {
@@ -96,6 +98,9 @@ static inline void count_kept(struct worker *w, const word *object, word header)
 void vlhgc_worker_drain(struct worker *w);
 void vlhgc_worker_scan_piece(struct worker *w, word piece);
 void vlhgc_worker_scan_cards(struct worker *w, region_id r);
+
+/* How weak/fates.h sees this collection. */
+struct liveness vlhgc_worker_liveness(struct worker *w);
 
 /* ---- cache.c ---- */
 

@@ -112,7 +112,8 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
 /* Asks the policy, checks its answer, adds the targets that are due, and forms the set. */
 void vlhgc_select(vlhgc_heap *heap, struct ageing ageing, struct method method, struct slack slack);
 
-/* While it does: puts a region in the set, unless it is there already. */
+/* While it does: puts a region in the set, unless it is there already, or must wait for the
+ * mark (weak/verdict.h). */
 bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason);
 
 /* ---- collection.c: the steps, in order ---- */
@@ -207,6 +208,10 @@ void vlhgc_steering_restart(vlhgc_heap *heap);
 
 /* The program asks for a large object. It needs only the lock. */
 void vlhgc_steering_large_request(vlhgc_heap *heap, uint64_t bytes);
+
+/* A mark has found the owners of so much outside memory dead. That is not to hide new allocation.
+ */
+void vlhgc_steering_outside_freed(vlhgc_heap *heap, uint64_t bytes);
 
 /* Takes the census, before a trace can free any outside memory. */
 void vlhgc_steering_before_trace(vlhgc_heap *heap);

@@ -1,6 +1,8 @@
 /* The pauses of a global mark: its start, its increments, its end, and the sweep that follows. */
 #include "gc/cycle/collector.h"
 #include "gc/debug/detail.h"
+#include "gc/debug/marks.h"
+#include "gc/mark/ending.h"
 #include "gc/mark/helper.h"
 #include "lib/clock.h"
 
@@ -10,13 +12,13 @@ static void start(vlhgc_heap *heap) {
     struct pacer *pacer = &heap->collector->pacer;
     *pacer = (struct pacer){
         .started_at_bytes = vlhgc_steering_clock(heap),
-        .outside_bytes_at_start = heap->notes.outside_bytes,
+        .outside_bytes_at_start = declared_outside_bytes(&heap->notes),
         .allowance_bytes = vlhgc_mark_allowance(outlook_of(heap), may_use_helpers(&heap->options)),
         .expected_bytes = heap->space.used_bytes};
     vlhgc_stats_mark_started(&heap->stats, pacer->expected_bytes);
     vlhgc_defragment_prepare(heap);
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_ROOTS);
-    vlhgc_mark_start(&heap->mark, &heap->roots);
+    vlhgc_mark_start(&heap->mark, &heap->roots, &heap->stats.copy_forward);
     vlhgc_steering_restart(heap);
 }
 
@@ -69,10 +71,9 @@ static void finish(vlhgc_heap *heap) {
     const struct pacer *pacer = &heap->collector->pacer;
     struct mark *mark = &heap->mark;
     struct mark_facts facts = {
-        .unjudged_outside_bytes = excess(heap->notes.outside_bytes, pacer->outside_bytes_at_start)};
+        .unjudged_outside_bytes =
+            excess(declared_outside_bytes(&heap->notes), pacer->outside_bytes_at_start)};
     vlhgc_steering_before_trace(heap);
-    vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_REFERENCES);
-    vlhgc_mark_settle_references(mark, &heap->stats.copy_forward);
     if (heap->remset.details)
         vlhgc_detail_unmarked(heap);
 
@@ -85,7 +86,7 @@ static void finish(vlhgc_heap *heap) {
     vlhgc_copy_trim_stack(&heap->copier);
 
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_FINISH);
-    vlhgc_learn_from_mark(outlook_of(heap), mark->bytes,
+    vlhgc_learn_from_mark(outlook_of(heap), mark->bytes + mark->note_work,
                           pacer->tracing_ns + mark->helper.tracing_ns);
     vlhgc_steering_after_measuring(heap, facts);
     vlhgc_defragment_pick_targets(heap,
@@ -101,6 +102,13 @@ static void end_sweep(vlhgc_heap *heap) {
 
 /* ---- Increments ---- */
 
+static void enter_phase_of_marking(vlhgc_heap *heap) {
+    vlhgc_phase phase =
+        vlhgc_verdict_has_work(&heap->notes) ? VLHGC_PHASE_REFERENCES : VLHGC_PHASE_TRACE;
+    if (phase != heap->stats.phase)
+        vlhgc_stats_phase(&heap->stats, phase);
+}
+
 /* Works within both limits, and tells whether any work is left. */
 static bool work_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     enum { SWEEP_SPEEDUP = 4 }; /* over marking a region's worth of objects */
@@ -110,22 +118,36 @@ static bool work_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     while (more && bytes) {
         uint64_t slice = is_marking(&heap->mark) ? min_of(bytes, SLICE_BYTES)
                                                  : heap->space.region_bytes / SWEEP_SPEEDUP;
+        if (is_marking(&heap->mark))
+            enter_phase_of_marking(heap);
         more = vlhgc_mark_step(&heap->mark, slice, true);
         bytes = timed && vlhgc_pause_ns(heap) >= ns ? 0 : excess(bytes, slice);
     }
     return more;
 }
 
-static void trace_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
-    bool closing = heap->mark.state == MARK_CLOSING;
-    vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_TRACE);
-    uint64_t start_ns = clock_ns();
-    if (closing)
-        vlhgc_mark_shade_held(&heap->mark);
+static bool mark_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
+    struct pacer *pacer = &heap->collector->pacer;
+    uint64_t start_ns = clock_ns(), outside_bytes = declared_outside_bytes(&heap->notes);
     bool more = work_in_pause(heap, bytes, ns);
-    heap->collector->pacer.tracing_ns += clock_ns() - start_ns;
-    if (closing && !more)
-        finish(heap);
+    uint64_t freed_bytes = outside_bytes - declared_outside_bytes(&heap->notes);
+    pacer->tracing_ns += clock_ns() - start_ns;
+    pacer->outside_bytes_at_start = excess(pacer->outside_bytes_at_start, freed_bytes);
+    vlhgc_steering_outside_freed(heap, freed_bytes);
+    return more;
+}
+
+/* A closing mark goes on from stage to stage, as long as each runs out of work within the limits.
+ */
+static void trace_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
+    while (!mark_in_pause(heap, bytes, ns) && heap->mark.state == MARK_CLOSING) {
+        if (heap->options.verify)
+            vlhgc_verify_marks(heap);
+        if (!vlhgc_mark_next_stage(&heap->mark)) {
+            finish(heap);
+            break;
+        }
+    }
     vlhgc_stats_mark_progressed(&heap->stats);
 }
 
@@ -165,9 +187,10 @@ static struct progress progress_of(const vlhgc_heap *heap) {
     return (struct progress){.allocated_bytes =
                                  excess(vlhgc_steering_clock(heap), pacer->started_at_bytes),
                              .allowance_bytes = pacer->allowance_bytes,
-                             .expected_bytes = pacer->expected_bytes,
-                             .bytes = load_word(&heap->mark.bytes),
-                             .aided = has_helper(heap) && !load_byte(&heap->mark.held_up),
+                             .expected_bytes = pacer->expected_bytes + note_bytes(&heap->notes),
+                             .bytes = load_word(&heap->mark.bytes) + heap->mark.note_work,
+                             .aided = has_helper(heap) && !load_byte(&heap->mark.held_up) &&
+                                      !verdict_is_pending(&heap->notes),
                              .ran_dry = load_byte(&heap->mark.ran_dry)};
 }
 

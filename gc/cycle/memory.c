@@ -41,6 +41,7 @@ void vlhgc_give_back_after_partial(vlhgc_heap *heap) {
     const struct outlook *outlook = outlook_of(heap);
     uint64_t work =
         return_unwanted(heap, vlhgc_much_is_stranded(outlook), vlhgc_returned_in_a_pause(outlook));
+    vlhgc_notes_trim(&heap->notes, false);
     vlhgc_pages_trim(space,
                      max_of(vlhgc_bytes_to_keep(outlook), excess(committed_bytes(space), work)));
 }
@@ -74,6 +75,7 @@ void vlhgc_give_back_pages(vlhgc_heap *heap, uint64_t wanted_free_bytes) {
 /* Between marks, nothing needs the second bitmap or a deep stack. */
 static void give_back_tables(vlhgc_heap *heap) {
     vlhgc_copy_trim_stack(&heap->copier);
+    vlhgc_notes_trim(&heap->notes, true);
     if (heap->mark.state != MARK_IDLE)
         return;
     vlhgc_sweep_discard_marks(&heap->space);

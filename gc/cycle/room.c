@@ -19,7 +19,8 @@ static void prepare_memory(vlhgc_heap *heap) {
 }
 
 static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t bytes) {
-    if (!vlhgc_reuse_may_succeed(&heap->eden, context, way))
+    bool may_be_condemned = way != LENDING && verdict_is_pending(&heap->notes);
+    if (may_be_condemned || !vlhgc_reuse_may_succeed(&heap->eden, context, way))
         return false;
     vlhgc_mark_helper_suspend(&heap->mark);
     bool opened = vlhgc_reuse(&heap->eden, context, way, bytes);

@@ -27,7 +27,8 @@ static void add_candidate(struct candidates *candidates, const vlhgc_heap *heap,
 static bool is_candidate(const vlhgc_heap *heap, region_id r, unsigned nursery_age,
                          bool copy_forward) {
     const struct region *region = region_at(&heap->space, r);
-    if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward))
+    if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward) ||
+        region_is_condemned(&heap->notes, r))
         return false;
     unsigned age = age_of(&heap->options, region->group);
     return age > nursery_age && age < heap->options.max_age;
@@ -91,7 +92,7 @@ static void ask_policy(vlhgc_heap *heap, unsigned nursery_age, bool copy_forward
 
 bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason) {
     struct selector *selector = &heap->collector->selector;
-    if (!bit_claim(selector->chosen, r, false))
+    if (region_is_condemned(&heap->notes, r) || !bit_claim(selector->chosen, r, false))
         return false;
     selector->reasons[r] = (uint8_t)reason;
     return true;
@@ -103,8 +104,10 @@ static struct slack accept_choices(vlhgc_heap *heap, struct slack slack) {
     uint64_t faults = 0;
     for (size_t i = 0; i < selector->selection.choice_count; i++) {
         vlhgc_choice choice = selector->choices[i];
-        if (!vlhgc_eligible(&selector->snapshot, choice.region) ||
-            (unsigned)choice.reason >= VLHGC_WHOLE_HEAP ||
+        bool eligible = vlhgc_eligible(&selector->snapshot, choice.region);
+        if (eligible && region_is_condemned(&heap->notes, choice.region))
+            continue; /* the policy cannot know */
+        if (!eligible || (unsigned)choice.reason >= VLHGC_WHOLE_HEAP ||
             !vlhgc_selection_add(heap, choice.region, choice.reason))
             faults++;
         else if (choice.reason != VLHGC_NURSERY)

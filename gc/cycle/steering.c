@@ -2,6 +2,8 @@
  * and puts the sizes that follow into effect. */
 #include "gc/alloc/holes.h"
 #include "gc/cycle/collector.h"
+#include "gc/policy/note_memory.h"
+#include "gc/policy/sizing.h"
 #include "gc/region/pages.h"
 #include "gc/remset/card_list.h"
 #include "gc/weak/references.h"
@@ -14,7 +16,13 @@ uint64_t vlhgc_steering_new_heap_bytes(const vlhgc_heap *heap) {
 }
 
 uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap) {
-    return excess(heap->notes.outside_bytes, heap->collector->steering.then.outside_bytes);
+    return excess(declared_outside_bytes(&heap->notes),
+                  heap->collector->steering.then.outside_bytes);
+}
+
+void vlhgc_steering_outside_freed(vlhgc_heap *heap, uint64_t bytes) {
+    struct census *then = &heap->collector->steering.then;
+    then->outside_bytes = excess(then->outside_bytes, bytes);
 }
 
 uint64_t vlhgc_steering_clock(const vlhgc_heap *heap) {
@@ -51,7 +59,7 @@ static uint64_t stranded_hole_bytes(const vlhgc_heap *heap) {
 
 static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
     const struct space *space = &heap->space;
-    uint64_t eden_bytes = 0;
+    uint64_t eden_bytes = 0, notes_take = note_bytes(&heap->notes);
     EACH_INDEXED (space, INDEX_EDEN, r)
         eden_bytes += region_at(space, r)->used_bytes;
     outlook_of(heap)->census = (struct census){
@@ -63,9 +71,13 @@ static void take_census(vlhgc_heap *heap, uint64_t clock_bytes) {
         .stranded_hole_bytes = stranded_hole_bytes(heap),
         .reopenable_bytes = vlhgc_reopenable_bytes(&heap->eden),
         .denied_bytes = vlhgc_pages_denied_bytes(space),
-        .outside_bytes = heap->notes.outside_bytes,
+        .outside_bytes = declared_outside_bytes(&heap->notes),
+        .note_bytes = notes_take,
+        .charged_bytes = charge_for_notes(space->options, notes_take),
         .targets = space->target_count,
         .marking = is_marking(&heap->mark)};
+    charge_space(&heap->space, outlook_of(heap)->census.charged_bytes);
+    vlhgc_notes_set_ceiling(&heap->notes, vlhgc_note_ceiling(outlook_of(heap)));
 }
 
 void vlhgc_steering_before_trace(vlhgc_heap *heap) {

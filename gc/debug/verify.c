@@ -138,7 +138,7 @@ static void suspect(vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *
     if (heap->warned_of_address ||
         offset_of(&heap->space.geometry, object) >= heap->space.geometry.bytes ||
         !is_object(heap, object) || is_plainly_a_number(heap, *place) ||
-        vlhgc_note_find(&heap->notes, object, NOTE_PIN, NULL))
+        vlhgc_notes_is_pinned(&heap->notes, object))
         return;
     heap->warned_of_address = true;
     (void)fprintf(stderr,
@@ -213,17 +213,6 @@ static void check_holes(struct space *space, region_id r) {
            region->used_bytes + region->dark_bytes + hole_bytes == span_bytes(space, r));
 }
 
-static void check_notes(vlhgc_heap *heap, region_id r) {
-    size_t count = 0, pins = 0;
-    EACH_NOTE (&heap->notes.regions[r], note) {
-        ASSERT(region_of(&heap->space.geometry, note->object) == r &&
-               is_object(heap, note->object));
-        count++;
-        pins += note->kind == NOTE_PIN;
-    }
-    ASSERT(count == heap->notes.regions[r].count && pins == region_at(&heap->space, r)->pins);
-}
-
 /* The space keeps its totals as regions change, so they must agree with a count. */
 static void check_regions(vlhgc_heap *heap) {
     struct space *space = &heap->space;
@@ -233,7 +222,7 @@ static void check_regions(vlhgc_heap *heap) {
         ASSERT(region->state == REGION_EDEN || region->state == REGION_OLD);
         check_headers(heap, r);
         check_holes(space, r);
-        check_notes(heap, r);
+        vlhgc_notes_check(&heap->notes, r);
         used += region->used_bytes;
         dark += region->dark_bytes;
         refillable += region->refillable_bytes;

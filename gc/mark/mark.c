@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "gc/mark/ending.h"
+#include "gc/mark/helper.h"
 #include "gc/object/items.h"
 #include "gc/region/frontier.h"
 #include "gc/region/objects.h"
@@ -39,12 +41,14 @@ static void move(struct mark *mark, enum mark_state from, enum mark_state to) {
     mark->state = to;
 }
 
-void vlhgc_mark_start(struct mark *mark, struct roots *roots) {
+void vlhgc_mark_start(struct mark *mark, struct roots *roots, vlhgc_copy_forward_stats *counts) {
     struct space *space = mark->space;
     ASSERT(!space->eden_regions && !has_grey(mark));
     move(mark, MARK_IDLE, MARK_TRACING);
     mark->objects = mark->bytes = mark->helper.spent_ns = mark->helper.tracing_ns = 0;
     mark->ran_dry = mark->held_up = false;
+    mark->counts = counts;
+    mark->note_work = 0;
     for (region_id r = 0; r < space->region_count; r++) {
         const struct region *region = region_at(space, r);
         mark->regions[r] = (struct marked_region){.judged = has_objects(region),
@@ -53,7 +57,8 @@ void vlhgc_mark_start(struct mark *mark, struct roots *roots) {
     }
     vlhgc_regions_set_marking(space, true);
     vlhgc_mark_shade_roots(mark, roots);
-    vlhgc_mark_shade_held(mark);
+    vlhgc_verdict_start(mark->notes);
+    vlhgc_mark_work_on_notes(mark, SLICE_BYTES); /* a few pins may be what holds the heap */
 }
 
 void vlhgc_mark_after_partial(struct mark *mark) {
@@ -82,8 +87,9 @@ static void conclude_region(struct mark *mark, region_id r) {
 }
 
 void vlhgc_mark_finish(struct mark *mark) {
-    ASSERT(!has_grey(mark));
+    ASSERT(!has_grey(mark) && mark->notes->verdict.stage == STAGE_SETTLED);
     move(mark, MARK_CLOSING, MARK_SWEEPING);
+    vlhgc_mark_leave_notes(mark);
     mark->ran_dry = false;
     vlhgc_sweep_begin(mark->space);
     EACH_REGION (mark->space, r)
@@ -98,6 +104,10 @@ void vlhgc_mark_end_sweep(struct mark *mark) {
 }
 
 void vlhgc_mark_cancel(struct mark *mark) {
+    if (is_marking(mark)) {
+        vlhgc_mark_honour_verdict(mark);
+        vlhgc_mark_leave_notes(mark);
+    }
     move(mark, mark->state, MARK_IDLE);
     mark->depth = mark->deferred_count = mark->overflowed_regions = 0;
     mark->recovering = NO_REGION;
@@ -105,13 +115,23 @@ void vlhgc_mark_cancel(struct mark *mark) {
     vlhgc_regions_set_marking(mark->space, false);
 }
 
+/* Only a pause works on notes, and does that first. */
+static bool step_of_marking(struct mark *mark, uint64_t bytes, bool in_pause) {
+    if (in_pause && vlhgc_verdict_has_work(mark->notes)) {
+        vlhgc_mark_work_on_notes(mark, bytes);
+        return vlhgc_verdict_has_work(mark->notes) || has_grey(mark);
+    }
+    return mark_may_trace(mark->notes) && vlhgc_mark_trace(mark, bytes, in_pause);
+}
+
 bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause) {
     ASSERT(mark->state != MARK_IDLE);
     bool more =
-        is_marking(mark) ? vlhgc_mark_trace(mark, bytes, in_pause) : vlhgc_sweep_step(mark->space);
-    store_byte(&mark->ran_dry, !more && !has_grey(mark));
+        is_marking(mark) ? step_of_marking(mark, bytes, in_pause) : vlhgc_sweep_step(mark->space);
+    bool left_for_pause = has_grey(mark) || vlhgc_verdict_has_work(mark->notes);
+    store_byte(&mark->ran_dry, !more && !left_for_pause);
     if (!in_pause && !more)
-        store_byte(&mark->held_up, has_grey(mark));
+        store_byte(&mark->held_up, left_for_pause);
     return more;
 }
 

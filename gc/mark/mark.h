@@ -28,6 +28,9 @@
  *       +--------------------------------------------------------------------------------+
  *                                                             every region has been swept
  *
+ * Weak references and finalizers add stages to TRACING, so a mark may have to close more than once;
+ * weak/verdict.h has those.
+ *
  * A global collection cancels it in any state. One thread at a time works on it: the one that has
  * stopped the world, or between pauses a helper (helper.h). */
 #ifndef VLHGC_MARK_MARK_H
@@ -35,7 +38,7 @@
 
 #include "gc/remset/remset.h"
 #include "gc/roots/roots.h"
-#include "gc/weak/notes.h"
+#include "gc/weak/verdict.h"
 
 enum mark_state { MARK_IDLE, MARK_TRACING, MARK_CLOSING, MARK_SWEEPING };
 
@@ -75,6 +78,11 @@ struct mark {
     size_t recovered_bit; /* and how far that has come */
     bool could_not_defer; /* so a helper would only find the same objects again */
 
+    /* ending.h */
+    struct supply supply;             /* for the notes of waiting ephemerons */
+    vlhgc_copy_forward_stats *counts; /* of whichever pause is running */
+    uint64_t note_work;               /* so far, as the bytes that could be read in its time */
+
     uint64_t objects, bytes; /* read so far */
     uint8_t ran_dry;         /* its last step left nothing to do */
     uint8_t held_up;         /* its helper found objects that it had to leave for a pause */
@@ -91,7 +99,8 @@ static inline bool has_left_out(const struct mark *mark) {
 
 /* Whether there are grey objects that a helper could read; and whether there are any at all. */
 static inline bool helper_can_trace(const struct mark *mark) {
-    return mark->depth || (has_left_out(mark) && !mark->could_not_defer);
+    return mark_may_trace(mark->notes) &&
+           (mark->depth || (has_left_out(mark) && !mark->could_not_defer));
 }
 
 static inline bool has_grey(const struct mark *mark) {
@@ -115,16 +124,14 @@ bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *not
 
 /* Shades what the roots refer to. Eden must be empty. Ambiguous roots can wait, as the partial
  * collection before the end shades them. */
-void vlhgc_mark_start(struct mark *mark, struct roots *roots);
+void vlhgc_mark_start(struct mark *mark, struct roots *roots, vlhgc_copy_forward_stats *counts);
 
 /* Each does nothing unless the mark is in the state that its arrow leaves. */
 void vlhgc_mark_after_partial(struct mark *mark);
 void vlhgc_mark_program_runs(struct mark *mark);
 
-/* The end comes in two steps. The first settles weak references and finalizers, after which each
- * region's `bytes` is final. The second makes the marked objects the live ones, and frees the
- * regions that have none. */
-void vlhgc_mark_settle_references(struct mark *mark, vlhgc_copy_forward_stats *counts);
+/* After its last stage (ending.h): makes the marked objects the live ones, and frees the regions
+ * that have none. */
 void vlhgc_mark_finish(struct mark *mark);
 
 void vlhgc_mark_end_sweep(struct mark *mark);
@@ -132,11 +139,9 @@ void vlhgc_mark_cancel(struct mark *mark);
 
 /* ---- The work ---- */
 
-/* Reads about so many bytes of grey objects, or sweeps a region. Tells whether more can be done. */
+/* Reads about so many bytes of grey objects, or goes through some notes, or sweeps a region. Tells
+ * whether more can be done. */
 bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause);
-
-/* Shades the objects that pins and queues hold. They can change without a barrier. */
-void vlhgc_mark_shade_held(struct mark *mark);
 
 /* Gives back the memory that a deep stack has touched. */
 void vlhgc_mark_trim_stack(struct mark *mark);
@@ -158,6 +163,7 @@ void vlhgc_mark_adopt(struct mark *mark, region_id r);
 /* ---- For this folder alone ---- */
 
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots);
+void vlhgc_mark_shade_slot(struct mark *mark, const word *slot);
 bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
 
 /* overflow.c: leaves a grey object out; and puts a few of those back on the empty stack. */

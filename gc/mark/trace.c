@@ -3,6 +3,7 @@
 #include "gc/object/items.h"
 #include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
+#include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
 
 enum { DEFERRED_BATCH = 256 /* taken back in one step, so that the step stays short */ };
@@ -91,21 +92,26 @@ static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
     mark_one(visitor->data, slot, visitor->holder ? visitor->holder - 1 : NULL, true);
 }
 
-static word *find_marked(void *tracer, word *object) {
-    const struct space *space = ((struct mark *)tracer)->space;
-    return bit_test(space->marked, bit_of(&space->geometry, object)) ? object : NULL;
+static void shade_object(void *mark, word *object) {
+    vlhgc_mark_shade_slot(mark, &(word){encoded(&((struct mark *)mark)->space->geometry, object)});
 }
 
-/* An ephemeron's value that is marked now need not wait for the last pause. */
+/* Its weak slots may have to be remembered, like any others. */
+static void scan_ephemeron(struct mark *mark, word *ephemeron) {
+    mark_one(mark, &ephemeron[KEY], &ephemeron[KEY], false);
+    mark_one(mark, &ephemeron[VALUE], &ephemeron[VALUE], false);
+    word *value = vlhgc_ephemeron_meets_mark(mark->notes, &mark->supply, ephemeron);
+    if (value)
+        shade_object(mark, value);
+}
+
 NEVER_INLINE void scan_irregular(struct mark *mark, word *object) {
     const struct space *space = mark->space;
     if (type_of(space->types, object)->trace) {
         vlhgc_object_visit(space->types, object,
                            &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
     } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
-        word *key = referent(&space->geometry, load_word(&object[KEY]));
-        mark_one(mark, &object[KEY], &object[KEY], false);
-        mark_one(mark, &object[VALUE], &object[VALUE], !key || find_marked(mark, key));
+        scan_ephemeron(mark, object);
     } else {
         mark_one(mark, &object[REFERENT], &object[REFERENT], holds_softly(mark->notes, object));
     }
@@ -127,8 +133,11 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
         bytes = header_bytes(header);
         mark->regions[region_of(&t->g, object)].bytes += bytes;
         mark->objects++;
-        if (UNLIKELY(in_pause && mark->notes->waiting))
-            vlhgc_references_reached(mark->notes, object);
+        if (may_be_awaited(mark->notes, object)) {
+            leave(t);
+            vlhgc_ephemerons_wake(mark->notes, &mark->supply, object, shade_object, mark);
+            *t = enter(mark);
+        }
         if (UNLIKELY(irregular)) {
             leave(t);
             scan_irregular(mark, object);
@@ -190,34 +199,12 @@ bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause) {
     return in_pause ? has_grey(mark) : helper_can_trace(mark);
 }
 
-/* ---- Roots and references ---- */
+/* ---- Roots ---- */
 
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots) {
     vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
 }
 
-void vlhgc_mark_shade_held(struct mark *mark) {
-    for (region_id r = 0; r < mark->space->region_count; r++) {
-        EACH_HOLDING_NOTE (mark->notes, r, note)
-            mark_one(mark, &(word){encoded(&mark->space->geometry, note->object)}, NULL, true);
-    }
-}
-
-static void keep_marked(void *tracer, word *slot, bool in_heap) {
-    (void)in_heap; /* scanning the holder has remembered the slot */
-    mark_one(tracer, slot, NULL, true);
-}
-
-static void drain_all(void *tracer) {
-    while (vlhgc_mark_trace(tracer, UINT64_MAX, true))
-        continue;
-}
-
-void vlhgc_mark_settle_references(struct mark *mark, vlhgc_copy_forward_stats *counts) {
-    ASSERT(mark->state == MARK_CLOSING && !has_grey(mark));
-    EACH_REGION (mark->space, r)
-        vlhgc_references_include(mark->notes, r,
-                                 mark->regions[r].bytes != region_at(mark->space, r)->used_bytes);
-    vlhgc_references_process(mark->notes,
-                             &(struct liveness){mark, find_marked, keep_marked, drain_all}, counts);
+void vlhgc_mark_shade_slot(struct mark *mark, const word *slot) {
+    mark_one(mark, slot, NULL, true);
 }

@@ -53,7 +53,7 @@ enum { MAX_TYPES = 1 << 16 };
 /* The fields of the objects of <vlhgc/weak.h>. */
 enum { REFERENT, SOFT_AGE, REFERENCE_WORDS };
 enum { KEY, VALUE, KEY_HASH, EPHEMERON_WORDS };
-enum { MAP_TABLE, MAP_FILLED, MAP_WORDS };
+enum { MAP_TABLE, MAP_SPLITS, MAP_WORDS };
 
 /* Slots are counted in words. Some are listed, in rising order, and those after them form a run.
  * A traced type has neither: only the program's callback knows its slots. */

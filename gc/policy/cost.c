@@ -19,7 +19,7 @@ struct cost_model vlhgc_cost_prior(void) {
                                 [COST_BYTES] = 0.1,
                                 [COST_OBJECTS] = 6,
                                 [COST_CARDS] = 30,
-                                [COST_NOTES] = 100,
+                                [COST_NOTES] = 20,
                                 [COST_MARKING] = 1}};
 }
 

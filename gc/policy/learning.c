@@ -127,6 +127,7 @@ static void learn_growth(struct outlook *outlook, const struct partial_facts *fa
           weight);
     blend(&history->outside_growth,
           ratio(excess(now->outside_bytes, before->outside_bytes), allocated), weight);
+    blend(&history->note_growth, growth_of(now->note_bytes, before->note_bytes, allocated), weight);
 }
 
 /* Promotion joins the sums a tick at a time, as that is how it comes back. */
@@ -230,6 +231,8 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
      * one, half of what was not judged is taken to be alive. */
     uint64_t doubtful = facts->unjudged_bytes / (outlook->options->limit_is_default ? 1 : 2);
     history->live_bytes = excess(outlook->census.old_bytes, doubtful);
+    history->live_note_bytes =
+        scaled(outlook->census.note_bytes, ratio(history->live_bytes, outlook->census.old_bytes));
     history->outside_live_bytes =
         excess(outlook->census.outside_bytes, facts->unjudged_outside_bytes);
     if (history->live_bytes > history->peak_live_bytes || facts->forget_peak)

@@ -25,6 +25,7 @@ struct census {
     uint64_t reopenable_bytes;    /* in the holes of pinned ones, for eden to use */
     uint64_t denied_bytes;        /* of the limit, which the system will not provide */
     uint64_t outside_bytes;
+    uint64_t note_bytes, charged_bytes; /* note_memory.h; the second count against the limit */
     size_t targets;
     bool marking;
 };
@@ -59,14 +60,14 @@ struct history {
     bool just_ticked;
     uint64_t tick_at_bytes, tick_span_bytes;
 
-    /* ---- What each byte of allocation adds to three sizes of the census ---- */
-    double old_growth, held_growth, outside_growth;
+    /* ---- What each byte of allocation adds to four sizes of the census ---- */
+    double old_growth, held_growth, outside_growth, note_growth;
     /* Partial collections free some of that again. These sums fade over several ticks. */
     double recent_promoted_bytes, recent_recovered_bytes;
 
     /* ---- The last global mark or collection ---- */
     struct census at_mark_end;
-    uint64_t live_bytes, outside_live_bytes;
+    uint64_t live_bytes, outside_live_bytes, live_note_bytes;
     uint64_t peak_live_bytes; /* fades, so that the heap does not shrink in every trough */
     uint64_t changed_at_ns;   /* when the live data was last found to differ from before */
     uint64_t shortage_after_mark;
@@ -101,7 +102,8 @@ struct outlook {
 };
 
 static inline uint64_t limit_of(const struct outlook *outlook) {
-    return outlook->options->heap_limit - outlook->census.denied_bytes;
+    return excess(outlook->options->heap_limit,
+                  outlook->census.denied_bytes + outlook->census.charged_bytes);
 }
 
 /* The share of what is promoted that partial collections do not free again. */

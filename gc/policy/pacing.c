@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "gc/policy/note_memory.h"
+
 /* ---- The runway ---- */
 
 /* Outside memory may double between marks, like the heap's. It may grow by a fixed amount in any
@@ -16,9 +18,9 @@ static uint64_t until_used_up(uint64_t room_bytes, double growth) {
     return scaled(room_bytes, 1 / fmax(growth, least_growth));
 }
 
-/* Old data needs room by three measures, and the first to run out counts: its bytes; what it owns
- * outside the heap; and whole regions, for where holes cannot take the survivors. It must leave
- * `young_bytes` of `heap_bytes` alone. */
+/* Old data needs room by four measures, and the first to run out counts: its bytes; what it owns
+ * outside the heap; its notes; and whole regions, for where holes cannot take the survivors. It
+ * must leave `young_bytes` of `heap_bytes` alone. */
 static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes,
                               uint64_t young_bytes) {
     const struct census *census = &outlook->census;
@@ -28,11 +30,16 @@ static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes
                                       lasting * history->old_growth);
     uint64_t by_outside = until_used_up(excess(outside_goal(history), census->outside_bytes),
                                         history->outside_growth);
+    uint64_t by_notes = census->note_bytes
+                            ? until_used_up(excess(vlhgc_note_goal(history), census->note_bytes),
+                                            history->note_growth)
+                            : UNLIMITED;
     uint64_t young_regions = max_of(young_bytes / 2, outlook->sizes.large_room_bytes);
     uint64_t by_regions = until_used_up(excess(heap_bytes, census->held_bytes + young_regions),
                                         lasting * history->held_growth);
     bool takes_regions = census->held_bytes > history->at_mark_end.held_bytes;
-    return min_of(min_of(by_bytes, by_outside), takes_regions ? by_regions : UNLIMITED);
+    return min_of(min_of(by_bytes, takes_regions ? by_regions : UNLIMITED),
+                  min_of(by_outside, by_notes));
 }
 
 /* What the program allocates while one thread marks the old data. */
@@ -60,8 +67,9 @@ bool vlhgc_mark_is_due(const struct outlook *outlook) {
     const struct census *now = &outlook->census, *then = &outlook->history.at_mark_end;
     const struct sizes *sizes = &outlook->sizes;
     uint64_t allocated = now->clock_bytes - then->clock_bytes;
-    uint64_t grown = excess(now->old_bytes + now->outside_bytes,
-                            then->old_bytes + outlook->history.outside_live_bytes);
+    uint64_t grown =
+        excess(now->old_bytes + now->outside_bytes + now->note_bytes,
+               then->old_bytes + outlook->history.outside_live_bytes + then->note_bytes);
     uint64_t in_a_mark = allocation_in_a_mark(outlook);
     uint64_t lead =
         in_a_mark + excess(in_a_mark, LONG_MARK_EDENS * sizes->eden_bytes) + sizes->eden_bytes;

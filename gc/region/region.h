@@ -133,6 +133,7 @@ struct space {
     size_t eden_regions, target_count;
     uint64_t allocated_bytes; /* ever: the clock by which objects age */
     uint64_t used_bytes, dark_bytes, refillable_bytes;
+    uint64_t charged_bytes; /* lie elsewhere, but count against the limit too */
     region_id stress_cursor;
 
     /* pages.h */
@@ -184,7 +185,7 @@ static inline uint64_t held_bytes(const struct space *space) {
 }
 
 static inline uint64_t free_bytes(const struct space *space) {
-    return excess(space->options->heap_limit, held_bytes(space));
+    return excess(space->options->heap_limit, held_bytes(space) + space->charged_bytes);
 }
 
 /* What may be resident. */
@@ -232,6 +233,10 @@ void vlhgc_region_set_mixed(struct space *space, region_id r, bool mixed);
 
 /* Sets whether the old regions are shared with the parent of a fork. */
 void vlhgc_regions_set_inherited(struct space *space, bool inherited);
+
+static inline void charge_space(struct space *space, uint64_t bytes) {
+    space->charged_bytes = bytes;
+}
 
 /* The program has allocated so many bytes in it. */
 void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes);

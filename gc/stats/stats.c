@@ -69,7 +69,7 @@ void vlhgc_stats_refresh(struct stats *stats) {
     global->used_bytes = space->used_bytes;
     global->committed_bytes = committed_bytes(space);
     global->limit_bytes = space->options->heap_limit;
-    global->outside_bytes = stats->marker->notes->outside_bytes;
+    global->outside_bytes = declared_outside_bytes(stats->marker->notes);
     stats->cycle.group_count = stats->group_count;
     stats->cycle.region_count = space->region_count;
 }

@@ -11,6 +11,7 @@
 #include "gc/alloc/eden.h"
 #include "gc/remset/barrier.h"
 #include "gc/roots/roots.h"
+#include "gc/weak/notes.h"
 
 struct world {
     /* The heap's lock. A pause holds it throughout; the concurrent mark runs without it, and only
@@ -31,6 +32,7 @@ struct mutator {
     struct world *world;
     struct allocator allocator;
     struct barrier barrier;
+    struct note_taker note_taker;
     vlhgc_stack own_stack, *stack;
     bool running;
     unsigned blocking_depth;
@@ -42,6 +44,7 @@ struct mutator {
     struct attachment *attachment;
     unsigned attachments; /* they nest */
     bool finalizing;
+    uint64_t unscheduled_outside_bytes;
     bool must_check_in;   /* its next slow allocation goes to the scheduler */
     uint64_t allocations; /* counted under `stress` */
 };

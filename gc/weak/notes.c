@@ -1,214 +1,173 @@
 #include "gc/weak/notes.h"
 
-#include <stdlib.h>
-
-#include "lib/memory.h"
+#include "gc/policy/note_memory.h"
+#include "gc/weak/fates.h"
+#include "gc/weak/queue.h"
 
 void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct space *space) {
+    size_t regions = reserved_regions(space);
     notes->space = space;
-    notes->regions = place(layout, reserved_regions(space), sizeof *notes->regions);
-    notes->included = place(layout, reserved_regions(space), sizeof *notes->included);
-}
-
-/* Or a program that exits with its heap alive would be told of leaks. */
-static void show_to_leak_checker(struct notes *notes, bool shown) {
-    vlhgc_memory_holds_pointers(notes->regions,
-                                reserved_regions(notes->space) * sizeof *notes->regions, shown);
+    vlhgc_shelves_lay_out(&notes->shelves, layout, space, &notes->store);
+    vlhgc_shelves_lay_out(&notes->awaited, layout, space, &notes->store);
+    notes->included = place(layout, regions, sizeof *notes->included);
+    notes->verdict.regions = place(layout, regions, sizeof *notes->verdict.regions);
 }
 
 void vlhgc_notes_init(struct notes *notes) {
-    list_init(&notes->tables);
-    show_to_leak_checker(notes, true);
-}
-
-static struct region_notes *home_of(struct notes *notes, const word *object) {
-    return &notes->regions[region_of(&notes->space->geometry, object)];
-}
-
-/* The heap starts on a huge page, so the order of notes is the same in every run. */
-static struct note **bucket_for(struct region_notes *region, const word *object) {
-    return bucket_at(region,
-                     mix_bits((uintptr_t)object % HUGE_PAGE_BYTES) & (region->bucket_count - 1));
-}
-
-static void push(struct note **chain, struct note *note) {
-    note->next = *chain;
-    *chain = note;
-}
-
-/* Without memory the chains just get longer. */
-static void grow(struct region_notes *region) {
-    struct region_notes larger = {.bucket_count = 4 * max_of(region->bucket_count, 4)};
-    larger.buckets = calloc(larger.bucket_count, sizeof(struct note *));
-    if (!larger.buckets)
-        return;
-    for (size_t i = 0; i < max_of(region->bucket_count, 1); i++)
-        for (struct note *note = *bucket_at(region, i), *next; note; note = next) {
-            next = note->next;
-            push(bucket_for(&larger, note->object), note);
-        }
-    free(region->buckets);
-    region->buckets = larger.buckets;
-    region->bucket_count = larger.bucket_count;
-    region->only_bucket = NULL;
-}
-
-/* Counts a note into its region, or with a `change` of -1 out of it. */
-static void count(struct notes *notes, const struct note *note, size_t change) {
-    region_id r = region_of(&notes->space->geometry, note->object);
-    struct region_notes *region = &notes->regions[r];
-    region->count += change;
-    if (note->kind <= LAST_HOLDING_NOTE)
-        region->held_count += change;
-    else if (note->kind <= LAST_WEAK_NOTE)
-        region->weak_count += change;
-    if (note->kind == NOTE_PIN)
-        (change == 1 ? vlhgc_region_pin : vlhgc_region_unpin)(notes->space, r);
-}
-
-static void shrink_if_empty(struct region_notes *region) {
-    if (region->count)
-        return;
-    free(region->buckets);
-    region->buckets = NULL;
-    region->bucket_count = 0;
-}
-
-static void file(struct notes *notes, struct note *note) {
-    struct region_notes *region = home_of(notes, note->object);
-    if (region->count > 2 * max_of(region->bucket_count, 2) && !notes->walks)
-        grow(region);
-    push(bucket_for(region, note->object), note);
-    count(notes, note, 1);
-}
-
-struct note *vlhgc_note_find(struct notes *notes, word *object, enum note_kind kind,
-                             struct table *owner) {
-    struct note *note = *bucket_for(home_of(notes, object), object);
-    while (note && (note->object != object || note->kind != kind ||
-                    (kind == NOTE_SIDE && note->owner != owner)))
-        note = note->next;
-    return note;
-}
-
-struct note *vlhgc_note_add(struct notes *notes, word *object, enum note_kind kind,
-                            struct table *owner) {
-    struct note *note = malloc(sizeof *note);
-    if (note) {
-        *note = (struct note){.object = object, .kind = kind, .owner = owner};
-        file(notes, note);
-    }
-    return note;
-}
-
-struct note *vlhgc_note_ensure(struct notes *notes, word *object, enum note_kind kind,
-                               struct table *owner) {
-    struct note *note = vlhgc_note_find(notes, object, kind, owner);
-    return note ? note : vlhgc_note_add(notes, object, kind, owner);
-}
-
-void vlhgc_note_remove(struct notes *notes, struct note *note) {
-    if (!note)
-        return;
-    struct region_notes *region = home_of(notes, note->object);
-    struct note **link = bucket_for(region, note->object);
-    while (*link != note)
-        link = &(*link)->next;
-    *link = note->next;
-    count(notes, note, (size_t)-1);
-    shrink_if_empty(region);
-    free(note);
-}
-
-void vlhgc_note_enqueue(struct notes *notes, struct note *note, enum note_kind kind,
-                        vlhgc_queue *queue) {
-    count(notes, note, (size_t)-1);
-    note->kind = kind;
-    count(notes, note, 1);
-    queue_append(queue, note);
-}
-
-void vlhgc_notes_sift(struct notes *notes, region_id r, note_judge *judge, void *data,
-                      struct note **moved, struct note **dropped) {
-    struct region_notes *region = &notes->regions[r];
-    for (size_t i = 0; i < max_of(region->bucket_count, 1); i++) {
-        for (struct note **link = bucket_at(region, i), *note; (note = *link);) {
-            word *address = judge(note, data);
-            if (address == note->object) {
-                link = &note->next;
-                continue;
-            }
-            *link = note->next;
-            count(notes, note, (size_t)-1);
-            note->object = address;
-            push(address ? moved : dropped, note);
-        }
-    }
-    shrink_if_empty(region);
-}
-
-void vlhgc_notes_file(struct notes *notes, struct note *chain) {
-    for (struct note *next; chain; chain = next) {
-        next = chain->next;
-        file(notes, chain);
-    }
-}
-
-static void release_all(struct note *chain) {
-    for (struct note *next; chain; chain = next) {
-        next = chain->next;
-        if ((chain->kind == NOTE_SIDE || chain->kind == NOTE_RELEASE) && chain->owner->release)
-            chain->owner->release(chain->data);
-        free(chain);
-    }
-}
-
-/* A `table` of NULL owns everything. */
-static word *unless_owned(struct note *note, void *table) {
-    bool owned = note->kind != NOTE_FINALIZER && note->kind != NOTE_DUE && note->owner == table;
-    if (owned && table && note->kind == NOTE_REFERENCE) {
-        note->owner = NULL;
-        return note->object;
-    }
-    return owned || !table ? NULL : note->object;
-}
-
-static void drop_notes(struct notes *notes, struct table *table) {
-    struct note *dropped = NULL;
-    vlhgc_queue waiting = notes->due;
-    notes->due.first = NULL;
-    for (struct note *note; (note = queue_take(&waiting));) {
-        if (note->kind == NOTE_RELEASE && (!table || note->owner == table))
-            push(&dropped, note);
-        else
-            queue_append(&notes->due, note);
-    }
-    EACH_REGION (notes->space, r)
-        vlhgc_notes_sift(notes, r, unless_owned, table, NULL, &dropped);
-    release_all(dropped);
-}
-
-void *vlhgc_table_new(struct notes *notes, size_t bytes) {
-    struct table *table = calloc(1, bytes);
-    if (table)
-        list_append(&notes->tables, &table->link);
-    return table;
-}
-
-static void free_table(struct table *table) {
-    list_remove(&table->link);
-    free(table->buckets);
-    free(table);
-}
-
-void vlhgc_table_free(struct notes *notes, struct table *table) {
-    drop_notes(notes, table);
-    free_table(table);
+    vlhgc_store_init(&notes->store);
+    pthread_mutex_init(&notes->lock, NULL);
 }
 
 void vlhgc_notes_destroy(struct notes *notes) {
-    drop_notes(notes, NULL);
-    EACH_LINKED (struct table, table, &notes->tables)
-        free_table(table);
-    show_to_leak_checker(notes, false);
+    vlhgc_tables_destroy(notes);
+    vlhgc_store_destroy(&notes->store);
+}
+
+void vlhgc_note_taker_leave(struct notes *notes, struct note_taker *taker) {
+    vlhgc_supply_close(&notes->store, &taker->supply);
+}
+
+void vlhgc_notes_set_ceiling(struct notes *notes, uint64_t bytes) {
+    store_word(&notes->store.ceiling_bytes, bytes);
+}
+
+/* ---- Roots ---- */
+
+struct held_visit {
+    held_fn *visit;
+    void *data;
+};
+
+static bool show_held(struct note *note, void *data) {
+    const struct held_visit *held = data;
+    held->visit(note, held->data);
+    return true;
+}
+
+void vlhgc_notes_each_held(struct notes *notes, region_id r, held_fn *visit, void *data) {
+    struct held_visit held = {visit, data};
+    vlhgc_shelves_sift_region(
+        &notes->shelves, r,
+        &(struct sieve){.kinds = HOLDING_KINDS, .judge = show_held, .data = &held});
+}
+
+bool vlhgc_notes_is_pinned(struct notes *notes, word *object) {
+    OPEN_SHELF(shelf, &notes->shelves, object, NULL);
+    return shelf_find(&shelf, object, NOTE_PIN, 0) != NULL;
+}
+
+/* ---- Moving ---- */
+
+/* Each worker may also leave a batch unused. */
+static bool reserve(struct notes *notes, size_t chunks) {
+    size_t batches = notes->store.reserved ? 0 : notes->space->options->workers;
+    return !chunks || vlhgc_store_reserve(&notes->store, chunks + batches * SUPPLY_CHUNKS);
+}
+
+/* At worst, each note comes to a shelf of its own. */
+bool vlhgc_notes_reserve_for_copying(struct notes *notes, region_id r) {
+    return reserve(notes, notes->shelves.regions[r].chunks * CHUNK_NOTES);
+}
+
+/* The objects stay together, but may straddle the end of a region, and so two more shelves. Each
+ * of those shelves may be left with a chunk that is not full, and so may each that the notes come
+ * from, for the sake of a NOTE_RELEASE. */
+bool vlhgc_notes_reserve_for_sliding(struct notes *notes, region_id r) {
+    size_t chunks = notes->shelves.regions[r].chunks;
+    size_t shelves = first_shelf_of(&notes->shelves, 1) + 4;
+    return reserve(notes, min_of(chunks * CHUNK_NOTES, 2 * chunks + shelves));
+}
+
+struct sliding {
+    struct judging judging;
+    new_address_fn *new_address;
+    const void *data;
+};
+
+static bool slide_note(struct note *note, void *data) {
+    struct sliding *sliding = data;
+    bool has_object = note->kind != NOTE_RELEASE;
+    vlhgc_note_move(&sliding->judging, note,
+                    has_object ? sliding->new_address(sliding->data, note->object) : note->object);
+    return false;
+}
+
+/* A note goes to its own shelf or to an earlier one. So each shelf is emptied first. */
+void vlhgc_notes_slide(struct notes *notes, region_id r, new_address_fn *new_address,
+                       const void *data) {
+    const struct shelves *shelves = &notes->shelves;
+    if (!shelves->regions[r].chunks)
+        return;
+    struct sliding sliding = {.new_address = new_address, .data = data};
+    vlhgc_judging_begin(&sliding.judging, notes, NULL);
+    struct sieve sieve = {.kinds = ALL_KINDS, .judge = slide_note, .data = &sliding};
+    for (size_t index = first_shelf_of(shelves, r); index < first_shelf_of(shelves, r + 1);
+         index++) {
+        if (!shelves->heads[index])
+            continue;
+        struct shelf emptied = shelf_open_at(shelves, index, &sliding.judging.supply);
+        struct shelf taken_off = emptied;
+        emptied.first = NO_CHUNK;
+        shelf_close(&emptied);
+        vlhgc_shelf_sift(&taken_off, &sieve);
+    }
+    vlhgc_judging_end(&sliding.judging, NULL);
+    vlhgc_shelves_tidy(shelves, r);
+}
+
+void vlhgc_notes_end_moves(struct notes *notes) {
+    vlhgc_store_end_reserve(&notes->store);
+}
+
+/* ---- Memory ---- */
+
+void vlhgc_notes_trim(struct notes *notes, bool thoroughly) {
+    enum { MOST_REGIONS = 128 }; /* a call of the system for each */
+    struct store *store = &notes->store;
+    if (!store->resident_chunks && !notes->tables)
+        return;
+    vlhgc_intern_tables_trim(notes, thoroughly);
+    vlhgc_store_trim(store, thoroughly ? 0
+                                       : vlhgc_note_bytes_to_keep(
+                                             store->most_used * sizeof(struct chunk),
+                                             store->resident_chunks * sizeof(struct chunk)));
+    vlhgc_shelves_trim(&notes->shelves, thoroughly ? SIZE_MAX : MOST_REGIONS);
+    vlhgc_shelves_trim(&notes->awaited, thoroughly ? SIZE_MAX : MOST_REGIONS);
+}
+
+/* ---- Checking ---- */
+
+struct checking {
+    struct notes *notes;
+    region_id region;
+    size_t pins;
+};
+
+static bool check_note(struct note *note, void *data) {
+    struct checking *checking = data;
+    struct notes *notes = checking->notes;
+    const struct space *space = notes->space;
+    ASSERT(region_may_have(&notes->shelves, checking->region, KIND(note->kind)));
+    ASSERT(!note->owner || notes->tables[note->owner]);
+    ASSERT(!(KIND(note->kind) & DUE_KINDS) ||
+           (notes->any_due && notes->first_due_shelf <= shelf_of(&notes->shelves, note->object)));
+    if (note->kind == NOTE_RELEASE)
+        return true;
+    ASSERT(bit_test(space->live, bit_of(&space->geometry, note->object)));
+    ASSERT(note->kind != NOTE_QUEUED ||
+           *queue_place(queue_of(notes, note), note->value) == (word)note->object);
+    ASSERT(note->kind != NOTE_INTERNED || vlhgc_intern_has_entry(notes, note));
+    checking->pins += note->kind == NOTE_PIN;
+    return true;
+}
+
+void vlhgc_notes_check(struct notes *notes, region_id r) {
+    struct checking checking = {notes, r, 0};
+    const struct shelves *shelves = &notes->shelves;
+    size_t count = vlhgc_shelves_sift(
+        shelves, first_shelf_of(shelves, r), first_shelf_of(shelves, r + 1),
+        &(struct sieve){.kinds = ALL_KINDS, .judge = check_note, .data = &checking});
+    ASSERT(count >= shelves->regions[r].chunks &&
+           count <= shelves->regions[r].chunks * CHUNK_NOTES);
+    ASSERT(checking.pins == region_at(notes->space, r)->pins);
 }

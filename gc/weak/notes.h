@@ -1,170 +1,135 @@
 /* Notes: what the collector keeps about single objects, beside them.
  *
  * Pins, hashes, finalizers and table entries are all notes, and every reference and ephemeron has
- * one. A region holds the notes on its own objects, in a hash table by address, so a collection
- * handles only those of its set. A note is allocated when the program asks for it; moving one to
- * another region cannot fail. The caller holds the heap's lock. */
+ * one. They lie on shelves, by the address of their object. So the program finds or adds one
+ * without the heap's lock, and a collection meets only those of its set.
+ *
+ *     kinds.h, store.h, shelves.h    the notes themselves
+ *     tables.h, queue.h, interned.h  the things that notes can belong to
+ *     records.h, due.h               what the program does with them
+ *     fates.h                        what becomes of one note when objects die or move
+ *     references.h, ephemerons.h     how a collection goes through them
+ *     verdict.h                      how the global mark does, a little at a time
+ *
+ * The invariant: between pauses, each note lies on the shelf of its object's present address. A
+ * collection must therefore find room for the notes of all that it moves. It reserves that room
+ * beforehand, and a region for which it cannot is collected in place. */
 #ifndef VLHGC_WEAK_NOTES_H
 #define VLHGC_WEAK_NOTES_H
 
-#include "gc/region/region.h"
-#include "lib/list.h"
+#include "gc/weak/shelves.h"
 
-enum note_kind {
-    NOTE_PIN,    /* `number` times */
-    NOTE_QUEUED, /* a cleared reference, in the queue `owner` */
-    NOTE_DUE,    /* a NOTE_FINALIZER whose object was found dead */
-    LAST_HOLDING_NOTE = NOTE_DUE,
-    NOTE_REFERENCE, /* with the queue `owner`, or none */
-    NOTE_EPHEMERON,
-    NOTE_FINALIZER,
-    LAST_WEAK_NOTE = NOTE_FINALIZER,
-    NOTE_HASH,
-    NOTE_OUTSIDE,  /* owns `number` bytes */
-    NOTE_INTERNED, /* in the table `owner`, under the hash `number` */
-    NOTE_SIDE,     /* `data` in the table `owner` */
-    NOTE_TRACKED,
-    NOTE_RELEASE /* a NOTE_SIDE whose object has died; it is in no region */
+/* The data of dead objects waits on several piles, so that workers do not queue for one. */
+enum { RELEASE_PILES = 8 };
+
+/* verdict.h */
+enum mark_stage {
+    STAGE_NO_MARK,
+    STAGE_REACHING,
+    STAGE_CLEARING,
+    STAGE_QUEUEING,
+    STAGE_REVIVING,
+    STAGE_BURYING,
+    STAGE_SETTLED
 };
 
-struct note {
-    struct note *next; /* in its region's bucket */
-    struct note *link; /* in a queue, an intern table's bucket, or among waiting ephemerons */
-    word *object;
-    enum note_kind kind;
-    union {
-        struct table *owner;
-        vlhgc_finalizer_fn *finalizer;
-    };
-    union {
-        uint64_t number;
-        void *data;
-    };
-};
-
-/* What queues, intern tables and side tables share: notes can belong to them. */
-struct table {
-    struct link link;
-    struct note **buckets;     /* of an intern table */
-    vlhgc_release_fn *release; /* of a side table */
-};
-
-struct vlhgc_queue {
-    struct table table;
-    struct note *first, *last;
-};
-
-struct vlhgc_intern_table {
-    struct table table;
-    size_t count, bucket_count;
-    vlhgc_equal_fn *equal;
-};
-
-struct vlhgc_side_table {
-    struct table table;
-};
-
-/* The notes on one region's objects. A hash table without an array has one bucket. */
-struct region_notes {
-    struct note **buckets, *only_bucket;
-    size_t count, bucket_count;
-    size_t weak_count; /* references and ephemerons, and finalizers not yet due */
-    size_t held_count; /* those that keep their object alive */
+struct verdict {
+    enum mark_stage stage;
+    size_t next_shelf;   /* of the pass, or of the unshaded region, that is under way */
+    size_t unshaded_end; /* of that region */
+    struct region_verdict {
+        bool condemned;   /* it has white objects, whose fate is being written into the notes */
+        uint8_t unshaded; /* it may have a note that holds a white object */
+    } * regions;
+    uint8_t any_unshaded;
+    uint8_t any_awaited; /* ephemerons.h */
 };
 
 struct notes {
     struct space *space;
-    struct region_notes *regions;
-    struct link tables;
-    vlhgc_queue due; /* finalizers and releases */
-    uint64_t hashes_made, outside_bytes;
-    unsigned walks; /* their callbacks may add notes, so no table may be rehashed */
+    struct store store;
+    struct shelves shelves;
+    uint64_t hashes_made, outside_bytes; /* atomic */
+
+    /* For a running thread, this guards the next two groups. It comes before any shelf's lock. */
+    pthread_mutex_t lock;
+
+    /* tables.h */
+    struct table **tables; /* by their numbers */
+    size_t table_end, first_free_table;
+
+    /* due.h */
+    struct pile releases[RELEASE_PILES];
+    size_t first_due_shelf;   /* none below it has a due note */
+    region_id due_region_end; /* nor has any region from this one on */
+    uint8_t any_due;          /* also read without the lock */
 
     /* references.h */
     unsigned soft_age_limit; /* younger soft references hold their objects */
     uint32_t *included;      /* the regions whose notes are about to be judged */
     size_t included_count;
-    struct waiting *waiting; /* not NULL while ephemerons wait for objects to be reached */
+    uint64_t next_included, settled_count; /* atomic */
+
+    /* ephemerons.h */
+    struct shelves awaited;
+    struct waiting *waiting; /* not NULL while ephemerons wait for a collection to reach objects */
+
+    struct verdict verdict;
 };
 
-static inline struct note **bucket_at(struct region_notes *region, size_t index) {
-    return region->buckets ? &region->buckets[index] : &region->only_bucket;
-}
-
-/* The body must not add or remove notes. */
-#define EACH_NOTE(region, note)                                                       \
-    for (size_t note##_bucket = 0; note##_bucket < max_of((region)->bucket_count, 1); \
-         note##_bucket++)                                                             \
-        for (struct note *note = *bucket_at(region, note##_bucket); note; note = note->next)
-
-/* Those of region `r` that keep their object alive, and so are roots. */
-#define EACH_HOLDING_NOTE(notes, r, note)      \
-    if ((notes)->regions[r].held_count)        \
-        EACH_NOTE (&(notes)->regions[r], note) \
-            if ((note)->kind <= LAST_HOLDING_NOTE)
+/* What one of the program's threads needs to take notes. It starts as all zero. */
+struct note_taker {
+    struct supply supply;
+    uint64_t next_hash, hash_end; /* serial numbers that it has to itself */
+};
 
 void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct space *space);
 void vlhgc_notes_init(struct notes *notes);
 
-/* `owner` matters only for NOTE_SIDE. */
-struct note *vlhgc_note_find(struct notes *notes, word *object, enum note_kind kind,
-                             struct table *owner);
-
-/* NULL without memory. */
-struct note *vlhgc_note_add(struct notes *notes, word *object, enum note_kind kind,
-                            struct table *owner);
-
-/* Finds the note, or else adds it. */
-struct note *vlhgc_note_ensure(struct notes *notes, word *object, enum note_kind kind,
-                               struct table *owner);
-
-/* `note` may be NULL. */
-void vlhgc_note_remove(struct notes *notes, struct note *note);
-
-/* Turns a note into one that holds its object, and queues it. */
-void vlhgc_note_enqueue(struct notes *notes, struct note *note, enum note_kind kind,
-                        vlhgc_queue *queue);
-
-/* Asks `judge` about each note of a region. It answers with the object's address from now on, or
- * with NULL to take the note out: then the note is chained to `*dropped`. Notes whose objects
- * moved are chained to `*moved`, for vlhgc_notes_file. */
-typedef word *note_judge(struct note *note, void *data);
-void vlhgc_notes_sift(struct notes *notes, region_id r, note_judge *judge, void *data,
-                      struct note **moved, struct note **dropped);
-
-/* Files a chain of notes under their objects' regions. */
-void vlhgc_notes_file(struct notes *notes, struct note *chain);
-
-/* Makes a queue or a table of this size, which lasts at most as long as the heap. NULL without
- * memory. */
-void *vlhgc_table_new(struct notes *notes, size_t bytes);
-
-/* Frees a table and its notes, releasing their data. Its references lose only their queue. */
-void vlhgc_table_free(struct notes *notes, struct table *table);
-
 /* Frees every note and table. */
 void vlhgc_notes_destroy(struct notes *notes);
 
-static inline void link_into(struct note **chain, struct note *note) {
-    note->link = *chain;
-    *chain = note;
+/* When its thread ends. */
+void vlhgc_note_taker_leave(struct notes *notes, struct note_taker *taker);
+
+/* What objects are declared to own. It needs no lock. */
+static inline uint64_t declared_outside_bytes(const struct notes *notes) {
+    return load_word(&notes->outside_bytes);
 }
 
-static inline void queue_append(vlhgc_queue *queue, struct note *note) {
-    note->link = NULL;
-    *(queue->first ? &queue->last->link : &queue->first) = note;
-    queue->last = note;
+/* The memory that notes, queues and intern tables take. It needs no lock. */
+static inline uint64_t note_bytes(const struct notes *notes) {
+    return store_used_bytes(&notes->store);
 }
 
-static inline struct note *queue_take(vlhgc_queue *queue) {
-    struct note *note = queue->first;
-    if (note)
-        queue->first = note->link;
-    return note;
-}
+/* The program is refused notes that would take more than this. */
+void vlhgc_notes_set_ceiling(struct notes *notes, uint64_t bytes);
 
-static inline struct note **intern_bucket(const vlhgc_intern_table *table, uint64_t hash) {
-    return &table->table.buckets[mix_bits(hash) & (table->bucket_count - 1)];
-}
+/* ---- In a pause ---- */
+
+/* Shows the notes of a region that keep their objects alive, and so are roots. */
+typedef void held_fn(const struct note *note, void *data);
+void vlhgc_notes_each_held(struct notes *notes, region_id r, held_fn *visit, void *data);
+
+bool vlhgc_notes_is_pinned(struct notes *notes, word *object);
+
+/* Reserves room for a region's notes, for its objects to be copied anywhere; or to slide. False
+ * without memory: then they must stay. */
+bool vlhgc_notes_reserve_for_copying(struct notes *notes, region_id r);
+bool vlhgc_notes_reserve_for_sliding(struct notes *notes, region_id r);
+
+/* Moves the notes of a region whose objects slide. Regions must come in address order. */
+typedef word *new_address_fn(const void *data, word *object);
+void vlhgc_notes_slide(struct notes *notes, region_id r, new_address_fn *new_address,
+                       const void *data);
+
+/* When all has moved. */
+void vlhgc_notes_end_moves(struct notes *notes);
+
+/* Gives back some of the memory that notes have stopped needing; with `thoroughly`, all. */
+void vlhgc_notes_trim(struct notes *notes, bool thoroughly);
+
+/* For `verify`. Every object of the region must have its `live` bit. */
+void vlhgc_notes_check(struct notes *notes, region_id r);
 
 #endif

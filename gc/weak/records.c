@@ -1,152 +1,212 @@
 #include "gc/weak/records.h"
 
-#include <stdlib.h>
+#include "gc/weak/queue.h"
+#include "gc/weak/verdict.h"
 
-enum { FIRST_BUCKETS = 64 };
+/* ---- Any note ---- */
 
-/* With `wanted`, the object's note, which is added if need be. Without, only one that exists. */
-static struct note *note_for(struct notes *notes, word *object, enum note_kind kind,
-                             struct table *owner, bool wanted) {
-    return (wanted ? vlhgc_note_ensure : vlhgc_note_find)(notes, object, kind, owner);
+/* `place` is the note as it was, or NULL. */
+ALWAYS_INLINE bool rewrite(struct shelf *shelf, uint64_t *place, struct note note) {
+    if (!place)
+        return !note.value || shelf_add(shelf, note);
+    if (note.value)
+        *place = note.value;
+    else
+        vlhgc_shelf_remove(shelf, place);
+    return true;
 }
 
-bool vlhgc_record_pin(struct notes *notes, word *object) {
-    struct note *note = vlhgc_note_ensure(notes, object, NOTE_PIN, NULL);
-    if (note)
-        note->number++;
-    return note != NULL;
+ALWAYS_INLINE bool write_on(struct shelf *shelf, struct note note) {
+    return rewrite(shelf, shelf_find(shelf, note.object, note.kind, note.owner), note);
 }
 
-bool vlhgc_record_unpin(struct notes *notes, word *object) {
-    struct note *note = vlhgc_note_find(notes, object, NOTE_PIN, NULL);
-    bool pinned = note != NULL;
-    if (pinned && --note->number == 0)
-        vlhgc_note_remove(notes, note);
-    return pinned;
+bool vlhgc_record_write(struct notes *notes, struct note_taker *taker, struct note note) {
+    OPEN_SHELF(shelf, &notes->shelves, note.object, &taker->supply);
+    return write_on(&shelf, note);
 }
 
-uint64_t vlhgc_record_hash(struct notes *notes, word *object) {
-    struct note *note = vlhgc_note_ensure(notes, object, NOTE_HASH, NULL);
-    if (note && !note->number)
-        note->number = mix_bits(++notes->hashes_made);
-    return note ? note->number : 0;
+uint64_t vlhgc_record_read(struct notes *notes, word *object, enum note_kind kind, uint32_t owner) {
+    if (!object_may_have_notes(&notes->shelves, object))
+        return 0;
+    OPEN_SHELF(shelf, &notes->shelves, object, NULL);
+    const uint64_t *value = shelf_find(&shelf, object, kind, owner);
+    return value ? *value : 0;
 }
 
-bool vlhgc_record_outside_bytes(struct notes *notes, word *object, uint64_t bytes) {
+/* ---- Pins ---- */
+
+bool vlhgc_record_pin(struct notes *notes, struct note_taker *taker, word *object) {
+    OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
+    uint64_t *count = shelf_find(&shelf, object, NOTE_PIN, 0);
+    if (count) {
+        ++*count;
+        return true;
+    }
+    if (!shelf_add(&shelf, (struct note){object, NOTE_PIN, 0, 1}))
+        return false;
+    vlhgc_region_pin(notes->space, region_of(&notes->space->geometry, object));
+    tell_mark_of_hold(notes, object, object);
+    return true;
+}
+
+bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *object) {
+    OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
+    uint64_t *count = shelf_find(&shelf, object, NOTE_PIN, 0);
+    if (!count)
+        return false;
+    if (--*count == 0) {
+        vlhgc_shelf_remove(&shelf, count);
+        vlhgc_region_unpin(notes->space, region_of(&notes->space->geometry, object));
+    }
+    return true;
+}
+
+/* ---- Hashes, outside bytes and finalizers ---- */
+
+/* A hash is a serial number, mixed by a bijection. So no two objects have the same. */
+static uint64_t new_hash(struct notes *notes, struct note_taker *taker) {
+    enum { SERIALS_AT_ONCE = 1024 };
+    if (taker->next_hash == taker->hash_end) {
+        taker->next_hash = fetch_and_add(&notes->hashes_made, SERIALS_AT_ONCE);
+        taker->hash_end = taker->next_hash + SERIALS_AT_ONCE;
+    }
+    return mix_bits(++taker->next_hash);
+}
+
+uint64_t vlhgc_record_hash(struct notes *notes, struct note_taker *taker, word *object) {
+    OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
+    const uint64_t *known = shelf_find(&shelf, object, NOTE_HASH, 0);
+    if (known)
+        return *known;
+    uint64_t hash = new_hash(notes, taker);
+    return shelf_add(&shelf, (struct note){object, NOTE_HASH, 0, hash}) ? hash : 0;
+}
+
+bool vlhgc_record_outside_bytes(struct notes *notes, struct note_taker *taker, word *object,
+                                uint64_t bytes) {
     const uint64_t most_bytes = (uint64_t)1 << 40; /* so that no sum wraps */
-    struct note *note = note_for(notes, object, NOTE_OUTSIDE, NULL, bytes);
-    if (!note)
-        return !bytes;
-    notes->outside_bytes -= note->number;
-    note->number = min_of(bytes, most_bytes);
-    notes->outside_bytes += note->number;
-    if (!bytes)
-        vlhgc_note_remove(notes, note);
-    return true;
-}
-
-bool vlhgc_record_side_data(struct notes *notes, vlhgc_side_table *table, word *object,
-                            void *data) {
-    struct note *note = note_for(notes, object, NOTE_SIDE, &table->table, data);
-    if (!data)
-        vlhgc_note_remove(notes, note);
-    else if (note)
-        note->data = data;
-    return !data || note;
-}
-
-/* ---- Queues ---- */
-
-bool vlhgc_record_finalizer(struct notes *notes, word *object, vlhgc_finalizer_fn *finalizer,
-                            void *data) {
-    struct note *note = note_for(notes, object, NOTE_FINALIZER, NULL, finalizer);
-    if (finalizer && !note)
+    OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
+    uint64_t *known = shelf_find(&shelf, object, NOTE_OUTSIDE, 0);
+    uint64_t before = known ? *known : 0, after = min_of(bytes, most_bytes);
+    if (!rewrite(&shelf, known, (struct note){object, NOTE_OUTSIDE, 0, after}))
         return false;
-    if (finalizer) {
-        note->finalizer = finalizer;
-        note->data = data;
-    } else {
-        vlhgc_note_remove(notes, note);
-    }
-    struct note *due = vlhgc_note_find(notes, object, NOTE_DUE, NULL);
-    if (due)
-        due->finalizer = NULL;
+    fetch_and_add(&notes->outside_bytes, after - before);
     return true;
 }
 
-bool vlhgc_record_take_due(struct notes *notes, struct due_call *call) {
-    struct note *note = queue_take(&notes->due);
-    if (!note)
+static bool add_finalizer(struct shelf *shelf, struct note call, struct note data) {
+    if (!shelf_add(shelf, call))
         return false;
-    if (note->kind == NOTE_DUE) {
-        *call = (struct due_call){
-            .finalizer = note->finalizer, .object = note->object, .data = note->data};
-        vlhgc_note_remove(notes, note);
-    } else {
-        *call = (struct due_call){.release = note->owner->release, .data = note->data};
-        free(note);
-    }
-    return true;
+    if (!data.value || shelf_add(shelf, data))
+        return true;
+    vlhgc_shelf_remove(shelf, shelf_find(shelf, call.object, NOTE_FINALIZER, 0));
+    return false;
 }
 
-word *vlhgc_record_take_queued(struct notes *notes, vlhgc_queue *queue) {
-    struct note *note = queue_take(queue);
-    word *reference = note ? note->object : NULL;
-    vlhgc_note_remove(notes, note);
+/* Only adding a note can fail, and only removing one moves others. */
+static bool replace_finalizer(struct shelf *shelf, uint64_t *place, struct note call,
+                              struct note data) {
+    if (data.value && !write_on(shelf, data))
+        return false;
+    vlhgc_shelf_replace(shelf, place, call);
+    return data.value || write_on(shelf, data);
+}
+
+/* A call that is due is withdrawn too. A failure leaves the earlier request as it was. */
+bool vlhgc_record_finalizer(struct notes *notes, struct note_taker *taker, word *object,
+                            vlhgc_finalizer_fn *finalizer, void *data) {
+    OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
+    uint64_t *call = shelf_find(&shelf, object, NOTE_FINALIZER, 0);
+    if (!call)
+        call = shelf_find(&shelf, object, NOTE_DUE, 0);
+    struct note new_call = {object, NOTE_FINALIZER, 0, (uintptr_t)finalizer};
+    struct note new_data = {object, NOTE_FINALIZER_DATA, 0, finalizer ? (uintptr_t)data : 0};
+    if (!finalizer) {
+        vlhgc_shelf_remove(&shelf, call);
+        return write_on(&shelf, new_data);
+    }
+    if (notes->verdict.stage == STAGE_REVIVING)
+        tell_mark_of_hold(notes, object, object);
+    return call ? replace_finalizer(&shelf, call, new_call, new_data)
+                : add_finalizer(&shelf, new_call, new_data);
+}
+
+/* ---- References ---- */
+
+static bool add_reference(struct notes *notes, struct note_taker *taker, word *reference,
+                          const vlhgc_queue *queue) {
+    OPEN_SHELF(shelf, &notes->shelves, reference, &taker->supply);
+    return shelf_add(&shelf, (struct note){reference, NOTE_REFERENCE, 0, (uintptr_t)queue});
+}
+
+bool vlhgc_record_reference(struct notes *notes, struct note_taker *taker, word *reference,
+                            vlhgc_queue *queue) {
+    if (queue && !vlhgc_queue_book(notes, queue))
+        return false;
+    if (add_reference(notes, taker, reference, queue))
+        return true;
+    if (queue)
+        vlhgc_queue_cancel(queue);
+    return false;
+}
+
+/* Another thread that reads NULL must find the reference in its queue, so that comes first. */
+void vlhgc_record_clear_reference(struct notes *notes, struct note_taker *taker, word *reference,
+                                  bool joins_queue) {
+    OPEN_SHELF(shelf, &notes->shelves, reference, &taker->supply);
+    uint64_t *value = shelf_find(&shelf, reference, NOTE_REFERENCE, 0);
+    vlhgc_queue *queue = value ? (vlhgc_queue *)*value : NULL;
+    if (queue && joins_queue) {
+        uint64_t number = vlhgc_queue_append(queue, reference);
+        vlhgc_shelf_replace(&shelf, value,
+                            (struct note){reference, NOTE_QUEUED, queue->table.number, number});
+        tell_mark_of_hold(notes, reference, reference);
+    } else {
+        if (queue)
+            vlhgc_queue_cancel(queue);
+        vlhgc_shelf_remove(&shelf, value);
+    }
+    store_release(&reference[REFERENT], 0);
+}
+
+word *vlhgc_record_take_queued(struct notes *notes, struct note_taker *taker, vlhgc_queue *queue) {
+    word *reference = vlhgc_queue_pop(notes, queue);
+    if (reference)
+        vlhgc_record_write(notes, taker,
+                           (struct note){reference, NOTE_QUEUED, queue->table.number, 0});
     return reference;
-}
-
-/* ---- Intern tables ---- */
-
-/* Without memory the chains just get longer. */
-static void grow(vlhgc_intern_table *table) {
-    vlhgc_intern_table larger = {.bucket_count = max_of(2 * table->bucket_count, FIRST_BUCKETS)};
-    larger.table.buckets = calloc(larger.bucket_count, sizeof(struct note *));
-    if (!larger.table.buckets)
-        return;
-    for (size_t i = 0; i < table->bucket_count; i++)
-        for (struct note *note = table->table.buckets[i], *next; note; note = next) {
-            next = note->link;
-            link_into(intern_bucket(&larger, note->number), note);
-        }
-    free(table->table.buckets);
-    table->table.buckets = larger.table.buckets;
-    table->bucket_count = larger.bucket_count;
-}
-
-word *vlhgc_record_find_interned(const vlhgc_intern_table *table, uint64_t hash,
-                                 const void *wanted) {
-    const struct note *note = table->count ? *intern_bucket(table, hash) : NULL;
-    while (note && (note->number != hash || !table->equal(note->object, wanted)))
-        note = note->link;
-    return note ? note->object : NULL;
-}
-
-bool vlhgc_record_interned(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
-                           word *object) {
-    if (table->count >= table->bucket_count)
-        grow(table);
-    struct note *note =
-        table->bucket_count ? vlhgc_note_add(notes, object, NOTE_INTERNED, &table->table) : NULL;
-    if (!note)
-        return false;
-    note->number = hash;
-    link_into(intern_bucket(table, hash), note);
-    table->count++;
-    return true;
 }
 
 /* ---- Tracked objects ---- */
 
-static void visit_tracked(struct notes *notes, vlhgc_object_fn *visit, void *data) {
-    EACH_REGION (notes->space, r)
-        EACH_NOTE (&notes->regions[r], note)
-            if (note->kind == NOTE_TRACKED && !visit(note->object, data))
-                return;
+static bool add_place(struct note *note, void *places) {
+    *(uint64_t *)places |= bit_mask(place_of(note->object));
+    return true;
+}
+
+/* The shelf is closed again before the first call. Tells whether to go on. */
+static bool visit_tracked_on(struct notes *notes, size_t index, vlhgc_object_fn *visit,
+                             void *data) {
+    uint64_t places = 0;
+    vlhgc_shelves_sift(
+        &notes->shelves, index, index + 1,
+        &(struct sieve){.kinds = KIND(NOTE_TRACKED), .judge = add_place, .data = &places});
+    for (; places; places &= places - 1) {
+        word *object = stretch_of(&notes->shelves, index) + lowest_bit(places);
+        if (!is_dead(notes, object) && !visit(object, data))
+            return false;
+    }
+    return true;
 }
 
 void vlhgc_record_each_tracked(struct notes *notes, vlhgc_object_fn *visit, void *data) {
-    notes->walks++;
-    visit_tracked(notes, visit, data);
-    notes->walks--;
+    const struct shelves *shelves = &notes->shelves;
+    for (region_id r = 0; r < notes->space->region_count; r++) {
+        if (!region_may_have(shelves, r, KIND(NOTE_TRACKED)))
+            continue;
+        for (size_t index = first_shelf_of(shelves, r); index < first_shelf_of(shelves, r + 1);
+             index++)
+            if (!visit_tracked_on(notes, index, visit, data))
+                return;
+    }
 }

@@ -1,43 +1,43 @@
-/* What the program asks to be kept beside an object, each kind in a note of its own. The caller
- * holds the heap's lock. A result of false, or NULL, means that there was no memory. */
+/* What the program asks to be kept beside an object, each kind in a note of its own.
+ *
+ * The caller is a running mutator, so no pause can come between. It needs the heap's lock only
+ * where that is said. A result of false, or 0, means that there was no memory. */
 #ifndef VLHGC_WEAK_RECORDS_H
 #define VLHGC_WEAK_RECORDS_H
 
-#include "gc/weak/notes.h"
+#include "gc/weak/tables.h"
 
-/* Pins are counted. The second is false for an object that has none. */
-bool vlhgc_record_pin(struct notes *notes, word *object);
-bool vlhgc_record_unpin(struct notes *notes, word *object);
+/* With the heap's lock. Pins are counted. The second is false for an object that has none. */
+bool vlhgc_record_pin(struct notes *notes, struct note_taker *taker, word *object);
+bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *object);
 
-/* The object's identity hash, which is made at the first call; or 0. */
-uint64_t vlhgc_record_hash(struct notes *notes, word *object);
+/* The object's identity hash, which is made at the first call. */
+uint64_t vlhgc_record_hash(struct notes *notes, struct note_taker *taker, word *object);
 
-bool vlhgc_record_outside_bytes(struct notes *notes, word *object, uint64_t bytes);
+/* The value of a note; 0 if there is none. */
+uint64_t vlhgc_record_read(struct notes *notes, word *object, enum note_kind kind, uint32_t owner);
 
-/* For these two, NULL takes the record away. */
-bool vlhgc_record_side_data(struct notes *notes, vlhgc_side_table *table, word *object, void *data);
-bool vlhgc_record_finalizer(struct notes *notes, word *object, vlhgc_finalizer_fn *finalizer,
-                            void *data);
+/* Adds or replaces a note; or with a value of 0, takes it away. */
+bool vlhgc_record_write(struct notes *notes, struct note_taker *taker, struct note note);
 
-/* A copy of a note that is due, which can be called without the lock. */
-struct due_call {
-    vlhgc_finalizer_fn *finalizer;
-    vlhgc_release_fn *release;
-    void *object, *data;
-};
+/* 0 and NULL take these away too. */
+bool vlhgc_record_outside_bytes(struct notes *notes, struct note_taker *taker, word *object,
+                                uint64_t bytes);
+bool vlhgc_record_finalizer(struct notes *notes, struct note_taker *taker, word *object,
+                            vlhgc_finalizer_fn *finalizer, void *data);
 
-/* False if none is due. */
-bool vlhgc_record_take_due(struct notes *notes, struct due_call *call);
+/* For a new reference; `queue` may be NULL. */
+bool vlhgc_record_reference(struct notes *notes, struct note_taker *taker, word *reference,
+                            vlhgc_queue *queue);
+
+/* Clears a reference. It joins its queue only if the program has not asked for that itself. */
+void vlhgc_record_clear_reference(struct notes *notes, struct note_taker *taker, word *reference,
+                                  bool joins_queue);
 
 /* The next cleared reference of a queue; NULL if it is empty. */
-word *vlhgc_record_take_queued(struct notes *notes, vlhgc_queue *queue);
+word *vlhgc_record_take_queued(struct notes *notes, struct note_taker *taker, vlhgc_queue *queue);
 
-/* The member of an intern table that equals `wanted`; NULL if there is none. */
-word *vlhgc_record_find_interned(const vlhgc_intern_table *table, uint64_t hash,
-                                 const void *wanted);
-bool vlhgc_record_interned(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
-                           word *object);
-
+/* With the heap's lock. The callback may take notes of other kinds. */
 void vlhgc_record_each_tracked(struct notes *notes, vlhgc_object_fn *visit, void *data);
 
 #endif

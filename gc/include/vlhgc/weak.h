@@ -88,9 +88,13 @@ typedef void vlhgc_finalizer_fn(vlhgc_mutator *m, void *address, void *data);
 VLHGC_API bool vlhgc_set_finalizer(vlhgc_mutator *m, void *object, vlhgc_finalizer_fn *finalizer,
                                    void *data);
 
-/* Runs the finalizers and side-table releases that are due, and counts them. They run nowhere
- * else. Inside a finalizer it does nothing. Moves, if a finalizer does. */
+/* Runs the finalizers and side-table releases that are due, and counts them. They run only here
+ * and in the next. Inside a finalizer it does nothing. Moves, if a finalizer does. */
 VLHGC_API size_t vlhgc_run_finalizers(vlhgc_mutator *m);
+
+/* The same, but it runs no more than `most`, and polls before each, so that other threads need not
+ * wait to collect. A smaller count means that none is left. Moves. */
+VLHGC_API size_t vlhgc_run_some_finalizers(vlhgc_mutator *m, size_t most);
 
 /* ---- Identity ---- */
 

@@ -1,0 +1,70 @@
+#include "gc/debug/marks.h"
+
+#include "gc/region/objects.h"
+
+static bool is_settled(const vlhgc_heap *heap) {
+    return heap->notes.verdict.stage == STAGE_SETTLED;
+}
+
+static const char *name_of(const vlhgc_heap *heap, const word *object) {
+    return type_of(heap->types.table, object)->name;
+}
+
+static void check_slot(vlhgc_visitor *visitor, word *slot) {
+    const vlhgc_heap *heap = visitor->data;
+    const word *object = referent(&heap->space.geometry, *slot);
+    if (!object || !is_white(&heap->space, object))
+        return;
+    vlhgc_fault("the global mark has missed the '%s' at %p, to which the slot at %p of the %s'%s' "
+                "refers. That was probably assigned without the barrier: use vlhgc_store, or "
+                "vlhgc_touch for a traced object.",
+                name_of(heap, object), (const void *)object, (void *)slot,
+                visitor->holder ? "" : "root ",
+                visitor->holder ? name_of(heap, visitor->holder) : visitor->root_name);
+}
+
+/* Until the last stage, a weak slot may name anything. */
+static void check_object(vlhgc_heap *heap, word *object) {
+    vlhgc_visitor visitor = {.visit = check_slot, .data = heap, .holder = object};
+    const struct type *type = type_of(heap->types.table, object);
+    if (!type->irregular || type->trace || is_settled(heap)) {
+        vlhgc_object_visit(heap->types.table, object, &visitor);
+    } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
+        const word *key = referent(&heap->space.geometry, object[KEY]);
+        if (!key || !is_white(&heap->space, key))
+            check_slot(&visitor, &object[VALUE]);
+    }
+}
+
+static bool check_note(struct note *note, void *data) {
+    const vlhgc_heap *heap = data;
+    ASSERT(!is_white(&heap->space, note->object));
+    return true;
+}
+
+/* After a stage that has revived objects, no finalizer is left for a white one. */
+static void check_notes(vlhgc_heap *heap, region_id r) {
+    note_kinds kinds = HOLDING_KINDS;
+    if (heap->notes.verdict.stage == STAGE_REVIVING)
+        kinds |= KIND(NOTE_FINALIZER);
+    if (is_settled(heap))
+        kinds = ALL_KINDS & ~KIND(NOTE_RELEASE);
+    vlhgc_shelves_sift_region(&heap->notes.shelves, r,
+                              &(struct sieve){.kinds = kinds, .judge = check_note, .data = heap});
+    ASSERT(!is_settled(heap) || !heap->notes.awaited.regions[r].chunks);
+}
+
+void vlhgc_verify_marks(vlhgc_heap *heap) {
+    vlhgc_roots_visit(&heap->roots, &(vlhgc_visitor){.visit = check_slot, .data = heap});
+    EACH_REGION (&heap->space, r) {
+        size_t black_bytes = 0;
+        EACH_OBJECT (&heap->space, r, object) {
+            if (is_white(&heap->space, object))
+                continue;
+            black_bytes += object_bytes(object);
+            check_object(heap, object);
+        }
+        ASSERT(black_bytes == heap->mark.regions[r].bytes);
+        check_notes(heap, r);
+    }
+}

@@ -1,0 +1,67 @@
+#include "gc/weak/due.h"
+
+#include "gc/weak/tables.h"
+
+static bool take_from(const struct notes *notes, struct shelf shelf, struct due_call *call) {
+    struct note note;
+    bool found = vlhgc_shelf_take(&shelf, DUE_KINDS, &note);
+    if (found && note.kind == NOTE_RELEASE) {
+        *call = (struct due_call){.release = release_function_of(notes, &note),
+                                  .data = (void *)note.value};
+    } else if (found) {
+        uint64_t *data = shelf_find(&shelf, note.object, NOTE_FINALIZER_DATA, 0);
+        *call = (struct due_call){.finalizer = (vlhgc_finalizer_fn *)note.value,
+                                  .object = note.object,
+                                  .data = data ? (void *)*data : NULL};
+        vlhgc_shelf_remove(&shelf, data);
+    }
+    shelf_close(&shelf);
+    return found;
+}
+
+static bool take_from_piles(struct notes *notes, struct supply *supply, struct due_call *call) {
+    for (size_t i = 0; i < RELEASE_PILES; i++)
+        if (notes->releases[i].head)
+            return take_from(notes, pile_open(&notes->releases[i], &notes->store, supply), call);
+    return false;
+}
+
+/* Only a pause makes a note due, so a region that the search has passed has none. */
+static bool take_from_region(struct notes *notes, region_id r, struct supply *supply,
+                             struct due_call *call) {
+    const struct shelves *shelves = &notes->shelves;
+    size_t *index = &notes->first_due_shelf, end = first_shelf_of(shelves, r + 1);
+    for (; region_may_have(shelves, r, DUE_KINDS) && *index < end; ++*index)
+        if (load_word(&shelves->heads[*index]) &&
+            take_from(notes, shelf_open_at(shelves, *index, supply), call))
+            return true;
+    *index = end;
+    vlhgc_summary_change(&shelves->regions[r], 0, DUE_KINDS);
+    return false;
+}
+
+static bool take_from_shelves(struct notes *notes, struct supply *supply, struct due_call *call) {
+    for (region_id r = region_of_shelf(&notes->shelves, notes->first_due_shelf);
+         r < notes->due_region_end; r++)
+        if (take_from_region(notes, r, supply, call))
+            return true;
+    return false;
+}
+
+bool vlhgc_due_take(struct notes *notes, struct note_taker *taker, struct due_call *call) {
+    if (!load_byte(&notes->any_due))
+        return false;
+    pthread_mutex_lock(&notes->lock);
+    bool found = take_from_shelves(notes, &taker->supply, call) ||
+                 take_from_piles(notes, &taker->supply, call);
+    if (!found)
+        store_byte(&notes->any_due, false);
+    pthread_mutex_unlock(&notes->lock);
+    return found;
+}
+
+void vlhgc_due_restart(struct notes *notes) {
+    notes->first_due_shelf = 0;
+    notes->due_region_end = notes->space->region_count;
+    store_byte(&notes->any_due, true);
+}

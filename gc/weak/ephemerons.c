@@ -1,0 +1,170 @@
+#include "gc/weak/ephemerons.h"
+
+#include "gc/weak/verdict.h"
+
+/* ---- In a collection ----
+ *
+ * Without memory an ephemeron cannot wait. Then they are all looked at again, the slow way. */
+
+static void wait_for(struct waiting *waiting, word *object, const word *ephemeron) {
+    struct notes *notes = waiting->judging->notes;
+    OPEN_SHELF(shelf, &notes->awaited, object, &waiting->judging->supply);
+    if (!shelf_add(&shelf, (struct note){object, NOTE_AWAITED, 0, (word)ephemeron}))
+        waiting->looked_at_all = false;
+    notes->waiting = waiting;
+}
+
+/* `ephemeron` is its address from before the collection. */
+static void examine(struct waiting *waiting, word *ephemeron) {
+    struct judging *judging = waiting->judging;
+    word *found = vlhgc_judging_find(judging, ephemeron);
+    judging->counts.ephemeron_visits++;
+    if (!vlhgc_judging_unreached(judging, &(found ? found : ephemeron)[VALUE]))
+        return;
+    word *lacking = found ? vlhgc_judging_unreached(judging, &found[KEY]) : ephemeron;
+    if (!lacking) {
+        judging->is->keep(judging->is->tracer, &found[VALUE], true);
+        waiting->kept_any = true;
+    } else if (!is_dead(judging->notes, lacking)) {
+        wait_for(waiting, lacking, ephemeron);
+    }
+}
+
+static bool examine_noted(struct note *note, void *waiting) {
+    examine(waiting, note->object);
+    return true;
+}
+
+static void look_at_all(struct waiting *waiting) {
+    struct notes *notes = waiting->judging->notes;
+    struct sieve sieve = {KIND(NOTE_EPHEMERON), examine_noted, waiting, NULL, true};
+    waiting->looked_at_all = true;
+    for (size_t i = 0; i < notes->included_count; i++)
+        vlhgc_shelves_sift_region(&notes->shelves, notes->included[i], &sieve);
+}
+
+static struct shelf open_woken(struct waiting *waiting) {
+    return pile_open(&waiting->woken, &waiting->judging->notes->store, &waiting->judging->supply);
+}
+
+/* NULL if there is none. */
+static word *take_woken(struct waiting *waiting) {
+    struct note note = {0};
+    struct shelf pile = open_woken(waiting);
+    vlhgc_shelf_take(&pile, ALL_KINDS, &note);
+    shelf_close(&pile);
+    return (word *)note.value;
+}
+
+static void follow_woken(struct waiting *waiting) {
+    const struct liveness *is = waiting->judging->is;
+    do {
+        for (word *ephemeron; (ephemeron = take_woken(waiting));)
+            examine(waiting, ephemeron);
+        is->drain(is->tracer);
+    } while (waiting->woken.head);
+}
+
+void vlhgc_ephemerons_reach(struct waiting *waiting) {
+    follow_woken(waiting);
+    for (waiting->kept_any = true; waiting->kept_any && !waiting->looked_at_all;) {
+        waiting->kept_any = false;
+        look_at_all(waiting);
+        follow_woken(waiting);
+    }
+}
+
+struct waking {
+    struct waiting *waiting;
+    const word *object;
+};
+
+static bool wake_ephemeron(struct note *note, void *data) {
+    const struct waking *waking = data;
+    if (note->object != waking->object)
+        return true;
+    struct shelf pile = open_woken(waking->waiting);
+    if (!shelf_add(&pile, *note))
+        waking->waiting->looked_at_all = false;
+    shelf_close(&pile);
+    return false;
+}
+
+void vlhgc_ephemerons_reached(struct notes *notes, word *object) {
+    if (!object_may_have_notes(&notes->awaited, object))
+        return;
+    struct waking waking = {notes->waiting, object};
+    OPEN_SHELF(shelf, &notes->awaited, object, &notes->waiting->judging->supply);
+    vlhgc_shelf_sift(
+        &shelf,
+        &(struct sieve){.kinds = KIND(NOTE_AWAITED), .judge = wake_ephemeron, .data = &waking});
+}
+
+/* ---- In the global mark ---- */
+
+/* The key is tested again under the shelf's lock, as another thread may have shaded it and looked
+ * for notes. Without memory the value is shaded, and the ephemeron's death is noticed late. */
+word *vlhgc_ephemeron_meets_mark(struct notes *notes, struct supply *supply, word *ephemeron) {
+    const struct geometry *g = &notes->space->geometry;
+    word *value = referent(g, load_word(&ephemeron[VALUE]));
+    if (!value || !is_white(notes->space, value) || verdict_is_final(notes))
+        return NULL;
+    word *key = referent(g, load_word(&ephemeron[KEY]));
+    if (!key || !is_white(notes->space, key))
+        return value;
+    if (!load_byte(&notes->verdict.any_awaited))
+        store_byte(&notes->verdict.any_awaited, true);
+    OPEN_SHELF(shelf, &notes->awaited, key, supply);
+    bool waits = is_white(notes->space, key) &&
+                 shelf_add(&shelf, (struct note){key, NOTE_AWAITED_BY_MARK, 0, (word)value});
+    return waits ? NULL : value;
+}
+
+struct shading {
+    const struct space *space;
+    const word *key;
+    void (*shade)(void *tracer, word *object);
+    void *tracer;
+};
+
+/* If a partial collection has taken the value's region since, the address is stale. But then
+ * nothing there is white. */
+static bool shade_awaiting_value(struct note *note, void *data) {
+    struct shading *shading = data;
+    if (note->object != shading->key)
+        return true;
+    if (is_white(shading->space, (word *)note->value))
+        shading->shade(shading->tracer, (word *)note->value);
+    return false;
+}
+
+void vlhgc_ephemerons_wake(struct notes *notes, struct supply *supply, word *key,
+                           void (*shade)(void *tracer, word *object), void *tracer) {
+    struct shading shading = {notes->space, key, shade, tracer};
+    OPEN_SHELF(shelf, &notes->awaited, key, supply);
+    vlhgc_shelf_sift(&shelf, &(struct sieve){.kinds = KIND(NOTE_AWAITED_BY_MARK),
+                                             .judge = shade_awaiting_value,
+                                             .data = &shading});
+}
+
+/* ---- Both ---- */
+
+static bool stop_waiting(struct note *note, void *data) {
+    const struct judging *judging = data;
+    const struct liveness *is = judging->is;
+    if (note->kind == NOTE_AWAITED_BY_MARK && is->shade &&
+        vlhgc_judging_find(judging, note->object) &&
+        is_white(judging->notes->space, (word *)note->value))
+        is->shade(is->tracer, (word *)note->value);
+    return false;
+}
+
+size_t vlhgc_ephemerons_stop_waiting(struct judging *judging, size_t first_shelf,
+                                     size_t end_shelf) {
+    const struct shelves *awaited = &judging->notes->awaited;
+    if (!region_may_have(awaited, region_of_shelf(awaited, first_shelf), ALL_KINDS))
+        return 0;
+    return vlhgc_shelves_sift(
+        awaited, first_shelf, end_shelf,
+        &(struct sieve){ALL_KINDS, stop_waiting, judging, &judging->supply, false});
+}

@@ -1,0 +1,253 @@
+#include "gc/weak/fates.h"
+
+#include "gc/policy/sizing.h"
+#include "gc/weak/due.h"
+#include "gc/weak/ephemerons.h"
+#include "gc/weak/queue.h"
+#include "gc/weak/verdict.h"
+
+/* ---- A worker's part ---- */
+
+void vlhgc_judging_begin(struct judging *judging, struct notes *notes,
+                         const struct liveness *liveness) {
+    *judging = (struct judging){.notes = notes,
+                                .g = &notes->space->geometry,
+                                .is = liveness,
+                                .supply.use = FOR_COLLECTOR,
+                                .reserved_supply.use = FOR_MOVES};
+}
+
+static void add_reference_counts(vlhgc_reference_stats *sum, const vlhgc_reference_stats *part) {
+    sum->candidates += part->candidates;
+    sum->cleared += part->cleared;
+    sum->enqueued += part->enqueued;
+}
+
+static void add_counts(vlhgc_copy_forward_stats *sum, const vlhgc_copy_forward_stats *part) {
+    add_reference_counts(&sum->soft_reference_stats, &part->soft_reference_stats);
+    add_reference_counts(&sum->weak_reference_stats, &part->weak_reference_stats);
+    add_reference_counts(&sum->phantom_reference_stats, &part->phantom_reference_stats);
+    sum->unfinalized_candidates += part->unfinalized_candidates;
+    sum->unfinalized_enqueued += part->unfinalized_enqueued;
+    sum->ephemeron_candidates += part->ephemeron_candidates;
+    sum->ephemeron_cleared += part->ephemeron_cleared;
+    sum->ephemeron_visits += part->ephemeron_visits;
+    sum->string_constants_candidates += part->string_constants_candidates;
+    sum->string_constants_cleared += part->string_constants_cleared;
+    sum->monitor_reference_candidates += part->monitor_reference_candidates;
+    sum->monitor_reference_cleared += part->monitor_reference_cleared;
+    sum->ownable_synchronizer_candidates += part->ownable_synchronizer_candidates;
+    sum->ownable_synchronizer_survived += part->ownable_synchronizer_survived;
+}
+
+void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts) {
+    struct notes *notes = judging->notes;
+    vlhgc_intern_apply(&judging->intern_changes);
+    vlhgc_supply_close(&notes->store, &judging->supply);
+    vlhgc_supply_close(&notes->store, &judging->reserved_supply);
+    fetch_and_add(&notes->outside_bytes, -judging->freed_outside_bytes);
+    pthread_mutex_lock(&notes->lock);
+    if (judging->met_due)
+        vlhgc_due_restart(notes);
+    if (counts)
+        add_counts(counts, &judging->counts);
+    pthread_mutex_unlock(&notes->lock);
+}
+
+/* ---- Asking the trace ---- */
+
+word *vlhgc_judging_find(const struct judging *judging, word *object) {
+    if (UNLIKELY(is_dead(judging->notes, object)))
+        return NULL;
+    return judging->is->find(judging->is->tracer, object);
+}
+
+word *vlhgc_judging_unreached(const struct judging *judging, const word *slot) {
+    word *object = referent(judging->g, *slot);
+    return object && !vlhgc_judging_find(judging, object) ? object : NULL;
+}
+
+static void keep(const struct judging *judging, word *slot, bool in_heap) {
+    judging->is->keep(judging->is->tracer, slot, in_heap);
+}
+
+/* ---- References ---- */
+
+static vlhgc_reference_stats *counts_for(struct judging *judging, const word *reference) {
+    unsigned type = type_id(reference);
+    return type == VLHGC_SOFT_TYPE_ID   ? &judging->counts.soft_reference_stats
+           : type == VLHGC_WEAK_TYPE_ID ? &judging->counts.weak_reference_stats
+                                        : &judging->counts.phantom_reference_stats;
+}
+
+/* A partial collection may move a reference past the mark's own pass. So it goes by the mark's
+ * verdict too. */
+static bool has_lost_referent(const struct judging *judging, const word *reference) {
+    const word *object = referent(judging->g, reference[REFERENT]);
+    if (object && type_id(reference) != VLHGC_PHANTOM_TYPE_ID &&
+        is_condemned(judging->notes, object))
+        return true;
+    return vlhgc_judging_unreached(judging, &reference[REFERENT]) != NULL;
+}
+
+/* For a reference that is alive. Tells whether its note is still needed. */
+static bool clear_reference(struct judging *judging, struct note *note, word *reference) {
+    vlhgc_reference_stats *counts = counts_for(judging, reference);
+    vlhgc_queue *queue = (vlhgc_queue *)note->value;
+    reference[REFERENT] = 0;
+    counts->candidates++;
+    counts->cleared++;
+    if (!queue)
+        return false;
+    counts->enqueued++;
+    note->kind = NOTE_QUEUED;
+    note->owner = queue->table.number;
+    note->value = vlhgc_queue_append(queue, note->object);
+    return true;
+}
+
+/* ---- 1. Clear ---- */
+
+/* An unreached reference may yet come back with a finalizer's object. It keeps its note, and joins
+ * its queue in the third step. Outside memory is the finalizers' to free, and no collection could
+ * hurry that. */
+static bool clear_before_finalizers(struct note *note, void *data) {
+    struct judging *judging = data;
+    word *found = vlhgc_judging_find(judging, note->object);
+    if (note->kind == NOTE_OUTSIDE) {
+        judging->freed_outside_bytes += found ? 0 : note->value;
+        return found != NULL;
+    }
+    word *reference = found ? found : note->object;
+    if (type_id(reference) == VLHGC_PHANTOM_TYPE_ID || !has_lost_referent(judging, reference))
+        return true;
+    if (found)
+        return clear_reference(judging, note, reference);
+    reference[REFERENT] = 0;
+    return true;
+}
+
+struct sieve vlhgc_clearing_sieve(struct judging *judging) {
+    return (struct sieve){KIND(NOTE_REFERENCE) | KIND(NOTE_OUTSIDE), clear_before_finalizers,
+                          judging, &judging->supply, true};
+}
+
+/* ---- 2. Queue ---- */
+
+/* Nothing is traced until all have been judged, so a ring of them is queued at once. */
+static bool queue_finalizer(struct note *note, void *data) {
+    struct judging *judging = data;
+    judging->counts.unfinalized_candidates++;
+    if (vlhgc_judging_find(judging, note->object))
+        return true;
+    judging->counts.unfinalized_enqueued++;
+    judging->met_due = true;
+    note->kind = NOTE_DUE;
+    keep(judging, &(word){encoded(judging->g, note->object)}, false);
+    return true;
+}
+
+struct sieve vlhgc_queueing_sieve(struct judging *judging) {
+    return (struct sieve){KIND(NOTE_FINALIZER), queue_finalizer, judging, &judging->supply, true};
+}
+
+/* ---- 3. Settle. Each of these tells whether the note is still needed. ---- */
+
+static bool settle_reference(struct judging *judging, struct note *note, word *reference) {
+    if (!reference[REFERENT] || has_lost_referent(judging, reference))
+        return clear_reference(judging, note, reference);
+    counts_for(judging, reference)->candidates++;
+    keep(judging, &reference[REFERENT], true);
+    reference[SOFT_AGE] = min_of(reference[SOFT_AGE] + 1, MAX_SOFT_AGE);
+    return true;
+}
+
+static bool settle_ephemeron(struct judging *judging, word *ephemeron) {
+    judging->counts.ephemeron_candidates++;
+    if (vlhgc_judging_unreached(judging, &ephemeron[KEY])) {
+        ephemeron[KEY] = ephemeron[VALUE] = 0;
+        judging->counts.ephemeron_cleared++;
+        return false;
+    }
+    keep(judging, &ephemeron[KEY], true);
+    keep(judging, &ephemeron[VALUE], true);
+    word *value = judging->is->shade
+                      ? vlhgc_ephemeron_meets_mark(judging->notes, &judging->supply, ephemeron)
+                      : NULL;
+    if (value)
+        judging->is->shade(judging->is->tracer, value);
+    return true;
+}
+
+/* Without memory, the note stays where it is; see due.h. */
+static bool await_release(struct judging *judging, struct note *note) {
+    struct notes *notes = judging->notes;
+    struct pile *pile = &notes->releases[region_of(judging->g, note->object) % RELEASE_PILES];
+    note->kind = NOTE_RELEASE;
+    judging->met_due = true;
+    struct shelf shelf = pile_open(pile, &notes->store, &judging->supply);
+    bool piled = shelf_add(&shelf, *note);
+    shelf_close(&shelf);
+    return !piled;
+}
+
+static bool bury(struct judging *judging, struct note *note) {
+    ASSERT(!(KIND(note->kind) & (HOLDING_KINDS | KIND(NOTE_FINALIZER))));
+    if (note->kind == NOTE_SIDE && release_function_of(judging->notes, note))
+        return await_release(judging, note);
+    if (note->kind == NOTE_OUTSIDE)
+        judging->freed_outside_bytes += note->value;
+    else if (note->kind == NOTE_INTERNED)
+        vlhgc_intern_change(judging->notes, &judging->intern_changes, note, NULL);
+    else if (note->kind == NOTE_REFERENCE && note->value)
+        vlhgc_queue_cancel((vlhgc_queue *)note->value);
+    return false;
+}
+
+static void count_entry(vlhgc_copy_forward_stats *counts, enum note_kind kind, bool alive) {
+    if (kind == NOTE_INTERNED) {
+        counts->string_constants_candidates++;
+        counts->string_constants_cleared += !alive;
+    } else if (kind == NOTE_SIDE) {
+        counts->monitor_reference_candidates++;
+        counts->monitor_reference_cleared += !alive;
+    } else if (kind == NOTE_TRACKED) {
+        counts->ownable_synchronizer_candidates++;
+        counts->ownable_synchronizer_survived += alive;
+    }
+}
+
+void vlhgc_note_move(struct judging *judging, const struct note *note, word *address) {
+    struct notes *notes = judging->notes;
+    if (note->kind == NOTE_INTERNED)
+        vlhgc_intern_change(notes, &judging->intern_changes, note, address);
+    else if (note->kind == NOTE_QUEUED)
+        *queue_place(queue_of(notes, note), note->value) = (word)address;
+    else if (KIND(note->kind) & DUE_KINDS)
+        judging->met_due = true;
+    OPEN_SHELF(shelf, &notes->shelves, address, &judging->reserved_supply);
+    if (!shelf_add(&shelf, (struct note){address, note->kind, note->owner, note->value}))
+        vlhgc_fault("the notes of a moved object found no room, although that was reserved");
+}
+
+static bool settle(struct note *note, void *data) {
+    struct judging *judging = data;
+    if (note->kind == NOTE_RELEASE)
+        return await_release(judging, note);
+    word *object = vlhgc_judging_find(judging, note->object);
+    count_entry(&judging->counts, note->kind, object != NULL);
+    if (!object)
+        return bury(judging, note);
+    if (note->kind == NOTE_REFERENCE && !settle_reference(judging, note, object))
+        return false;
+    if (note->kind == NOTE_EPHEMERON && !settle_ephemeron(judging, object))
+        return false;
+    if (object == note->object)
+        return true;
+    vlhgc_note_move(judging, note, object);
+    return false;
+}
+
+struct sieve vlhgc_settling_sieve(struct judging *judging) {
+    return (struct sieve){ALL_KINDS, settle, judging, &judging->supply, true};
+}

@@ -1,0 +1,62 @@
+/* What becomes of a note once a trace has found what is alive. A collection and the global mark
+ * both go through the notes three times, each with its own idea of being alive:
+ *
+ *     1. clear    Soft and weak references to what has not been reached are cleared.
+ *     2. queue    The finalizers of what has not been reached become due. Their objects are kept,
+ *                 and so, by more tracing, is all that those lead to.
+ *     3. settle   What is still unreached is gone for good. Phantoms and ephemerons that name it
+ *                 are cleared, and its own notes are dropped. The others follow their objects.
+ *
+ * Where there are no finalizers, the third does it all. The caller has stopped the world. */
+#ifndef VLHGC_WEAK_FATES_H
+#define VLHGC_WEAK_FATES_H
+
+#include "gc/weak/interned.h"
+
+/* One worker's view of a trace. */
+struct liveness {
+    void *tracer;
+    /* Where an object is now; NULL if it has not been reached. */
+    word *(*find)(void *tracer, word *object);
+    /* Reaches a slot's referent, but not yet what that leads to, and updates the slot. */
+    void (*keep)(void *tracer, word *slot, bool in_heap);
+    /* Reaches all that those lead to. Only a collection needs it. */
+    void (*drain)(void *tracer);
+    /* Shades an object for the global mark. NULL but in a partial collection during a mark. */
+    void (*shade)(void *tracer, word *object);
+};
+
+/* One worker's part in judging notes. */
+struct judging {
+    struct notes *notes;
+    const struct geometry *g;
+    const struct liveness *is;
+    struct supply supply, reserved_supply;
+    /* What it has yet to hand in. */
+    vlhgc_copy_forward_stats counts;
+    struct intern_changes intern_changes;
+    uint64_t freed_outside_bytes;
+    bool met_due;
+};
+
+void vlhgc_judging_begin(struct judging *judging, struct notes *notes,
+                         const struct liveness *liveness);
+
+/* Adds its counts to `counts`, unless that is NULL. */
+void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts);
+
+/* The three steps. */
+struct sieve vlhgc_clearing_sieve(struct judging *judging);
+struct sieve vlhgc_queueing_sieve(struct judging *judging);
+struct sieve vlhgc_settling_sieve(struct judging *judging);
+
+/* Where an object is now; NULL if the trace has not reached it, or a mark has found it dead. */
+word *vlhgc_judging_find(const struct judging *judging, word *object);
+
+/* The object that a slot refers to, if that is one of those. */
+word *vlhgc_judging_unreached(const struct judging *judging, const word *slot);
+
+/* Puts a copy of a note on the shelf of its object's new address, for which room is reserved. */
+void vlhgc_note_move(struct judging *judging, const struct note *note, word *address);
+
+#endif

@@ -1,0 +1,71 @@
+/* Intern tables: weak sets, searched by content.
+ *
+ * A table is an open-addressed array. An entry is one word: the top of the member's hash, and its
+ * offset in the heap. The member has a note with the whole hash, by which a collection finds the
+ * entry when the member moves or dies. A dead member leaves a tombstone.
+ *
+ * A crowded array is not rebuilt at once. It becomes the former array, and each later addition
+ * carries a few of its entries over to the new one. Until it is empty, a search looks in both:
+ *
+ *     former   | (carried over) | d . e f . g |
+ *                               ^ `carried`
+ *     current  | . a . . b . c . . . . . x . . . . . . . y . . . . . . |
+ *
+ * The invariant: each NOTE_INTERNED has one entry, in one of the two, and each entry has its note.
+ */
+#ifndef VLHGC_WEAK_INTERNED_H
+#define VLHGC_WEAK_INTERNED_H
+
+#include "gc/weak/tables.h"
+
+struct intern_array {
+    uint64_t *entries;
+    size_t capacity, filled; /* the second counts tombstones too */
+};
+
+struct vlhgc_intern_table {
+    struct table table;
+    vlhgc_equal_fn *equal;
+    struct intern_array current, former;
+    size_t carried;
+    uint64_t count;    /* of members; atomic in a pause */
+    size_t most_count; /* since the last trim */
+};
+
+/* ---- For the program's threads ---- */
+
+/* The member that has this hash and equals `wanted`; NULL if there is none. */
+word *vlhgc_intern_search(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
+                          const void *wanted);
+
+/* The same, but adds `object` if there is none. NULL without memory. */
+word *vlhgc_intern_ensure(struct notes *notes, struct note_taker *taker, vlhgc_intern_table *table,
+                          uint64_t hash, const void *wanted, word *object);
+
+void vlhgc_intern_destroy(struct notes *notes, vlhgc_intern_table *table);
+
+/* ---- In a pause ---- */
+
+/* Entries lie far apart. So changes are held back in a batch, while their memory arrives. Several
+ * workers may apply theirs at once. */
+enum { INTERN_BATCH = 32 };
+struct intern_changes {
+    size_t count;
+    struct intern_change {
+        vlhgc_intern_table *table;
+        uint64_t from, to;
+    } each[INTERN_BATCH];
+};
+
+/* The object of a NOTE_INTERNED has a new address; or with NULL, has died. */
+void vlhgc_intern_change(const struct notes *notes, struct intern_changes *changes,
+                         const struct note *note, const word *address);
+void vlhgc_intern_apply(struct intern_changes *changes);
+
+/* Starts to shrink the tables that have long been nearly empty, and carries some entries over; with
+ * `thoroughly`, all. */
+void vlhgc_intern_tables_trim(struct notes *notes, bool thoroughly);
+
+bool vlhgc_intern_has_entry(const struct notes *notes, const struct note *note);
+
+#endif

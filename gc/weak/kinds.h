@@ -1,0 +1,42 @@
+/* The kinds of note, and what the value of each means. */
+#ifndef VLHGC_WEAK_KINDS_H
+#define VLHGC_WEAK_KINDS_H
+
+#include <stdint.h>
+
+enum note_kind {
+    /* These keep their object alive. */
+    NOTE_PIN,    /* how often */
+    NOTE_QUEUED, /* a cleared reference: its number in the queue that owns the note */
+    NOTE_DUE,    /* a NOTE_FINALIZER whose object was found dead */
+
+    /* These call for a decision when an object dies. */
+    NOTE_REFERENCE, /* its queue, or NULL */
+    NOTE_EPHEMERON,
+    NOTE_FINALIZER, /* the function */
+
+    /* These follow their object, and go with it. */
+    NOTE_FINALIZER_DATA, /* unless that is NULL */
+    NOTE_HASH,
+    NOTE_OUTSIDE,  /* the bytes that the object owns */
+    NOTE_INTERNED, /* its hash in the table that owns the note */
+    NOTE_SIDE,     /* its data in the table that owns the note */
+    NOTE_TRACKED,
+
+    /* A NOTE_SIDE whose object has died. It is about no object, on whichever shelf it lies. */
+    NOTE_RELEASE,
+
+    /* These have shelves of their own; see ephemerons.h. */
+    NOTE_AWAITED,        /* by this ephemeron, in a collection */
+    NOTE_AWAITED_BY_MARK /* for this object to be shaded */
+};
+
+/* A set of kinds. */
+typedef uint32_t note_kinds;
+
+#define KIND(kind) ((note_kinds)1 << (kind))
+#define ALL_KINDS UINT32_MAX
+#define HOLDING_KINDS (KIND(NOTE_PIN) | KIND(NOTE_QUEUED) | KIND(NOTE_DUE))
+#define DUE_KINDS (KIND(NOTE_DUE) | KIND(NOTE_RELEASE))
+
+#endif
