@@ -30,7 +30,12 @@ void vlhgc_ephemerons_reached(struct notes *notes, word *object);
 /* ---- In the global mark, on any number of threads ----
  *
  * Here the note holds the value itself. The invariant: if a black ephemeron has a white value, its
- * card is dirty, or its key is white or grey and has such a note. */
+ * card is dirty, or its key is white or grey and has such a note.
+ *
+ * Each thread brings a supply of its own, and closes it in the end. Threads that mark side by side
+ * must set mark bits by compare-and-swap. One of them locks the key's shelf and then reads the
+ * key's bit; another sets that bit and then reads the shelf's head. Both swaps are full fences, so
+ * the first finds the key shaded, or the second finds the note. */
 
 /* For an ephemeron that is turning black, or whose card was dirty. Returns its value, if that is to
  * be shaded now. */
