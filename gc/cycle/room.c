@@ -92,10 +92,11 @@ static char *defragment_for(struct mutator *mutator, size_t bytes) {
 }
 
 /* A large request may have come as a surprise, in a heap with plenty of room in holes and garbage.
- * A mark that knows of it picks targets to match, and only those have to move. */
+ * A mark that knows of it picks targets to match, and only those have to move. One that is still
+ * tracing has begun in this stop of the world, so it does know. */
 static char *mark_for(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
-    while (heap->mark.state != MARK_IDLE)
+    while (heap->mark.state == MARK_CLOSING || heap->mark.state == MARK_SWEEPING)
         vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
     vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
     vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, false);

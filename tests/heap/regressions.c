@@ -90,10 +90,34 @@ START_TEST(scattered_pins_do_not_fill_the_heap) {
 }
 END_TEST
 
+static void expect_few_cycles(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    expect(cycle->global->gc_count < 1000);
+}
+
+/* The collection that finds the heap full may start a mark, which only another one can end. */
+START_TEST(a_large_request_in_a_full_heap_comes_to_an_end) {
+    enum { SLOTS = 64 };
+    for (size_t bytes = 20 * KIB; bytes < 200 * KIB; bytes += 12 * KIB) {
+        open_heap("heap_limit=1M,region_size=16K,deterministic=on");
+        seen.also = expect_few_cycles;
+        static void *kept[SLOTS];
+        memset(kept, 0, sizeof kept);
+        vlhgc_root_slots(heap, "kept", kept, SLOTS);
+        size_t count = 0;
+        while ((kept[count] = vlhgc_new_bytes(m, bytes)))
+            expect(++count < SLOTS);
+        ck_assert_uint_gt((count + 2) * bytes, MIB / 4 * 3);
+        close_heap();
+    }
+}
+END_TEST
+
 void add_regression_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "regressions");
     tcase_add_test(tests, a_thread_is_not_cancelled_in_a_pause);
     tcase_add_test(tests, tracked_objects_may_be_pinned_as_they_are_visited);
     tcase_add_test(tests, a_part_of_a_protected_page_can_be_used_again);
     tcase_add_loop_test(tests, scattered_pins_do_not_fill_the_heap, 0, 2);
+    tcase_add_test(tests, a_large_request_in_a_full_heap_comes_to_an_end);
 }
