@@ -9,6 +9,8 @@ tests_heap_libmodel_a_SOURCES = \
 	tests/heap/model/mirror.h \
 	tests/heap/model/model.h \
 	tests/heap/model/objects.c \
+	tests/heap/model/paths.c \
+	tests/heap/model/paths.h \
 	tests/heap/model/plan.c \
 	tests/heap/model/run.c \
 	tests/heap/model/strong_steps.c \

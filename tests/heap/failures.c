@@ -43,6 +43,67 @@ START_TEST(the_model_survives_each_refusal) {
 }
 END_TEST
 
+/* No seed is sure to reach what a test is after, so it tries one after another. */
+enum { MOST_RUNS = 20 };
+
+static size_t granted_bytes;
+
+/* A dead object leaves its regions committed. */
+static void commit_regions_and_refuse_the_rest(vlhgc_heap *fresh) {
+    vlhgc_mutator *mutator = vlhgc_attach(fresh);
+    expect(mutator && vlhgc_new_bytes(mutator, granted_bytes));
+    vlhgc_detach(mutator);
+    start_refusing(MAPPING, 0, UINT64_MAX);
+}
+
+/* With this limit the stacks are committed as they grow. So the copier has only its workers' own,
+ * the mark has its first part, and there is none to defer to. A fan is too much for each. */
+START_TEST(the_model_survives_stacks_that_cannot_grow) {
+    plan = (struct plan){.seed = test_seed(),
+                         .region_bytes = 16 * KIB,
+                         .regions = 2048,
+                         .live_percent = 100,
+                         .threads = 1 + _i,
+                         .steps = 20000,
+                         .chooser = CHOOSE_AT_RANDOM,
+                         .asks_globals = true,
+                         .memory_fails = true,
+                         .fan_slots = 12000,
+                         .prepare = commit_regions_and_refuse_the_rest};
+    snprintf(plan.options, sizeof plan.options, "card_lists=all,mark_step=1M,%s",
+             _i ? "workers=3" : "deterministic=on,verify=on");
+    granted_bytes = 12 * MIB;
+    uint64_t in_copier = 0, in_mark = 0;
+    for (int run = 0; run < MOST_RUNS && !(in_copier && in_mark); run++, plan.seed++) {
+        struct tally tally = model_run(&plan);
+        expect(stop_refusing());
+        in_copier += tally.paths[COPIER_OVERFLOWED];
+        in_mark += tally.paths[MARK_OVERFLOWED];
+    }
+    ck_assert(in_copier && in_mark);
+}
+END_TEST
+
+START_TEST(the_model_survives_regions_that_cannot_be_committed) {
+    plan = (struct plan){.seed = test_seed(),
+                         .region_bytes = 256 * KIB,
+                         .regions = 256,
+                         .live_percent = 100,
+                         .threads = 1 + _i,
+                         .steps = 6000,
+                         .memory_fails = true,
+                         .prepare = commit_regions_and_refuse_the_rest};
+    snprintf(plan.options, sizeof plan.options, _i ? "workers=3" : "deterministic=on,verify=on");
+    granted_bytes = 1;
+    uint64_t refusals = 0;
+    for (int run = 0; run < MOST_RUNS && !refusals; run++, plan.seed++) {
+        refusals = model_run(&plan).refusals;
+        stop_refusing();
+    }
+    ck_assert_uint_gt(refusals, 0);
+}
+END_TEST
+
 static void count_type(unsigned id, const char *name, size_t objects, size_t bytes, void *calls) {
     (void)id, (void)name, (void)objects, (void)bytes;
     ++*(int *)calls;
@@ -224,6 +285,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, logs_and_inspection_survive_each_refusal, 0, 2 * THREAD);
     tcase_add_loop_test(tests, work_goes_on_without_threads, 0, 2 * 3);
     tcase_add_test(tests, a_log_that_cannot_be_written_warns_once);
+
+    tests = heap_case(suite, "commitment");
+    tcase_add_loop_test(tests, the_model_survives_stacks_that_cannot_grow, 0, 2);
+    tcase_add_loop_test(tests, the_model_survives_regions_that_cannot_be_committed, 0, 2);
 
     tests = long_case(suite, "limits");
     tcase_add_loop_test(tests, the_model_survives_each_refusal, 2 * THREAD, 2 * THREAD + 2);

@@ -6,8 +6,8 @@
 enum { FEW_PLANS = 6, MANY_PLANS = 30 };
 
 static struct tally run(struct plan plan) {
-    plan.seed = test_seed();
-    plan.region_bytes = 4096;
+    plan.seed += test_seed();
+    plan.region_bytes = plan.region_bytes ? plan.region_bytes : 4096;
     plan.regions = plan.regions ? plan.regions : 48;
     plan.live_percent = plan.live_percent ? plan.live_percent : 30;
     plan.threads = plan.threads ? plan.threads : 1;
@@ -85,6 +85,54 @@ START_TEST(threads_beside_a_concurrent_mark) {
 }
 END_TEST
 
+#define PATH(name) (1U << (name))
+
+/* Without card lists, a pinned region can only be lent. Large regions have pages to return. */
+static const struct {
+    unsigned paths;
+    struct plan plan;
+} aims[] = {
+    {PATH(SHARED_REGION), {.options = "workers=2", .threads = MODEL_MAX_THREADS}},
+    {PATH(REOPENED) | PATH(REOPENED_IN_A_MARK),
+     {.options = "deterministic=on,verify=on,mark_step=1K", .hoards_pins = true, .regions = 128}},
+    {PATH(REOPENED) | PATH(REOPENED_IN_A_MARK) | PATH(SHARED_REGION),
+     {.options = "workers=2,mark_step=1K", .hoards_pins = true, .regions = 128, .threads = 3}},
+    {PATH(LENT) | PATH(LENT_IN_A_MARK),
+     {.options = "deterministic=on,verify=on,mark_step=1K,card_list_limit=0",
+      .hoards_pins = true,
+      .regions = 24}},
+    {PATH(LENT) | PATH(LENT_IN_A_MARK) | PATH(SHARED_REGION),
+     {.options = "workers=2,mark_step=1K,card_list_limit=0",
+      .hoards_pins = true,
+      .regions = 24,
+      .threads = 3}},
+    {PATH(ALLOCATED_IN_RETURNED_PAGES) | PATH(COPIED_INTO_RETURNED_PAGES) |
+         PATH(SLID_INTO_RETURNED_PAGES),
+     {.options = "deterministic=on,verify=on",
+      .region_bytes = 65536,
+      .regions = 16,
+      .asks_globals = true}},
+    {PATH(COLLECTED_INHERITED),
+     {.options = "deterministic=on,verify=on",
+      .chooser = CHOOSE_AT_RANDOM,
+      .asks_globals = true,
+      .forks = true}},
+};
+
+/* No seed is sure to come by a path, so the plan is run with one after another. */
+START_TEST(every_way_to_allocate) {
+    enum { MOST_RUNS = 30 };
+    unsigned missed = aims[_i].paths;
+    for (struct plan plan = aims[_i].plan; missed && plan.seed < MOST_RUNS; plan.seed++) {
+        struct tally tally = run(plan);
+        for (enum path path = 0; path < PATH_COUNT; path++)
+            if (tally.paths[path])
+                missed &= ~PATH(path);
+    }
+    ck_assert_uint_eq(missed, 0);
+}
+END_TEST
+
 START_TEST(a_faulty_policy) {
     struct tally tally =
         run((struct plan){.options = "verify=on,card_list_limit=16", .chooser = CHOOSE_WRONGLY});
@@ -109,6 +157,7 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, pins_in_every_region, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
+    tcase_add_loop_test(test_case(suite, "paths"), every_way_to_allocate, 0, TEST_COUNT(aims));
     tcase_add_test(test_case(suite, "workers"), a_plan_large_enough_for_several_workers);
     tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
 

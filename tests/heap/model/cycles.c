@@ -250,6 +250,7 @@ static void count_cycle(struct model *model, const vlhgc_cycle *cycle) {
 void check_cycle(const vlhgc_cycle *cycle, void *data) {
     struct model *model = data;
     count_cycle(model, cycle);
+    count_cycle_paths(&model->paths, cycle);
     compare_heap(model);
     update_mirror(model, cycle->kind == VLHGC_GLOBAL && !model->plan->conservative);
     check_groups(model, cycle);

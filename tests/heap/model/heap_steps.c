@@ -4,10 +4,12 @@
 #include <sched.h>
 #include <stdlib.h>
 
-/* Each cycle costs a comparison of the whole graph, so a large one gets fewer. */
+/* Each cycle costs a comparison of the whole graph, so a large one gets fewer. Fans are there
+ * for the sake of the cycles. */
 void step_collect(struct actor *actor) {
     enum { CHEAP_NODES = 3000 };
-    if (!one_in(actor, 1 + actor->model->nodes.count / CHEAP_NODES))
+    if (!actor->model->plan->fan_slots &&
+        !one_in(actor, 1 + actor->model->nodes.count / CHEAP_NODES))
         return;
     size_t dice = below(actor, 16);
     release_model(actor);

@@ -14,6 +14,7 @@
 #include <vlhgc/threads.h>
 
 #include "tests/heap/model/model.h"
+#include "tests/heap/model/paths.h"
 
 enum layout {
     BUILT_IN,
@@ -121,6 +122,7 @@ struct model {
     size_t compared;           /* of the visible nodes */
     uint64_t next_id, policy_random;
     size_t live_bytes, possible_bytes, note_count;
+    struct paths paths;
     bool ending;
 };
 
@@ -186,6 +188,9 @@ void free_node(struct node *node);
 /* A new object of a random layout and size, with empty slots; NULL if the heap is full. Moves. */
 struct node *allocate_node(struct actor *actor);
 
+/* The same for one with so many slots, which a trace callback shows or which lie in one run. */
+struct node *allocate_fan(struct actor *actor, size_t slots, bool traced);
+
 /* Records and strings start with their id. */
 bool shows_id(const struct node *node);
 
@@ -214,7 +219,8 @@ void declare_gone(struct model *model, struct node *node);
  * keeps a reference alive. */
 bool may_be_held_weakly(const struct node *node);
 
-step_fn step_allocate, step_store, step_move, step_fill, step_copy, step_cut, step_pin, step_stack;
+step_fn step_allocate, step_store, step_move, step_fill, step_copy, step_cut, step_pin, step_stack,
+    step_fan;
 step_fn step_new_reference, step_new_ephemeron, step_new_map, step_read_entry, step_change_entry,
     step_use_map, step_drain_queue;
 step_fn step_hash, step_intern, step_note, step_track, step_list_tracked, step_set_finalizer,

@@ -43,6 +43,25 @@ struct plan {
     bool asks_globals; /* it requests global collections too */
     bool reconfigures; /* it changes the adjustable options as it goes */
     bool memory_fails; /* the library's own allocations may fail, so any clean refusal is right */
+    bool forks;        /* after its steps, and the child takes as many again */
+    size_t fan_slots;  /* of a few objects that give a tracer more at once than its stack holds */
+    void (*prepare)(vlhgc_heap *heap); /* runs before the first step, unless it is NULL */
+};
+
+/* Ways to allocate and to reuse memory. */
+enum path {
+    SHARED_REGION, /* an object follows another thread's in one region */
+    REOPENED,      /* it lies in a hole of a pinned region that is eden again */
+    REOPENED_IN_A_MARK,
+    LENT, /* it lies in a hole of a region that stays old */
+    LENT_IN_A_MARK,
+    ALLOCATED_IN_RETURNED_PAGES, /* its region had given pages back to the system */
+    SLID_INTO_RETURNED_PAGES,    /* a compaction has filled such a region */
+    COPIED_INTO_RETURNED_PAGES,  /* survivors have gone there */
+    COLLECTED_INHERITED,         /* the child of a fork has collected a region of its parent's */
+    COPIER_OVERFLOWED,           /* its stack had no room for a survivor */
+    MARK_OVERFLOWED,             /* nor had the mark's, for a grey object */
+    PATH_COUNT
 };
 
 /* What a run came across, so that a test can tell that it reached the paths it is meant for. */
@@ -50,7 +69,8 @@ struct tally {
     uint64_t cycles[VLHGC_GLOBAL + 1], reasons[VLHGC_WHOLE_HEAP + 1];
     uint64_t freed_regions[VLHGC_GLOBAL + 1]; /* by the reclaim statistics */
     uint64_t shared_cycles, aborts, compacting_partials, finished_marks, overflows, policy_faults;
-    uint64_t compared_objects, refusals, cleared_entries, finalizers;
+    uint64_t compared_objects, refusals, cleared_entries, finalizers, fans;
+    uint64_t paths[PATH_COUNT];
     uint64_t digest;   /* of what each cycle chose and found */
     vlhgc_error error; /* why there was no heap, if there was none */
 };

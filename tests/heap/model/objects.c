@@ -38,6 +38,8 @@ static void trace_striped(void *object, vlhgc_visitor *visitor) {
     size_t words = vlhgc_header_payload_(vlhgc_header_(object)) / WORD;
     for (size_t word = 1; word < words; word += 2)
         vlhgc_visit(visitor, (uintptr_t *)object + word);
+    if (this_actor && this_actor->model->plan->fan_slots)
+        count_tracing_paths(&this_actor->model->paths);
 }
 
 static void trace_owner(void *object, vlhgc_visitor *visitor) {
@@ -184,9 +186,8 @@ static char *allocate_shape(struct actor *actor, struct shape shape) {
     return vlhgc_new_bytes(actor->m, shape.bytes);
 }
 
-struct node *allocate_node(struct actor *actor) {
+static struct node *allocate_with_node(struct actor *actor, struct shape shape) {
     struct model *model = actor->model;
-    struct shape shape = random_shape(actor);
     release_model(actor);
     char *address = allocate_shape(actor, shape);
     acquire_model(actor);
@@ -194,6 +195,7 @@ struct node *allocate_node(struct actor *actor) {
         heap_was_full(actor, shape.bytes);
         return NULL;
     }
+    count_allocation_paths(&model->paths, actor, address);
     uintptr_t decoy = word_of(random_cell(actor));
     struct node *node = add_node(model, shape.layout, address);
     node->bytes = shape.bytes;
@@ -210,6 +212,15 @@ struct node *allocate_node(struct actor *actor) {
            "a new object is not zeroed");
     pass_over_raw_data(node, true);
     return node;
+}
+
+struct node *allocate_node(struct actor *actor) {
+    return allocate_with_node(actor, random_shape(actor));
+}
+
+struct node *allocate_fan(struct actor *actor, size_t slots, bool traced) {
+    return allocate_with_node(actor, traced ? (struct shape){STRIPED, slots, STRIPE * slots, slots}
+                                            : (struct shape){BUILT_IN, 0, WORD * slots, slots});
 }
 
 /* ---- Comparing ---- */

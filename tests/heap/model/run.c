@@ -4,6 +4,9 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { MAX_DEPTH = 4, STEPS_IN_A_FRAME = 400 };
 
@@ -20,7 +23,7 @@ static const struct {
     {step_track, 50},          {step_list_tracked, 2}, {step_set_finalizer, 40},
     {step_run_finalizers, 25}, {step_collect, 16},     {step_wait, 100},
     {step_context, 8},         {step_reconfigure, 6},  {step_outside_bytes, 8},
-    {step_replace_root, 4},    {step_walk, 1},
+    {step_replace_root, 4},    {step_walk, 1},         {step_fan, 10},
 };
 
 static void take_a_step(struct actor *actor) {
@@ -85,7 +88,7 @@ static void run_actors(struct model *model) {
     pthread_t threads[MODEL_MAX_THREADS] = {0};
     for (size_t i = 0; i < plan->threads; i++)
         model->actors[i] = (struct actor){.model = model,
-                                          .random = scramble(plan->seed + i),
+                                          .random = scramble(plan->seed + i + model->next_id),
                                           .steps_left = plan->steps / plan->threads};
     for (size_t i = 1; i < plan->threads; i++)
         EXPECT(model, NULL, pthread_create(&threads[i], NULL, act, &model->actors[i]) == 0,
@@ -95,8 +98,32 @@ static void run_actors(struct model *model) {
         pthread_join(threads[i], NULL);
 }
 
+/* The child takes steps of its own, and hands its tally back. */
+static void go_on_in_a_child(struct model *model, vlhgc_mutator *m) {
+    struct tally *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    EXPECT(model, NULL, shared != MAP_FAILED, "cannot share memory with a child");
+    vlhgc_fork_prepare(m);
+    pid_t child = fork();
+    if (child == 0) {
+        vlhgc_fork_child(m);
+        vlhgc_detach(m);
+        run_actors(model);
+        *shared = model->tally;
+        _exit(EXIT_SUCCESS);
+    }
+    vlhgc_fork_parent(m);
+    int status = 0;
+    EXPECT(model, NULL, child > 0 && waitpid(child, &status, 0) == child && status == 0,
+           "the child of a fork failed");
+    model->tally = *shared;
+    munmap(shared, sizeof *shared);
+}
+
 static bool set_up(struct model *model) {
     vlhgc_heap *heap = model->heap;
+    model->paths = (struct paths){heap, zeroed(most_regions(heap), sizeof(struct region_history)),
+                                  model->tally.paths};
     EXPECT(model, NULL, use_encoding(heap, model->plan->encoding), "the encoding was refused");
     for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++) {
         model->roots[kind].top = model->roots[kind].words + ROOT_SLOTS;
@@ -168,6 +195,7 @@ static void tear_down(struct model *model) {
         free_node(model->nodes.items[i]);
     for (size_t i = 0; i < model->outside_slots.count; i++)
         free(model->outside_slots.items[i]);
+    free(model->paths.histories);
     free(model->nodes.items);
     free(model->visible.items);
     free(model->pinned.items);
@@ -188,9 +216,13 @@ struct tally model_run(const struct plan *plan) {
         return model.tally;
     }
     if (set_up(&model)) {
+        if (plan->prepare)
+            plan->prepare(model.heap);
         run_actors(&model);
         struct actor *last = &model.actors[0];
         last->m = vlhgc_attach(model.heap);
+        if (last->m && plan->forks)
+            go_on_in_a_child(&model, last->m);
         /* Every other run frees a heap that is in full use, perhaps in the middle of a mark. */
         if (succeeded(&model, last->m) && plan->seed % 2)
             see_everything_go(last);

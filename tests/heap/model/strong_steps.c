@@ -156,6 +156,14 @@ void heap_was_full(struct actor *actor, size_t bytes) {
     clear(actor, root_site(actor));
 }
 
+static bool pin(struct actor *actor, struct node *node) {
+    if (!succeeded(actor->model, vlhgc_pin(actor->m, as_object(actor, node))))
+        return false;
+    if (!node->pins++)
+        list_add(&actor->model->pinned, node);
+    return true;
+}
+
 void step_pin(struct actor *actor) {
     struct model *model = actor->model;
     struct list *pinned = &model->pinned;
@@ -165,13 +173,36 @@ void step_pin(struct actor *actor) {
     if (!node)
         return;
     if (index >= pinned->count || one_in(actor, 4)) {
-        if (succeeded(model, vlhgc_pin(actor->m, as_object(actor, node))) && !node->pins++)
-            list_add(pinned, node);
+        pin(actor, node);
         return;
     }
     EXPECT(model, node, vlhgc_unpin(actor->m, as_object(actor, node)), "a pin was lost");
     if (!--node->pins)
         pinned->items[index] = pinned->items[--pinned->count];
+}
+
+/* Each slot is filled twice, and the second object holds the first. So whatever a tracer fails to
+ * scan loses something. A pin makes the fan last, and the thread's frame holds it meanwhile. */
+void step_fan(struct actor *actor) {
+    enum { FANS = 2 };
+    struct model *model = actor->model;
+    size_t slots = model->plan->fan_slots;
+    if (!slots || model->tally.fans >= FANS || !actor->frame)
+        return;
+    struct node *fan = allocate_fan(actor, slots, model->tally.fans++ % 2);
+    if (!fan || !pin(actor, fan))
+        return;
+    struct site root = {NULL, actor->frame->words, actor->frame->cells, 1};
+    store(actor, root, reference_to(actor, fan));
+    for (size_t i = 0; i < 2 * slots; i++) {
+        struct node *node = allocate_node(actor);
+        if (!node)
+            return;
+        struct site site = site_in(fan, i / 2);
+        if (node->slot_count)
+            initialize(node, below(actor, node->slot_count), *site.cell);
+        store(actor, site, reference_to(actor, node));
+    }
 }
 
 /* A pop leaves a word behind that soon goes stale, and that the collector must not read. */
