@@ -35,6 +35,7 @@ libvlhgc_la_SOURCES += \
 	gc/cycle/memory.c \
 	gc/cycle/partial.c \
 	gc/cycle/pause.c \
+	gc/cycle/reading.c \
 	gc/cycle/room.c \
 	gc/cycle/schedule.c \
 	gc/cycle/schedule.h \
@@ -118,6 +119,8 @@ libvlhgc_la_SOURCES += \
 	gc/remset/cards.h \
 	gc/remset/remset.c \
 	gc/remset/remset.h \
+	gc/remset/unread.c \
+	gc/remset/unread.h \
 	gc/roots/roots.c \
 	gc/roots/roots.h \
 	gc/stats/groups.c \

@@ -9,7 +9,7 @@ static char *find_room(struct mutator *mutator, size_t bytes) {
 }
 
 static bool must_check_in(const struct mutator *mutator) {
-    return mutator->must_check_in || mutator->barrier.over_quota || load_byte(&mutator->fast.stop_);
+    return mutator->must_check_in || load_byte(&mutator->fast.stop_);
 }
 
 static void *refuse_type(const vlhgc_heap *heap) {

@@ -40,6 +40,7 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
     }
     LOCKED_HEAP(held, heap);
     mutator->fast = fast_paths_for(heap);
+    mutator->barrier.poll_flag = &mutator->fast.stop_;
     mutator->attachments = 1;
     vlhgc_eden_join(&mutator->allocator, &heap->eden, &mutator->fast);
     vlhgc_world_join(&heap->world, mutator);
@@ -91,6 +92,7 @@ bool vlhgc_use_context(vlhgc_mutator *m, unsigned context) {
 
 void vlhgc_poll_slowly_(vlhgc_mutator *m) {
     ENTERED_HEAP(held, mutator_of(m));
+    vlhgc_schedule_poll(mutator_of(m));
 }
 
 /* Programs wrap system calls in these, so errno stays as it is. */

@@ -10,6 +10,7 @@
 
 #include "gc/copy/worker.h"
 #include "gc/remset/cards.h"
+#include "gc/remset/unread.h"
 #include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
 
@@ -189,7 +190,8 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
     }
     struct slots slots = slots_of(w->types, object, header);
     if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS) &&
-        vlhgc_worker_share_run(w, slots.run, slots.run_end))
+        (unread_bytes(w->copier->remset, object) ||
+         vlhgc_worker_share_run(w, slots.run, slots.run_end)))
         slots.run_end = slots.run;
     EACH_SLOT_BACKWARDS (slots, slot)
         forward(w, slot, slot, w->marking);

@@ -27,7 +27,7 @@ void vlhgc_collection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason, bo
     struct collection_set *set = &heap->collector->set;
     const struct region *region = region_at(&heap->space, r);
     ASSERT(!set->count || set->members[set->count - 1].region < r);
-    ASSERT(!region_is_condemned(&heap->notes, r));
+    ASSERT(!must_wait(heap, r));
     in_place = in_place || region->pins || region->large ||
                !vlhgc_notes_reserve_for_copying(&heap->notes, r);
     set->members[set->count++] = (struct member){

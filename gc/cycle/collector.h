@@ -8,6 +8,7 @@
  *     global_mark.c   the increments of the global mark
  *     defragment.c    which card lists a mark rebuilds, and which regions are emptied afterwards
  *     steering.c      the outlook that all decisions go by
+ *     reading.c       when huge new arrays are read
  *     room.c          where an allocation finds room
  *     memory.c        what goes back to the system, and when; idle.c uses idle time
  *     pause.c         what every pause does around its work
@@ -21,11 +22,13 @@
 #include "gc/policy/learning.h"
 #include "gc/policy/method.h"
 #include "gc/policy/pacing.h"
+#include "gc/remset/unread.h"
 
 struct pause {
     vlhgc_cause cause; /* of the pause now running, or else the last one */
-    uint64_t start_ns;
-    bool verified; /* and the program has not run since */
+    uint64_t start_ns; /* of its work */
+    uint64_t stop_ns;  /* the wait for the threads, until a pause has reported it */
+    bool verified;     /* and the program has not run since */
     vlhgc_cycle_fn *callback;
     void *callback_data;
 };
@@ -56,6 +59,11 @@ struct pacer {
     uint64_t spent_ns, tracing_ns; /* in pauses */
 };
 
+struct reader {
+    uint64_t last_at_bytes; /* when allocation last paid for reading */
+    bool held_up_mark;      /* an unread array kept the last partial collection from closing it */
+};
+
 /* What idle time has been used for. */
 struct idler {
     uint64_t offered_ns;
@@ -69,6 +77,7 @@ struct collector {
     struct selector selector;
     struct steering steering;
     struct pacer pacer;
+    struct reader reader;
     struct idler idler;
     struct collection_set set;
     struct copy_plan plan;
@@ -81,13 +90,28 @@ static inline struct outlook *outlook_of(const vlhgc_heap *heap) {
     return &heap->collector->steering.outlook;
 }
 
+/* Whether no collection may take a region just now, as not all references to it are known
+ * (remset/unread.h), or some are dead ones (weak/verdict.h). */
+static inline bool must_wait(const vlhgc_heap *heap, region_id r) {
+    return region_is_condemned(&heap->notes, r) ||
+           (any_is_unread(&heap->remset) && region_at(&heap->space, r)->state != REGION_EDEN);
+}
+
 /* ---- pause.c ---- */
 
 void vlhgc_pause_begin(vlhgc_heap *heap, vlhgc_cycle_kind kind, vlhgc_cause cause);
 void vlhgc_pause_end(vlhgc_heap *heap);
 
-/* How long this pause has taken so far, by the clock. */
+/* How long the work of this pause has taken so far, by the clock. */
 uint64_t vlhgc_pause_ns(const vlhgc_heap *heap);
+
+/* ---- reading.c ---- */
+
+/* The program asks for so many bytes. It needs only the lock. */
+void vlhgc_read_for_allocation(vlhgc_heap *heap, size_t bytes);
+
+/* Reads a piece, or all that is unread. Tells whether eden is a huge array that is left unread. */
+bool vlhgc_read_before_partial(vlhgc_heap *heap, bool all);
 
 /* ---- room.c ---- */
 
@@ -100,8 +124,8 @@ char *vlhgc_make_room(struct mutator *mutator, size_t bytes);
 
 /* ---- partial.c, global.c ---- */
 
-/* With `drain_all`, it takes every defragmentation target, whatever the pause. Returns how long it
- * took; with `deterministic=on`, by the cost model. */
+/* With `drain_all`, it reads every array and takes every target, whatever the pause. Returns how
+ * long it took; with `deterministic=on`, by the cost model. */
 uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drain_all);
 
 /* As the last resort it clears soft references, and slides even the densest regions. */
@@ -112,8 +136,7 @@ void vlhgc_global_collection(vlhgc_heap *heap, vlhgc_cause cause, bool last_reso
 /* Asks the policy, checks its answer, adds the targets that are due, and forms the set. */
 void vlhgc_select(vlhgc_heap *heap, struct ageing ageing, struct method method, struct slack slack);
 
-/* While it does: puts a region in the set, unless it is there already, or must wait for the
- * mark (weak/verdict.h). */
+/* While it does: puts a region in the set, unless it is there already, or must wait. */
 bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason);
 
 /* ---- collection.c: the steps, in order ---- */

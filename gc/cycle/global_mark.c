@@ -121,7 +121,9 @@ static bool work_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
         if (is_marking(&heap->mark))
             enter_phase_of_marking(heap);
         more = vlhgc_mark_step(&heap->mark, slice, true);
-        bytes = timed && vlhgc_pause_ns(heap) >= ns ? 0 : excess(bytes, slice);
+        bytes = timed && heap->stats.cycle.stop_ns + vlhgc_pause_ns(heap) >= ns
+                    ? 0
+                    : excess(bytes, slice);
     }
     return more;
 }

@@ -15,7 +15,7 @@ static bool mark_is_worthwhile(const vlhgc_heap *heap) {
 }
 
 static bool has_cycles_to_run(const vlhgc_heap *heap) {
-    return mark_is_worthwhile(heap) || heap->space.target_count ||
+    return mark_is_worthwhile(heap) || heap->space.target_count || any_is_unread(&heap->remset) ||
            heap->collector->idler.stage == EMPTYING_EDEN;
 }
 
@@ -29,7 +29,8 @@ static uint64_t run_cycles(struct mutator *mutator, uint64_t ns) {
     uint64_t spent_ns = vlhgc_partial_collection(heap, VLHGC_CAUSE_IDLE, false);
     if (heap->collector->idler.stage == EMPTYING_EDEN)
         heap->collector->idler.stage = GIVING_BACK;
-    if (targets && heap->space.target_count >= targets && heap->mark.state == MARK_IDLE) {
+    if (targets && heap->space.target_count >= targets && heap->mark.state == MARK_IDLE &&
+        !any_is_unread(&heap->remset)) {
         vlhgc_defragment_give_up(heap);
         vlhgc_steering_resize(heap);
     }

@@ -34,14 +34,16 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
     const struct outlook *outlook = outlook_of(heap);
     vlhgc_pause_begin(heap, VLHGC_PARTIAL, cause);
     size_t ambiguous_words = vlhgc_collection_begin(heap);
+    bool eden_is_unread = vlhgc_read_before_partial(heap, drain_all);
 
     /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
-    uint64_t eden_bytes = vlhgc_steering_new_heap_bytes(heap);
+    uint64_t eden_bytes = eden_is_unread ? 0 : vlhgc_steering_new_heap_bytes(heap);
     uint64_t room_bytes =
         excess(free_bytes(space), outlook->census.denied_bytes) + outlook->census.hole_bytes;
     struct ageing ageing = vlhgc_decide_ageing(outlook);
     struct method method = vlhgc_decide_method(outlook, eden_bytes, drain_all ? 0 : room_bytes,
                                                collector->packed_header != 0);
+    method.compacting &= !eden_is_unread;
     struct slack slack =
         drain_all ? UNLIMITED_SLACK : vlhgc_slack(outlook, eden_bytes, method.old_room_bytes);
     collector->plan.compacting = method.compacting;
@@ -70,5 +72,5 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
     uint64_t spent_ns = vlhgc_steering_after_partial(heap, ageing, ambiguous_words, roots_ns);
     vlhgc_mark_after_partial(&heap->mark);
     vlhgc_pause_end(heap);
-    return spent_ns;
+    return spent_ns + (heap->options.deterministic ? 0 : heap->stats.cycle.stop_ns);
 }

@@ -17,11 +17,13 @@ static void adopt_new_objects(vlhgc_heap *heap) {
 }
 
 bool vlhgc_try_stop(struct mutator *mutator) {
+    uint64_t start_ns = clock_ns();
     vlhgc_mark_helper_interrupt(&mutator->heap->mark);
     if (!vlhgc_world_try_stop(mutator))
         return false;
     vlhgc_mark_helper_suspend(&mutator->heap->mark);
     adopt_new_objects(mutator->heap);
+    mutator->heap->collector->pause.stop_ns = clock_ns() - start_ns;
     return true;
 }
 
@@ -51,7 +53,8 @@ void vlhgc_pause_begin(vlhgc_heap *heap, vlhgc_cycle_kind kind, vlhgc_cause caus
     vlhgc_report_pause(heap->report, heap->stats.regions, heap->space.region_count);
     pause->cause = cause;
     pause->start_ns = clock_ns() - publishing_ns;
-    vlhgc_stats_begin_cycle(&heap->stats, kind, cause, pause->start_ns);
+    vlhgc_stats_begin_cycle(&heap->stats, kind, cause, pause->start_ns, pause->stop_ns);
+    pause->stop_ns = 0;
 }
 
 uint64_t vlhgc_pause_ns(const vlhgc_heap *heap) {

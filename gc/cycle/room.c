@@ -19,8 +19,8 @@ static void prepare_memory(vlhgc_heap *heap) {
 }
 
 static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t bytes) {
-    bool may_be_condemned = way != LENDING && verdict_is_pending(&heap->notes);
-    if (may_be_condemned || !vlhgc_reuse_may_succeed(&heap->eden, context, way))
+    bool may_have_to_wait = verdict_is_pending(&heap->notes) || any_is_unread(&heap->remset);
+    if ((way != LENDING && may_have_to_wait) || !vlhgc_reuse_may_succeed(&heap->eden, context, way))
         return false;
     vlhgc_mark_helper_suspend(&heap->mark);
     bool opened = vlhgc_reuse(&heap->eden, context, way, bytes);
@@ -76,10 +76,15 @@ static char *find_room_in_any_page(struct mutator *mutator, size_t bytes) {
     return vlhgc_find_room(mutator, bytes, true);
 }
 
-/* Finishes a mark that is running. Then it takes the targets that fit a pause, and then all. */
+/* Reads the unread arrays, and finishes a mark that is running. Then it takes the targets that fit
+ * a pause, and then all. */
 static char *defragment_for(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
     char *start = find_stranded_room(mutator, bytes);
+    if (!start && any_is_unread(&heap->remset)) {
+        vlhgc_partial_collection(heap, VLHGC_CAUSE_HEAP_FULL, true);
+        start = find_stranded_room(mutator, bytes);
+    }
     if (!start && heap->mark.state == MARK_CLOSING) {
         vlhgc_mark_increment(heap, VLHGC_CAUSE_HEAP_FULL, UNLIMITED, UNLIMITED);
         start = find_stranded_room(mutator, bytes);

@@ -45,6 +45,7 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_eden_leave(&mutator->allocator);
     if (is_large(&heap->space, bytes))
         vlhgc_steering_large_request(heap, bytes);
+    vlhgc_read_for_allocation(heap, bytes);
 
     /* First the debt to a running mark, unless a partial collection is about to see to that. */
     struct increment owed = vlhgc_mark_increment_owed(heap);
@@ -70,6 +71,14 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
 }
 
 /* ---- Cycles for other reasons ---- */
+
+void vlhgc_schedule_poll(struct mutator *mutator) {
+    vlhgc_heap *heap = mutator->heap;
+    if (!cards_are_over_quota(&heap->remset) || !vlhgc_try_stop(mutator))
+        return;
+    vlhgc_mark_follow_partial(heap, vlhgc_partial_collection(heap, VLHGC_CAUSE_DIRTY_CARDS, false));
+    vlhgc_resume(heap);
+}
 
 /* Every step is a partial collection, and each round of steps adds every other kind of cycle. */
 void vlhgc_schedule_stress(struct mutator *mutator) {

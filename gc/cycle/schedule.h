@@ -33,6 +33,9 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes);
 /* Whether objects have declared so much outside memory that a cycle is due. */
 bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap);
 
+/* Collects if the threads have used up their quota of cards. */
+void vlhgc_schedule_poll(struct mutator *mutator);
+
 /* One step of `stress`. */
 void vlhgc_schedule_stress(struct mutator *mutator);
 

@@ -28,7 +28,7 @@ static bool is_candidate(const vlhgc_heap *heap, region_id r, unsigned nursery_a
                          bool copy_forward) {
     const struct region *region = region_at(&heap->space, r);
     if (region->list_state != VLHGC_LIST_ACCURATE || (region->pins && copy_forward) ||
-        region_is_condemned(&heap->notes, r))
+        must_wait(heap, r))
         return false;
     unsigned age = age_of(&heap->options, region->group);
     return age > nursery_age && age < heap->options.max_age;
@@ -92,7 +92,7 @@ static void ask_policy(vlhgc_heap *heap, unsigned nursery_age, bool copy_forward
 
 bool vlhgc_selection_add(vlhgc_heap *heap, region_id r, vlhgc_reason reason) {
     struct selector *selector = &heap->collector->selector;
-    if (region_is_condemned(&heap->notes, r) || !bit_claim(selector->chosen, r, false))
+    if (must_wait(heap, r) || !bit_claim(selector->chosen, r, false))
         return false;
     selector->reasons[r] = (uint8_t)reason;
     return true;
@@ -105,7 +105,7 @@ static struct slack accept_choices(vlhgc_heap *heap, struct slack slack) {
     for (size_t i = 0; i < selector->selection.choice_count; i++) {
         vlhgc_choice choice = selector->choices[i];
         bool eligible = vlhgc_eligible(&selector->snapshot, choice.region);
-        if (eligible && region_is_condemned(&heap->notes, choice.region))
+        if (eligible && must_wait(heap, choice.region))
             continue; /* the policy cannot know */
         if (!eligible || (unsigned)choice.reason >= VLHGC_WHOLE_HEAP ||
             !vlhgc_selection_add(heap, choice.region, choice.reason))

@@ -124,19 +124,20 @@ void vlhgc_steering_init(vlhgc_heap *heap) {
 
 /* ---- What a partial collection found ---- */
 
-/* Survivors of this size cost no time: they stay in place, and have no slots to scan. */
-static uint64_t unscanned_bytes(const struct space *space, const struct member *member) {
-    const struct region *region = region_at(space, member->region);
-    bool leaf_object = region->large &&
-                       !has_slots(space->types, *(const word *)region_start(space, member->region));
-    return leaf_object ? member->kept_bytes : 0;
+/* A large survivor costs no time if it has no slots, or is left unread. */
+static uint64_t unscanned_bytes(const vlhgc_heap *heap, const struct member *member) {
+    const struct space *space = &heap->space;
+    const word *header = (const word *)region_start(space, member->region);
+    bool unscanned = region_at(space, member->region)->large &&
+                     (!has_slots(space->types, *header) || unread_bytes(&heap->remset, header));
+    return unscanned ? member->kept_bytes : 0;
 }
 
 static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const struct member *member,
                        uint64_t *traced_bytes) {
     const struct options *options = &heap->options;
     uint64_t survived = member->copied_bytes + member->kept_bytes;
-    uint64_t traced = survived - unscanned_bytes(&heap->space, member);
+    uint64_t traced = survived - unscanned_bytes(heap, member);
     unsigned age = age_of(options, member->group);
     *traced_bytes += traced;
     if (age > facts->ageing.collected_age) {

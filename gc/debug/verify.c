@@ -7,6 +7,7 @@
 #include "gc/region/holes.h"
 #include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
+#include "gc/remset/unread.h"
 
 #define STALE_ADVICE                                                                            \
     "It was probably kept in an unrooted variable across a call that moves objects, or stored " \
@@ -119,6 +120,9 @@ static bool is_remembered(const struct checking *checking, const word *holder, c
            to = region_of(&heap->space.geometry, target);
     if (from == to || is_eden(heap, from) ||
         region_at(&heap->space, to)->list_state != VLHGC_LIST_ACCURATE)
+        return true;
+    if (may_be_old(heap, to) &&
+        slot < holder - 1 + unread_bytes(&heap->remset, holder) / WORD_BYTES && slot >= holder)
         return true;
     uint32_t card = card_of(&heap->space.geometry, home_of_slot(heap->types.table, holder, slot));
     return (may_be_old(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||

@@ -11,6 +11,7 @@
 #include "gc/region/space.h"
 #include "gc/region/sweep.h"
 #include "gc/remset/card_list.h"
+#include "gc/remset/unread.h"
 #include "lib/memory.h"
 
 void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space) {
@@ -62,7 +63,7 @@ void vlhgc_mark_start(struct mark *mark, struct roots *roots, vlhgc_copy_forward
 }
 
 void vlhgc_mark_after_partial(struct mark *mark) {
-    if (mark->state == MARK_TRACING)
+    if (mark->state == MARK_TRACING && !any_is_unread(mark->remset))
         move(mark, MARK_TRACING, MARK_CLOSING);
 }
 

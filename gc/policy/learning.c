@@ -71,18 +71,28 @@ static void learn_marking_factor(struct history *history, const struct partial_f
         follow_cost(&history->first_marking_factor, fmin(factor, most_first_factor));
 }
 
-static void learn_costs(struct outlook *outlook, const struct partial_facts *facts,
-                        uint64_t allocated) {
-    struct history *history = &outlook->history;
+static struct amounts all_amounts(const struct partial_facts *facts) {
     struct amounts all;
     for (unsigned part = 0; part < COST_PARTS; part++)
         all.of[part] = facts->until_roots_end.of[part] + facts->after_roots.of[part];
+    return all;
+}
+
+static void learn_costs(struct outlook *outlook, const struct partial_facts *facts) {
+    struct history *history = &outlook->history;
+    struct amounts all = all_amounts(facts);
     if (!outlook->options->deterministic)
         fit_prices(history, facts);
     history->fixed_ns = vlhgc_cost_ns(&history->costs, &all, 0, FIXED_PARTS);
     double ns = vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING);
     if (facts->work > LEAST_TIMED_WORK)
         blend(&history->ns_per_work, ns / (double)facts->work, history->partial_count ? SLOWLY : 1);
+}
+
+static void learn_eden_cost(struct outlook *outlook, const struct partial_facts *facts,
+                            uint64_t allocated) {
+    struct history *history = &outlook->history;
+    struct amounts all = all_amounts(facts);
     /* A second age that has failed its trial will not be in the next pauses. */
     if (history->nursery_grew && facts->second.used_bytes && !vlhgc_second_age_pays(history))
         return;
@@ -94,7 +104,8 @@ static void learn_costs(struct outlook *outlook, const struct partial_facts *fac
                              per_byte *
                                  vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_PARTS));
     else
-        follow_cost(&history->ns_per_eden_byte, per_byte * ns);
+        follow_cost(&history->ns_per_eden_byte,
+                    per_byte * vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING));
 }
 
 static void learn_young_survival(struct outlook *outlook, const struct partial_facts *facts) {
@@ -188,11 +199,15 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
     blend(&history->pause_ns, (double)pause_ns, weight_of_time(history));
     blend(&history->interval_ns, (double)facts->interval_ns + 1, weight_of_time(history));
     learn_young_survival(outlook, facts);
-    /* A collection that came long before eden was full says little about the next. */
-    if (allocated >= outlook->sizes.eden_bytes / 4 || facts->forced_by_cards) {
+    /* A collection that came long before eden was full says little about the next. One that cards
+     * have forced does tell their price. It tells of eden too, unless the program only stored. */
+    bool eden_filled = allocated >= outlook->sizes.eden_bytes / 4;
+    if (eden_filled || facts->forced_by_cards)
+        learn_costs(outlook, facts);
+    if (eden_filled || (facts->forced_by_cards && allocated >= LEAST_EDEN_BYTES)) {
         blend(&history->allocation_rate, ratio(allocated, facts->interval_ns + pause_ns),
               weight_of_time(history));
-        learn_costs(outlook, facts, allocated);
+        learn_eden_cost(outlook, facts, allocated);
         learn_growth(outlook, facts, allocated);
         history->wanted_eden_bytes = vlhgc_decide_wanted_eden(outlook);
     }

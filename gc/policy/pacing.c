@@ -182,3 +182,14 @@ struct increment vlhgc_increment_after_partial(const struct outlook *outlook,
     increment.due = progress->ran_dry || !progress->helper_has_work || fits || behind;
     return increment;
 }
+
+/* ---- Unread arrays ---- */
+
+/* Old garbage has to wait for them, so they are read while the heap grows by a small part of their
+ * size. A call that zeroes a large object can afford to read as much. */
+uint64_t vlhgc_bytes_to_read(const struct options *options, uint64_t allocated_bytes,
+                             uint64_t requested_bytes) {
+    enum { READ_PER_ALLOCATED = 8 };
+    return max_of(min_of(READ_PER_ALLOCATED * allocated_bytes, most_bytes_read_at_once(options)),
+                  requested_bytes);
+}

@@ -49,4 +49,16 @@ static inline uint64_t step_bytes(const struct options *options, uint64_t automa
     return options->mark_step == OPTION_AUTO ? automatic : options->mark_step;
 }
 
+/* ---- Unread arrays (remset/unread.h) ---- */
+
+/* Scanning takes up to about a nanosecond for a byte, so a longer array is left unread. Reading
+ * takes far less, as it follows no reference. */
+static inline uint64_t most_bytes_read_at_once(const struct options *options) {
+    return options->pause_target_ns;
+}
+
+/* What a request for memory has to read first, when so much has been allocated since the last. */
+uint64_t vlhgc_bytes_to_read(const struct options *options, uint64_t allocated_bytes,
+                             uint64_t requested_bytes);
+
 #endif

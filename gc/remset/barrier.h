@@ -11,10 +11,13 @@
 #include "gc/remset/cards.h"
 
 /* One thread's side of the barrier. The quota of cards is for all threads together, and each adds
- * to their sum a batch at a time, so that they seldom write the same cache line. */
+ * to their sum a batch at a time, so that they seldom write the same cache line.
+ *
+ * A store cannot collect. So a thread that finds the quota used up raises its own flag for polls,
+ * and collects at its next poll or its next piece of eden. */
 struct barrier {
     unsigned uncounted_cards;
-    bool over_quota; /* when it last added */
+    uint8_t *poll_flag;
 };
 enum { CARD_BATCH = 32 };
 
@@ -31,7 +34,9 @@ static inline bool cards_are_over_quota(const struct remset *remset) {
 
 static inline void barrier_count(struct barrier *barrier, struct remset *remset) {
     fetch_and_add(&remset->dirtied_cards, barrier->uncounted_cards);
-    *barrier = (struct barrier){.over_quota = cards_are_over_quota(remset)};
+    barrier->uncounted_cards = 0;
+    if (cards_are_over_quota(remset))
+        store_byte(barrier->poll_flag, true);
 }
 
 static inline void barrier_dirty(struct barrier *barrier, struct remset *remset, const word *slot) {
@@ -54,7 +59,7 @@ static inline enum card_outcome barrier_dirty_if_needed(struct barrier *barrier,
 
 /* After a collection, which has cleaned every card: for each thread, and for them all. */
 static inline void barrier_restart(struct barrier *barrier) {
-    *barrier = (struct barrier){0};
+    barrier->uncounted_cards = 0;
 }
 
 static inline void restart_card_quota(struct remset *remset, uint64_t quota) {

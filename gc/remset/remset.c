@@ -4,6 +4,7 @@
 #include "gc/region/space.h"
 #include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
+#include "gc/remset/unread.h"
 #include "lib/clock.h"
 
 void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct space *space) {
@@ -22,6 +23,7 @@ void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct s
     remset->card_regions = place(layout, regions, sizeof(uint32_t));
     remset->lists = place(layout, regions, sizeof *remset->lists);
     remset->points_into = place(layout, regions, sizeof *remset->points_into);
+    remset->unread_bytes = place(layout, regions, sizeof *remset->unread_bytes);
     size_t buffers = 1 + vlhgc_card_buffers_for(options, options->heap_limit);
     remset->buffer_memory = vlhgc_layout_place(layout, buffers * sizeof *remset->buffers, 0);
     remset->buffers = (struct card_buffer *)remset->buffer_memory.start;
@@ -57,6 +59,7 @@ void vlhgc_remset_gather(struct remset *remset, const struct collection_set *set
 void vlhgc_remset_forget_region(struct remset *remset, region_id r) {
     vlhgc_card_list_empty(remset, r);
     vlhgc_card_lists_take_summary(remset, r, &(struct list_summary){0});
+    vlhgc_unread_set(remset, r, 0);
 }
 
 vlhgc_remembered_set_stats vlhgc_remset_take_counts(struct remset *remset) {

@@ -13,7 +13,7 @@
  * one is eden, the slot's card is dirty. If it is old and its list is accurate, the card is dirty
  * or in that list. It lapses during a collection, which takes cards out of both and puts back
  * those that still hold. References from eden need nothing, as every collection takes all of eden.
- */
+ * Huge new arrays are exempt for a while; see unread.h. */
 #ifndef VLHGC_REMSET_REMSET_H
 #define VLHGC_REMSET_REMSET_H
 
@@ -67,6 +67,10 @@ struct remset {
     struct extent buffer_memory;
     size_t buffer_budget, buffers_made, buffers_in_use;
     uint32_t free_buffer;
+
+    /* unread.h */
+    uint64_t *unread_bytes; /* by region */
+    size_t unread_arrays;
 
     vlhgc_remembered_set_stats counts; /* since they were last taken */
 

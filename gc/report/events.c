@@ -245,6 +245,7 @@ void vlhgc_events_cycle(struct events *log, const vlhgc_cycle *cycle) {
     put_name(out, KEY(cause), cause_names[cycle->cause]);
     put_real(out, KEY(start_ms), (double)cycle->start_ns / 1e6);
     put_real(out, KEY(pause_ms), (double)cycle->pause_ns / 1e6);
+    put_real(out, KEY(stop_ms), (double)cycle->stop_ns / 1e6);
     vlhgc_json_fields(out, cycle_fields, cycle);
     put_phases(out, cycle);
     if (cycle->selection)

@@ -75,7 +75,7 @@ void vlhgc_stats_refresh(struct stats *stats) {
 }
 
 void vlhgc_stats_begin_cycle(struct stats *stats, vlhgc_cycle_kind kind, vlhgc_cause cause,
-                             uint64_t start_ns) {
+                             uint64_t start_ns, uint64_t stop_ns) {
     vlhgc_cycle *cycle = &stats->cycle;
     stats->phase = VLHGC_PHASE_SELECT;
     stats->phase_start_ns = start_ns;
@@ -83,7 +83,8 @@ void vlhgc_stats_begin_cycle(struct stats *stats, vlhgc_cycle_kind kind, vlhgc_c
     cycle->kind = kind;
     cycle->cause = cause;
     cycle->compacted = cycle->swept = false;
-    cycle->start_ns = start_ns - stats->epoch_ns;
+    cycle->start_ns = start_ns - stop_ns - stats->epoch_ns;
+    cycle->stop_ns = stop_ns;
     cycle->used_before_bytes = stats->space->used_bytes;
     cycle->collection_set_count = cycle->transfer_count = 0;
     vlhgc_stats_selection(stats, NULL, NULL, 0);

@@ -58,7 +58,7 @@ void vlhgc_stats_use_context(struct stats *stats, unsigned context);
 void vlhgc_stats_refresh(struct stats *stats);
 
 void vlhgc_stats_begin_cycle(struct stats *stats, vlhgc_cycle_kind kind, vlhgc_cause cause,
-                             uint64_t start_ns);
+                             uint64_t start_ns, uint64_t stop_ns);
 void vlhgc_stats_phase(struct stats *stats, vlhgc_phase phase);
 
 /* What the policy was asked and answered, and how many of its choices were wrong. */

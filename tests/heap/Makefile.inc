@@ -40,6 +40,7 @@ test_heap_SOURCES = \
 	tests/heap/cycles.c \
 	tests/heap/inspection.c \
 	tests/heap/mistakes.c \
+	tests/heap/pauses.c \
 	tests/heap/references.c \
 	tests/heap/regressions.c \
 	tests/heap/roots.c \

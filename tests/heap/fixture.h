@@ -114,6 +114,7 @@ void add_counter_tests(Suite *suite);
 void add_cycle_tests(Suite *suite);
 void add_inspection_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);
+void add_pause_tests(Suite *suite);
 void add_reference_tests(Suite *suite);
 void add_regression_tests(Suite *suite);
 void add_root_tests(Suite *suite);

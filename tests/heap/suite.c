@@ -10,6 +10,7 @@ Suite *test_suite(void) {
     add_selection_tests(suite);
     add_sizing_tests(suite);
     add_steering_tests(suite);
+    add_pause_tests(suite);
     add_age_tests(suite);
     add_reference_tests(suite);
     add_table_tests(suite);

@@ -75,7 +75,7 @@ struct vlhgc_mutator {
     const unsigned char *regions_;       /* a byte of flags for each region */
     const unsigned char *cards_;         /* a byte for each card: zero if it is clean */
     unsigned char region_shift_;
-    unsigned char stop_; /* another thread waits to collect */
+    unsigned char stop_; /* a collection is waiting for this thread */
 };
 
 enum {

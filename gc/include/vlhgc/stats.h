@@ -240,6 +240,10 @@ typedef struct vlhgc_cycle {
     size_t group_count;
     const vlhgc_region_stats *regions; /* by index, as the cycle left them */
     size_t region_count;
+
+    /* The start of `pause_ns`, in no phase: the wait for all threads to stop. 0 for a pause that
+     * follows another without the program running between. */
+    uint64_t stop_ns;
 } vlhgc_cycle;
 
 /* Runs while the program is stopped. It may call only vlhgc_get_stats and vlhgc_type_name, and

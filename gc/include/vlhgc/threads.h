@@ -14,7 +14,8 @@ extern "C" {
 
 VLHGC_API void vlhgc_poll_slowly_(vlhgc_mutator *m);
 
-/* Lets another thread's collection run. Put it in loops that may not allocate. Moves. */
+/* Lets a collection run: another thread's, or one that many stores have made due. Put it in loops
+ * that may not allocate. Moves. */
 static inline void vlhgc_poll(vlhgc_mutator *m) {
     if (__builtin_expect(vlhgc_byte_(&m->stop_, 0), 0))
         vlhgc_poll_slowly_(m);

@@ -61,6 +61,8 @@ enum path {
     COLLECTED_INHERITED,         /* the child of a fork has collected a region of its parent's */
     COPIER_OVERFLOWED,           /* its stack had no room for a survivor */
     MARK_OVERFLOWED,             /* nor had the mark's, for a grey object */
+    LEFT_UNREAD,                 /* a new array was too long for the pause */
+    LEFT_UNREAD_IN_A_MARK,
     PATH_COUNT
 };
 

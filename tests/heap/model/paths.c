@@ -3,6 +3,7 @@
 #include <vlhgc/inspect.h>
 
 #include "gc/heap/heap.h"
+#include "gc/remset/unread.h"
 
 size_t most_regions(const vlhgc_heap *heap) {
     return reserved_regions(&heap->space);
@@ -41,6 +42,8 @@ static bool had_returned_pages(const struct paths *paths, region_id r) {
 
 void count_cycle_paths(const struct paths *paths, const vlhgc_cycle *cycle) {
     const struct space *space = &paths->heap->space;
+    paths->counts[space->marking ? LEFT_UNREAD_IN_A_MARK : LEFT_UNREAD] +=
+        any_is_unread(&paths->heap->remset);
     for (size_t i = 0; i < cycle->collection_set_count; i++) {
         const vlhgc_collected *member = &cycle->collection_set[i];
         bool took_more = member->outcome == VLHGC_COMPACTED &&

@@ -98,8 +98,21 @@ START_TEST(an_early_collection_teaches_no_cost_unless_cards_forced_it) {
     ck_assert_double_eq(history->ns_per_eden_byte, before.ns_per_eden_byte);
     ck_assert_uint_eq(history->wanted_eden_bytes, before.wanted_eden_bytes);
     facts.forced_by_cards = true;
+    facts.eden.used_bytes = LEAST_EDEN_BYTES;
     learn(facts, 1);
     ck_assert_double_ne(history->ns_per_eden_byte, before.ns_per_eden_byte);
+}
+END_TEST
+
+START_TEST(stores_alone_teach_the_price_of_cards_and_nothing_of_eden) {
+    struct history before = *history;
+    struct partial_facts facts = facts_for(0.25);
+    facts.eden = (struct fate){0};
+    facts.forced_by_cards = true;
+    learn(facts, SETTLING);
+    assert_within(history->ns_per_work, 1, 0.01);
+    ck_assert_double_eq(history->ns_per_eden_byte, before.ns_per_eden_byte);
+    ck_assert_double_eq(history->allocation_rate, before.allocation_rate);
 }
 END_TEST
 
@@ -234,6 +247,7 @@ void add_learning_tests(Suite *suite) {
     tcase_add_test(tests, a_rise_in_cost_is_followed_faster_than_a_fall);
     tcase_add_test(tests, a_deterministic_heap_learns_no_price_from_the_clock);
     tcase_add_test(tests, an_early_collection_teaches_no_cost_unless_cards_forced_it);
+    tcase_add_test(tests, stores_alone_teach_the_price_of_cards_and_nothing_of_eden);
     tcase_add_test(tests, a_trial_of_the_second_age_replaces_what_was_known);
     tcase_add_test(tests, what_is_recovered_is_kept_apart_from_promotion_and_fades);
     tcase_add_test(tests, samples_earn_a_share_of_the_work_and_only_barren_ones_spend_it);

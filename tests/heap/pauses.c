@@ -1,0 +1,175 @@
+/* Work that could make a pause of any length comes in pieces. It is judged by counts. */
+#include "tests/heap/fixture.h"
+
+#include <time.h>
+
+#include "lib/atomic.h"
+
+enum { CARD_SLOTS = (1 << VLHGC_CARD_SHIFT_) / sizeof(void *) };
+
+static uint64_t most_cards;
+
+static void watch_cards(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    most_cards = max_of(most_cards, cycle->copy_forward->cards_scanned);
+}
+
+/* ---- Stores without allocation ---- */
+
+START_TEST(a_poll_collects_when_stores_have_used_up_the_quota) {
+    enum { CARDS = 100000 };
+    open_heap("heap_limit=128M,region_size=16K,deterministic=on,pause_target=500us");
+    struct node **table = new_array(CARDS * CARD_SLOTS), *node = NULL;
+    VLHGC_ROOTS(m, &table, &node);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    node = new_node(7);
+    seen.also = watch_cards;
+    for (size_t card = 0; card < CARDS; card++) {
+        vlhgc_store(m, &table[card * CARD_SLOTS], node);
+        vlhgc_poll(m);
+    }
+    ck_assert_uint_gt(seen.causes[VLHGC_CAUSE_DIRTY_CARDS], 0);
+    ck_assert_uint_lt(most_cards, CARDS / 2);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    for (size_t card = 0; card < CARDS; card++)
+        expect(table[card * CARD_SLOTS] == node && node->id == 7);
+}
+END_TEST
+
+/* ---- A huge new array ---- */
+
+enum { HUGE_SLOTS = 1 << 20, OLD_NODES = 2000, SLOTS_APART = HUGE_SLOTS / OLD_NODES };
+
+static void open_heap_for_a_huge_array(void) {
+    open_heap("heap_limit=64M,region_size=16K,eden_size=256K,deterministic=on,pause_target=100us,"
+              "card_lists=all,verify=on");
+}
+
+/* The array is filled without the barrier, and is then all that holds some old nodes. */
+static struct node **huge_array_of_old_nodes(void) {
+    struct node *list = new_list(OLD_NODES);
+    VLHGC_ROOTS(m, &list);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    struct node **array = new_array(HUGE_SLOTS);
+    while (list) {
+        struct node *node = list;
+        list = node->next;
+        vlhgc_store(m, &node->next, NULL);
+        array[(node->id - 1) * SLOTS_APART] = node;
+    }
+    return array;
+}
+
+static void check_huge_array(struct node *const *array) {
+    for (size_t i = 0; i < OLD_NODES; i++)
+        expect(array[i * SLOTS_APART]->id == i + 1);
+}
+
+START_TEST(what_an_unread_array_refers_to_stays_until_it_is_read) {
+    enum { MOST_PARTIALS = 200 };
+    open_heap_for_a_huge_array();
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    const struct node *first = array[0];
+    vlhgc_set_policy(heap, choose_everything, NULL);
+    size_t partials = 0;
+    for (; array[0] == first && partials < MOST_PARTIALS; partials++) {
+        vlhgc_collect(m, VLHGC_PARTIAL);
+        check_huge_array(array);
+    }
+    /* Each has read what a pause of the target can, a byte in a nanosecond. */
+    ck_assert_uint_gt(partials, HUGE_SLOTS * sizeof(void *) / 100000 / 2);
+    ck_assert_uint_lt(partials, MOST_PARTIALS);
+}
+END_TEST
+
+START_TEST(allocation_reads_it_between_pauses) {
+    open_heap_for_a_huge_array();
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    const struct node *first = array[0];
+    vlhgc_set_policy(heap, choose_everything, NULL);
+    uint64_t cycles_before = seen.cycles;
+    while (array[0] == first)
+        make_garbage(64 * KIB);
+    ck_assert_uint_lt(seen.cycles - cycles_before, 20);
+    check_huge_array(array);
+}
+END_TEST
+
+START_TEST(no_mark_ends_before_it_is_read) {
+    open_heap_for_a_huge_array();
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    uint64_t cycles_before = seen.cycles;
+    finish_mark();
+    ck_assert_uint_gt(seen.cycles - cycles_before, HUGE_SLOTS * sizeof(void *) / 100000 / 2);
+    make_garbage(4 * MIB);
+    check_huge_array(array);
+}
+END_TEST
+
+START_TEST(a_global_collection_needs_no_reading) {
+    open_heap_for_a_huge_array();
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    collect_every_way();
+    check_huge_array(array);
+}
+END_TEST
+
+START_TEST(one_huge_array_after_another_needs_no_global_collection) {
+    enum { ARRAYS = 40 };
+    open_heap("heap_limit=64M,region_size=16K,deterministic=on,pause_target=100us");
+    struct node **array = NULL;
+    VLHGC_ROOTS(m, &array);
+    for (size_t i = 0; i < ARRAYS; i++) {
+        array = huge_array_of_old_nodes();
+        make_garbage(64 * KIB);
+        check_huge_array(array);
+    }
+    ck_assert_uint_eq(heap_stats().global_count, 0);
+}
+END_TEST
+
+/* ---- The wait for threads ---- */
+
+static uint8_t attached;
+enum { DAWDLE_NS = 20000000 };
+
+/* It sees that a pause is waiting, and takes its time. */
+static void *dawdle(void *unused) {
+    m = vlhgc_attach(heap);
+    store_byte(&attached, true);
+    while (!load_byte(&m->stop_))
+        continue;
+    nanosleep(&(struct timespec){.tv_nsec = DAWDLE_NS}, NULL);
+    vlhgc_poll(m);
+    vlhgc_detach(m);
+    return unused;
+}
+
+START_TEST(a_pause_includes_the_wait_for_threads) {
+    open_heap("heap_limit=16M");
+    pthread_t thread = start_thread(dawdle, NULL);
+    while (!load_byte(&attached))
+        continue;
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    ck_assert_uint_ge(seen.cycle.stop_ns, DAWDLE_NS);
+    ck_assert_uint_gt(seen.cycle.pause_ns, seen.cycle.stop_ns);
+    join_thread(thread);
+}
+END_TEST
+
+void add_pause_tests(Suite *suite) {
+    TCase *tests = heap_case(suite, "pauses");
+    tcase_add_test(tests, a_poll_collects_when_stores_have_used_up_the_quota);
+    tcase_add_test(tests, what_an_unread_array_refers_to_stays_until_it_is_read);
+    tcase_add_test(tests, allocation_reads_it_between_pauses);
+    tcase_add_test(tests, no_mark_ends_before_it_is_read);
+    tcase_add_test(tests, a_global_collection_needs_no_reading);
+    tcase_add_test(tests, one_huge_array_after_another_needs_no_global_collection);
+    tcase_add_test(tests, a_pause_includes_the_wait_for_threads);
+}
