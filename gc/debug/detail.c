@@ -46,6 +46,25 @@ struct detail_list *vlhgc_detail_before(vlhgc_heap *heap, const struct collectio
     return list;
 }
 
+static void report_reference(vlhgc_visitor *visitor, word *slot) {
+    vlhgc_heap *heap = visitor->data;
+    const struct geometry *g = &heap->space.geometry;
+    const word *target = referent(g, *slot);
+    if (target && offset_of(g, slot) < g->bytes)
+        vlhgc_report_detail(heap->report, DETAIL_REFER, offset_of(g, visitor->holder),
+                            offset_of(g, slot), offset_of(g, target));
+}
+
+/* These follow all the moves, so that a reader knows every new address by then. */
+static void report_references(vlhgc_heap *heap, const struct detail_list *list) {
+    vlhgc_visitor visitor = {.visit = report_reference, .data = heap};
+    for (size_t i = 0; i < list->count && !list->entries[i].slot; i++) {
+        word *survivor = vlhgc_copy_find(&heap->space, list->entries[i].object);
+        if (survivor)
+            vlhgc_object_visit(heap->space.types, survivor, &visitor);
+    }
+}
+
 void vlhgc_detail_after(vlhgc_heap *heap, struct detail_list *list) {
     const struct geometry *g = &heap->space.geometry;
     for (size_t i = 0; i < list->count; i++) {
@@ -56,10 +75,11 @@ void vlhgc_detail_after(vlhgc_heap *heap, struct detail_list *list) {
                                 NO_DETAIL);
         else if (!list->entries[i].slot)
             vlhgc_report_detail(heap->report, DETAIL_MOVE, offset, offset_of(g, now), NO_DETAIL);
-        else if (now != object)
+        else if (now && now != object)
             vlhgc_report_detail(heap->report, DETAIL_UPDATE, offset_of(g, list->entries[i].slot),
                                 offset, offset_of(g, now));
     }
+    report_references(heap, list);
     free(list);
 }
 

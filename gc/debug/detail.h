@@ -8,7 +8,7 @@
 /* Notes the set's objects, and the slots on cards that refer to them. NULL without memory. */
 struct detail_list *vlhgc_detail_before(vlhgc_heap *heap, const struct collection_set *set);
 
-/* Reports what became of them, and frees the list. */
+/* Reports what became of them and what the survivors refer to, and frees the list. */
 void vlhgc_detail_after(vlhgc_heap *heap, struct detail_list *list);
 
 /* Reports the objects that the global mark found dead. */

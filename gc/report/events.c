@@ -36,6 +36,7 @@ static const struct {
     [DETAIL_KEEP] = {"keep", {KEY(object)}},
     [DETAIL_UPDATE] = {"update", {KEY(slot), KEY(from), KEY(to)}},
     [DETAIL_DIE] = {"die", {KEY(object)}},
+    [DETAIL_REFER] = {"refer", {KEY(object), KEY(slot), KEY(target)}},
 };
 
 static inline void put_integer(struct output *out, const char *key, uint64_t value) {
@@ -70,12 +71,18 @@ void vlhgc_events_start(struct events *log) {
     put_name(out, "{" KEY(event), "start");
     put_integer(out, KEY(format), 1);
     put_name(out, KEY(version), vlhgc_version());
+    put_integer(out, KEY(revision), 1);
     put_integer(out, KEY(card_bytes), 1U << VLHGC_CARD_SHIFT_);
     vlhgc_json_fields(out, option_fields, options);
     put_name(out, KEY(policy), vlhgc_policy_name(options->policy));
     put_real(out, KEY(pause_target_ms), (double)options->pause_target_ns / 1e6);
     put_name(out, KEY(log_level), options->log_level == LOG_OBJECTS ? "objects" : "cycles");
     json_close(out, "}\n");
+}
+
+void vlhgc_events_end(struct events *log) {
+    put_name(log->out, "{" KEY(event), "end");
+    json_close(log->out, "}\n");
 }
 
 void vlhgc_events_type(struct events *log, unsigned id, const char *name) {

@@ -78,6 +78,8 @@ static void finish(void *data) {
     enter(report);
     if (report->summary)
         vlhgc_summary_print(report->summary, report->options);
+    if (works(report->log.out))
+        vlhgc_events_end(&report->log);
     report->finished = true;
     leave(report);
 }

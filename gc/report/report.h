@@ -40,7 +40,8 @@ enum detail {
     DETAIL_MOVE,      /* object, new object */
     DETAIL_KEEP,      /* object: it survived in place */
     DETAIL_UPDATE,    /* slot outside the set, old target, new target */
-    DETAIL_DIE        /* object */
+    DETAIL_DIE,       /* object */
+    DETAIL_REFER      /* survivor, one of its slots, the target, all as the trace left them */
 };
 #define NO_DETAIL UINT64_MAX
 

@@ -16,6 +16,7 @@ struct events {
 };
 
 void vlhgc_events_start(struct events *log);
+void vlhgc_events_end(struct events *log);
 void vlhgc_events_type(struct events *log, unsigned id, const char *name);
 void vlhgc_events_detail(struct events *log, enum detail event, const uint64_t values[3]);
 void vlhgc_events_pause(struct events *log, const vlhgc_region_stats *regions, size_t count);

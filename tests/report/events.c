@@ -13,6 +13,16 @@ START_TEST(the_first_line_gives_the_format) {
                                          "\"log_level\":\"cycles\"}\n");
 }
 
+START_TEST(only_a_closed_log_has_an_end) {
+    scene_open("log=log");
+    scene_end_pause(VLHGC_PARTIAL, 0, 1);
+    char *so_far = test_read("log");
+    assert_contains(so_far, "\"revision\":1,");
+    ck_assert_int_eq(occurrences(so_far, "\"end\""), 0);
+    ck_assert_str_eq(scene_result("log") + strlen(so_far), "{\"event\":\"end\"}\n");
+    free(so_far);
+}
+
 START_TEST(a_cycle_is_the_same_in_any_locale) {
     if (_i)
         test_use_decimal_comma();
@@ -53,7 +63,7 @@ START_TEST(a_cycle_is_the_same_in_any_locale) {
     for (int i = 0; i < TEST_COUNT(parts); i++)
         assert_contains(log, parts[i]);
     ck_assert_int_eq(occurrences(log, "{\"group\":"), 1);
-    ck_assert_int_eq(occurrences(log, "\n"), 2);
+    ck_assert_int_eq(occurrences(log, "\n"), 3);
 }
 
 START_TEST(a_custom_policy_is_named_so) {
@@ -128,6 +138,7 @@ START_TEST(lines_cross_the_end_of_the_buffer) {
 void add_event_tests(Suite *suite) {
     TCase *tests = test_case(suite, "events");
     tcase_add_test(tests, the_first_line_gives_the_format);
+    tcase_add_test(tests, only_a_closed_log_has_an_end);
     tcase_add_loop_test(tests, a_cycle_is_the_same_in_any_locale, 0, 2);
     tcase_add_loop_test(tests, a_custom_policy_is_named_so, 0, 2);
     tcase_add_test(tests, only_changed_regions_are_written);

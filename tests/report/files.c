@@ -65,13 +65,13 @@ START_TEST(two_logs_do_not_share_a_file) {
     scene_open("log=log gclog=log");
     run_pauses(2);
     assert_one_warning("log", "another log is being written to it");
-    ck_assert_int_eq(occurrences(scene_result("log"), "\n"), 3);
+    ck_assert_int_eq(occurrences(scene_result("log"), "\n"), 4);
 }
 
 START_TEST(an_old_log_is_replaced) {
     test_write("log", "one\ntwo\n");
     scene_open("log=log");
-    ck_assert_int_eq(occurrences(scene_result("log"), "\n"), 1);
+    ck_assert_int_eq(occurrences(scene_result("log"), "\n"), 2);
 }
 
 /* The child's three pauses come so close together that only its exit writes the last two. */
@@ -90,7 +90,7 @@ START_TEST(a_child_completes_its_own_log_at_exit) {
     snprintf(path, sizeof path, "log-%d", (int)child);
     ck_assert_int_eq(occurrences(scene_result(path), "\"cycle\","), 3);
     snprintf(path, sizeof path, "log-%d", (int)getpid());
-    ck_assert_int_eq(occurrences(scene_result(path), "\n"), 1);
+    ck_assert_int_eq(occurrences(scene_result(path), "\n"), 2);
     ck_assert_int_eq(occurrences(scene_result("shared"), "Pause"), 0);
 }
 
