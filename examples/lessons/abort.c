@@ -8,7 +8,7 @@ static void run(vlhgc_mutator *m) {
     printf("the list adds up to %ld\n", list_sum(list));
 
     struct result result = collect(m, VLHGC_PARTIAL);
-    printf("aborted: %s\n", result.work.aborted ? "yes" : "no");
+    printf("cycle %" PRIu64 " aborted: %s\n", result.cycle, result.work.aborted ? "yes" : "no");
     printf("nodes: %" PRIu64 " copied, %" PRIu64 " marked in place\n", result.work.copy_objects,
            result.work.scan_objects);
     printf("regions: %u freed, %u kept\n", result.outcomes[VLHGC_EVACUATED],

@@ -2,21 +2,21 @@
 #include "lesson.h"
 
 static void report(vlhgc_mutator *m, const char *before) {
-    vlhgc_copy_forward_stats work = collect(m, VLHGC_PARTIAL).work;
-    printf("%-30s  %5" PRIu64 "  %10" PRIu64 "  %6" PRIu64 "\n", before, work.dirty_cards,
-           work.remembered_cards, work.copy_objects);
+    struct result result = collect(m, VLHGC_PARTIAL);
+    printf("%5" PRIu64 "  %-30s  %5" PRIu64 "  %10" PRIu64 "  %6" PRIu64 "\n", result.cycle, before,
+           result.work.dirty_cards, result.work.remembered_cards, result.work.copy_objects);
 }
 
 static void run(vlhgc_mutator *m) {
     struct node *old = list_new(m, 100);
     VLHGC_ROOTS(m, &old);
     grow_old(m);
-    printf("%-30s  dirty  remembered  copied\n", "before the cycle");
+    printf("cycle  %-30s  dirty  remembered  copied\n", "before it");
     report(m, "nothing");
 
     vlhgc_store(m, &old->other, node_new(m, 1));
     report(m, "a young node stored in an old");
-    printf("    its region's card list has %" PRIu64 " entry\n",
+    printf("           its region's card list has %" PRIu64 " entry\n",
            region_holding(m, old->other).cards);
     report(m, "nothing");
     report(m, "nothing");

@@ -58,6 +58,7 @@ long list_sum(const struct node *list) {
 
 static void take_result(const vlhgc_cycle *cycle, void *data) {
     struct result *result = data;
+    result->cycle = cycle->global->gc_count;
     result->work = *cycle->copy_forward;
     result->mark = *cycle->mark;
     result->used_bytes = cycle->global->used_bytes;

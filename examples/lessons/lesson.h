@@ -29,6 +29,7 @@ long list_sum(const struct node *list);
 
 /* What one call of vlhgc_collect did. */
 struct result {
+    uint64_t cycle;                /* the number of its last pause, as the viewer shows it */
     vlhgc_copy_forward_stats work; /* of its last pause */
     vlhgc_mark_stats mark;
     uint64_t used_bytes;                    /* afterwards */

@@ -6,8 +6,8 @@ enum { LENGTH = 4 * NODES_PER_REGION };
 static bool step(vlhgc_mutator *m) {
     static const char *const phases[] = {"done", "marking", "sweeping"};
     struct result result = collect(m, VLHGC_MARK_INCREMENT);
-    printf("    %-8s  %3" PRIu64 " nodes marked, %3" PRIu64 " in the heap\n",
-           phases[result.mark.phase], result.mark.marked_bytes / NODE_BYTES,
+    printf("    cycle %2" PRIu64 "  %-8s  %3" PRIu64 " nodes marked, %3" PRIu64 " in the heap\n",
+           result.cycle, phases[result.mark.phase], result.mark.marked_bytes / NODE_BYTES,
            result.used_bytes / NODE_BYTES);
     return result.mark.phase != VLHGC_MARK_IDLE;
 }
