@@ -4,6 +4,7 @@
 #include "gc/cycle/schedule.h"
 #include "gc/mark/helper.h"
 #include "gc/policy/memory.h"
+#include "gc/region/frontier.h"
 #include "lib/clock.h"
 
 static bool mark_is_worthwhile(const vlhgc_heap *heap) {
@@ -42,12 +43,30 @@ static uint64_t run_cycles(struct mutator *mutator, uint64_t ns) {
     return heap->options.deterministic ? 0 : excess(ns, clock_ns() - start_ns);
 }
 
+static bool has_work_left(const vlhgc_heap *heap) {
+    return has_cycles_to_run(heap) || heap->collector->idler.stage != KEEPING_EDEN;
+}
+
+/* With `deterministic=on` this is the clock. It stands still while there is work, or the time that
+ * one mark is offered would make the next due. No wait is near an hour, and the sum must not wrap.
+ */
+static void count_offer(vlhgc_heap *heap, uint64_t ns) {
+    const uint64_t hour_ns = (uint64_t)3600e9;
+    if (!has_work_left(heap))
+        heap->collector->idler.offered_ns += min_of(ns, hour_ns);
+}
+
+static bool holds_free_memory(const struct space *space) {
+    return space->eden_regions || committed_bytes(space) > held_bytes(space) ||
+           bits_find(space->indexes[INDEX_FREE_PAGES], 0, space->region_count, true) <
+               space->region_count;
+}
+
 /* Once begun, giving back runs to its end, whatever other threads allocate meanwhile. */
 static void consider_giving_back(vlhgc_heap *heap) {
     struct idler *idler = &heap->collector->idler;
     const struct space *space = &heap->space;
-    bool holds_more = space->eden_regions || committed_bytes(space) > held_bytes(space);
-    if (idler->stage != KEEPING_EDEN || !holds_more)
+    if (idler->stage != KEEPING_EDEN || !holds_free_memory(space))
         return;
     if (!idler->has_given_back ||
         vlhgc_eden_is_worth_giving_back(outlook_of(heap),
@@ -56,21 +75,30 @@ static void consider_giving_back(vlhgc_heap *heap) {
         idler->stage = space->eden_regions ? EMPTYING_EDEN : GIVING_BACK;
 }
 
+/* Thousands of idle heaps are not to keep threads. The next offer of work starts new ones. */
+static void dismiss_helpers(vlhgc_heap *heap) {
+    vlhgc_pool_destroy(&heap->pool);
+    vlhgc_pool_init(&heap->pool);
+    vlhgc_frontier_dismiss(&heap->space);
+}
+
 static void give_back(vlhgc_heap *heap, uint64_t ns) {
     struct idler *idler = &heap->collector->idler;
     vlhgc_mark_helper_suspend(&heap->mark);
-    if (vlhgc_give_back_all(heap, 0, vlhgc_returned_in(ns)))
+    if (vlhgc_give_back_all(heap, 0, vlhgc_returned_in(ns))) {
+        dismiss_helpers(heap);
         *idler = (struct idler){.offered_ns = idler->offered_ns,
                                 .has_given_back = true,
                                 .given_back_ns = vlhgc_steering_time_ns(heap),
                                 .given_back_at_bytes = heap->space.allocated_bytes};
+    }
     vlhgc_mark_helper_resume(&heap->mark);
 }
 
 bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns) {
     vlhgc_heap *heap = mutator->heap;
     struct idler *idler = &heap->collector->idler;
-    idler->offered_ns += ns;
+    count_offer(heap, ns);
     if (mutator->allocator.region != NO_REGION) /* this thread has been at work again */
         idler->stage = KEEPING_EDEN;
     vlhgc_eden_leave(&mutator->allocator);
@@ -81,5 +109,5 @@ bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns) {
     }
     if (ns && idler->stage == GIVING_BACK && !has_cycles_to_run(heap))
         give_back(heap, ns);
-    return has_cycles_to_run(heap) || idler->stage != KEEPING_EDEN;
+    return has_work_left(heap);
 }

@@ -90,3 +90,8 @@ void vlhgc_frontier_retreat(struct space *space) {
         vlhgc_memory_release(space->geometry.start + used, frontier->ready - used);
     frontier->ready = 0;
 }
+
+void vlhgc_frontier_dismiss(struct space *space) {
+    vlhgc_pool_destroy(&space->frontier.pool);
+    vlhgc_frontier_init(space);
+}

@@ -31,4 +31,7 @@ void vlhgc_frontier_prepare_more_tables(struct space *space);
 /* Stops the helper, and gives back what it has prepared. */
 void vlhgc_frontier_retreat(struct space *space);
 
+/* After that: ends the helper's thread, until there is something to prepare again. */
+void vlhgc_frontier_dismiss(struct space *space);
+
 #endif
