@@ -38,16 +38,24 @@ static void review_huge_pages(struct space *space) {
 
 /* ---- Committing ---- */
 
+/* The regions come first, as the tables never shrink: those of a huge request that is refused would
+ * take what the system has left. */
 bool vlhgc_pages_commit(struct space *space, uint64_t end) {
     uint64_t from = space->memory.committed;
     if (end <= from)
         return true;
     end = min_of(round_up(end, HUGE_PAGE_BYTES), space->memory.bytes);
     size_t regions = min_of(divide_up(end, space->region_bytes), reserved_regions(space));
-    bool granted = vlhgc_tables_grow(&space->tables, regions, reserved_regions(space)) &&
-                   vlhgc_extent_grow(&space->memory, end);
-    if (granted)
+    struct extent grown = space->memory;
+    bool granted = vlhgc_extent_grow(&grown, end) &&
+                   vlhgc_tables_grow(&space->tables, regions, reserved_regions(space));
+    if (granted) {
+        space->memory = grown;
         advise_huge(space, from);
+    } else if (grown.committed > from) {
+        vlhgc_extent_shrink(&grown, from);
+        vlhgc_memory_advise_huge(space->geometry.start + from, end - from, false);
+    }
     if (granted || end - from <= max_of(space->region_bytes, HUGE_PAGE_BYTES))
         space->refused = !granted;
     return granted;
