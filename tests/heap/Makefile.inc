@@ -34,11 +34,13 @@ check_PROGRAMS += test-heap
 TESTS += test-heap
 test_heap_SOURCES = \
 	$(heap_fixture) \
+	tests/heap/addresses.c \
 	tests/heap/ages.c \
 	tests/heap/allocation.c \
 	tests/heap/counters.c \
 	tests/heap/cycles.c \
 	tests/heap/inspection.c \
+	tests/heap/memory.c \
 	tests/heap/mistakes.c \
 	tests/heap/pauses.c \
 	tests/heap/references.c \

@@ -99,7 +99,11 @@ void join_thread(pthread_t thread);
 struct test_run run_in_child(void (*scenario)(void));
 
 size_t resident_bytes(void);
+size_t peak_resident_bytes(void);
+size_t shared_written_bytes(void); /* that another process has too, as after a fork */
 size_t mapped_bytes(void);
+size_t writable_bytes(void); /* of those */
+size_t mapping_count(void);
 size_t thread_count(void);
 
 /* A sanitizer's own memory and threads would be counted with the heap's. */
@@ -108,11 +112,13 @@ bool is_thread_sanitized(void);
 
 /* ---- The cases of test-heap ---- */
 
+void add_address_tests(Suite *suite);
 void add_age_tests(Suite *suite);
 void add_allocation_tests(Suite *suite);
 void add_counter_tests(Suite *suite);
 void add_cycle_tests(Suite *suite);
 void add_inspection_tests(Suite *suite);
+void add_memory_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);
 void add_pause_tests(Suite *suite);
 void add_reference_tests(Suite *suite);

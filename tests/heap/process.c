@@ -72,10 +72,10 @@ struct test_run run_in_child(void (*scenario)(void)) {
     };
 }
 
-static size_t process_status(const char *name) {
+static size_t number_in(const char *path, const char *name) {
     char line[256];
     size_t value = 0;
-    FILE *file = fopen("/proc/self/status", "r");
+    FILE *file = fopen(path, "r");
     expect(file);
     while (fgets(line, sizeof line, file))
         if (strncmp(line, name, strlen(name)) == 0)
@@ -85,12 +85,38 @@ static size_t process_status(const char *name) {
     return value;
 }
 
+static size_t process_status(const char *name) {
+    return number_in("/proc/self/status", name);
+}
+
 size_t resident_bytes(void) {
     return process_status("VmRSS:") * KIB;
 }
 
+size_t peak_resident_bytes(void) {
+    return process_status("VmHWM:") * KIB;
+}
+
+size_t shared_written_bytes(void) {
+    return number_in("/proc/self/smaps_rollup", "Shared_Dirty:") * KIB;
+}
+
 size_t mapped_bytes(void) {
     return process_status("VmSize:") * KIB;
+}
+
+size_t writable_bytes(void) {
+    return process_status("VmData:") * KIB;
+}
+
+size_t mapping_count(void) {
+    size_t lines = 0;
+    FILE *file = fopen("/proc/self/maps", "r");
+    expect(file);
+    for (int c; (c = getc(file)) != EOF;)
+        lines += c == '\n';
+    fclose(file);
+    return lines;
 }
 
 size_t thread_count(void) {

@@ -119,10 +119,10 @@ static void hold_a_list(void) {
     switch_to(&running->context, &scheduler, NULL);
 }
 
-static void resume_each(void) {
+static void resume_each(size_t garbage_bytes) {
     for (running = coroutines; running < coroutines + COROUTINES; running++) {
         switch_to(&scheduler, &running->context, running->stack);
-        make_garbage(KIB);
+        make_garbage(garbage_bytes);
     }
 }
 
@@ -136,28 +136,50 @@ static void prepare(struct coroutine *coroutine, char *lowest) {
     expect(coroutine->stack);
 }
 
-START_TEST(coroutine_stacks_hold_objects) {
-    enum { STRIDE = GUARD_BYTES + STACK_BYTES };
-    declares_roots = _i;
-    open_heap("heap_limit=16M,region_size=4K,conservative=%d", !declares_roots);
+enum { STRIDE = GUARD_BYTES + STACK_BYTES };
+
+/* Returns their stacks. */
+static char *prepare_all(void) {
     char *stacks = mmap(NULL, COROUTINES * STRIDE + GUARD_BYTES, PROT_NONE,
                         MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     ck_assert(stacks != MAP_FAILED);
     for (size_t i = 0; i < COROUTINES; i++)
         prepare(&coroutines[i], stacks + i * STRIDE);
-    struct node *list = new_list(7);
-    VLHGC_ROOTS(m, &list);
-    collect_every_way();
-    resume_each();
-    collect_every_way();
-    make_garbage(16 * MIB);
-    resume_each();
+    return stacks;
+}
+
+static void finish_all(char *stacks) {
+    resume_each(KIB);
     ck_assert_uint_eq(finished, COROUTINES);
     for (size_t i = 0; i < COROUTINES; i++)
         vlhgc_stack_free(heap, coroutines[i].stack);
     munmap(stacks, COROUTINES * STRIDE + GUARD_BYTES);
+}
+
+START_TEST(coroutine_stacks_hold_objects) {
+    declares_roots = _i;
+    open_heap("heap_limit=16M,region_size=4K,conservative=%d", !declares_roots);
+    char *stacks = prepare_all();
+    struct node *list = new_list(7);
+    VLHGC_ROOTS(m, &list);
+    collect_every_way();
+    resume_each(KIB);
+    collect_every_way();
+    make_garbage(16 * MIB);
+    finish_all(stacks);
     collect_every_way();
     check_list(list, 7);
+}
+END_TEST
+
+/* A region's worth of garbage lies between the lists of any two. */
+START_TEST(conservative_coroutines_do_not_take_a_region_each) {
+    open_heap("heap_limit=256M,region_size=64K,eden_size=2M,conservative=on,deterministic=on");
+    char *stacks = prepare_all();
+    resume_each(64 * KIB);
+    ck_assert_uint_lt(heap_stats().committed_bytes, 4 * MIB);
+    ck_assert_uint_eq(heap_stats().global_count, 0);
+    finish_all(stacks);
 }
 END_TEST
 
@@ -232,6 +254,7 @@ void add_root_tests(Suite *suite) {
     tcase_add_test(tests, longjmp_leaves_only_the_outer_roots);
     tcase_add_test(tests, a_block_of_roots_may_outlast_its_mutator);
     tcase_add_loop_test(tests, coroutine_stacks_hold_objects, 0, 2);
+    tcase_add_test(tests, conservative_coroutines_do_not_take_a_region_each);
     tcase_add_loop_test(tests, conservative_roots_hold_objects, 0, WAY_COUNT);
     tcase_add_test(tests, any_word_may_lie_on_a_conservative_stack);
 }

@@ -9,6 +9,8 @@ Suite *test_suite(void) {
     add_cycle_tests(suite);
     add_selection_tests(suite);
     add_sizing_tests(suite);
+    add_memory_tests(suite);
+    add_address_tests(suite);
     add_steering_tests(suite);
     add_pause_tests(suite);
     add_age_tests(suite);
