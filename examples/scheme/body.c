@@ -39,8 +39,10 @@ static void scan_definition(struct step *step, struct scope *scope) {
         bind_variable(target, scope);
         step->defined = resolve(target, scope);
     } else {
+        if (target->kind == S_NAME)
+            resolve(target, scope); /* so that (define car car) finds the built-in value */
         step->defined = add_binding(target, scope, GLOBAL);
-        step->defined->name->redefined |= step->defined->builtin != NULL;
+        redefine(step->defined);
     }
 }
 

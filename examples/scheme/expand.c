@@ -43,11 +43,12 @@ static struct node *expand_each(enum node_kind kind, struct syntax *forms, struc
     return node;
 }
 
-static struct node *reference(const struct binding *binding, struct syntax *identifier) {
+static struct node *reference(struct binding *binding, struct syntax *identifier) {
     if (binding->kind != LOCAL && binding->kind != GLOBAL)
         syntax_error("a keyword is used as a variable:", identifier);
     struct node *node = new_node(binding->kind == LOCAL ? N_LOCAL : N_GLOBAL, 0);
     node->slot = binding->slot;
+    node->binding = binding;
     if ((node->variable = binding->variable))
         node->variable->uses++;
     return node;
@@ -57,8 +58,8 @@ static struct node *reference(const struct binding *binding, struct syntax *iden
 static struct node *expand_call(struct syntax *form, struct scope *scope) {
     check_form(form, 1, MANY);
     struct node *call = expand_each(N_CALL, form, scope), *callee = call->parts[0];
-    if (callee->kind == N_GLOBAL && is_identifier(form->car))
-        return inline_call(resolve(form->car, scope), call);
+    if (callee->kind == N_GLOBAL)
+        return inline_call(call);
     if (callee->kind != N_LAMBDA || callee->has_rest || callee->parameters != call->count - 1)
         return call;
     for (int i = 0; i < callee->parameters; i++) {
@@ -142,7 +143,7 @@ static struct node *expand_set(struct syntax *form, struct scope *scope) {
         node->variable->assigned = true;
         return node;
     }
-    binding->name->redefined = true;
+    redefine(binding);
     node->kind = N_INSTRUCTION;
     node->op = OP_SET_GLOBAL;
     node->operand = binding->slot;

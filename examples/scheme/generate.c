@@ -20,6 +20,17 @@ struct capture {
     struct capture *next;
 };
 
+/* The plain twin of an inlined call: see inline.c. */
+struct twin {
+    struct node *call;
+    int site, start; /* where the inlined form starts, and where this one does */
+    int top, to;
+    struct label *label; /* unless NULL, the call is a test that jumps here on the truth `when` */
+    bool when;
+    struct label after;
+    struct twin *next;
+};
+
 struct function {
     struct node *lambda;
     struct instruction *code;
@@ -27,6 +38,7 @@ struct function {
     int top, registers; /* in use, and the most that ever were */
     struct capture *captures;
     int capture_count;
+    struct twin *twins;
 };
 
 static void compile(struct function *f, struct node *node, int to);
@@ -44,8 +56,10 @@ static struct instruction *emit(struct function *f, enum opcode op, int a, int b
     return &f->code[f->length++];
 }
 
-static struct label unplaced(void) {
-    return (struct label){-1, -1};
+static struct label *new_label(void) {
+    struct label *label = scratch(sizeof *label);
+    *label = (struct label){-1, -1};
+    return label;
 }
 
 static struct instruction *emit_jump(struct function *f, enum opcode op, struct label *label, int b,
@@ -152,6 +166,47 @@ static void compile_local(struct function *f, struct variable *variable, int to)
         deliver(f, register_of(f, variable), to);
 }
 
+/* ---- Inlined calls that a redefinition can undo ---- */
+
+static void compile_form(struct function *f, struct node *form, const struct twin *twin) {
+    if (twin->label)
+        branch(f, form, twin->when, twin->label);
+    else
+        compile(f, form, twin->to);
+}
+
+static void compile_inlined(struct function *f, struct node *node, struct twin wanted) {
+    for (int i = 0; i < node->count; i++)
+        settle(f, node->variables[i], (node->in_a_row ? push : operand)(f, node->parts[i]));
+    struct twin *twin = scratch(sizeof *twin);
+    *twin = wanted;
+    twin->call = node->plain;
+    twin->site = f->length;
+    twin->top = f->top;
+    twin->next = f->twins;
+    f->twins = twin;
+    compile_form(f, node->fast, twin);
+    twin->after.position = f->length;
+}
+
+static void compile_twins(struct function *f) {
+    for (struct twin *twin = f->twins; twin; twin = twin->next) {
+        twin->start = f->length;
+        f->top = twin->top;
+        compile_form(f, twin->call, twin);
+        if (twin->to != RETURNED)
+            emit_jump(f, OP_JUMP, &twin->after, 0, 0);
+    }
+}
+
+/* A twin is one call, or calls of `not` around one. */
+static void prepare_patches(const struct function *f, struct instruction *code) {
+    for (const struct twin *twin = f->twins; twin; twin = twin->next)
+        for (const struct node *call = twin->call; call && call->kind == N_CALL;
+             call = call->count > 1 ? call->parts[1] : NULL)
+            patch_if_redefined(call->parts[0]->binding, code + twin->site, code + twin->start);
+}
+
 /* ---- Procedures ---- */
 
 static const struct code *compile_function(struct function *f) {
@@ -160,11 +215,13 @@ static const struct code *compile_function(struct function *f) {
     for (int i = 0; i < lambda->parameters; i++)
         settle(f, lambda->variables[i], 1 + i);
     compile(f, lambda->parts[0], RETURNED);
+    compile_twins(f);
     size_t bytes = (size_t)f->length * sizeof(struct instruction);
     struct code *code = permanent(sizeof *code + bytes);
     code->name = lambda->name;
     code->arity = lambda->has_rest ? ~(lambda->parameters - 1) : lambda->parameters;
     memcpy(code->start, f->code, bytes);
+    prepare_patches(f, code->start);
     stack_expect_frame((size_t)f->registers + 1);
     return code;
 }
@@ -285,8 +342,8 @@ static void compile_call(struct function *f, struct node *call, int to) {
 static void compile_loop(struct function *f, struct node *loop, int to) {
     struct node *lambda = loop->parts[0], *entry = loop->parts[1];
     struct variable *variable = lambda->variable;
-    struct label end = unplaced();
-    *(variable->start = scratch(sizeof(struct label))) = unplaced();
+    struct label *end = new_label();
+    variable->start = new_label();
     int first = variable->reg = reserve(f, lambda->parameters), top = f->top;
     if (entry->kind == N_CALL && entry->parts[0]->kind == N_LOCAL &&
         entry->parts[0]->variable == variable) {
@@ -296,14 +353,14 @@ static void compile_loop(struct function *f, struct node *loop, int to) {
     } else {
         compile(f, entry, to);
         if (to != RETURNED)
-            emit_jump(f, OP_JUMP, &end, 0, 0);
+            emit_jump(f, OP_JUMP, end, 0, 0);
     }
     f->top = top;
     place(f, variable->start);
     for (int i = 0; i < lambda->parameters; i++)
         settle(f, lambda->variables[i], first + i);
     compile(f, lambda->parts[0], to);
-    place(f, &end);
+    place(f, end);
 }
 
 /* ---- Tests ---- */
@@ -342,13 +399,15 @@ static void branch(struct function *f, struct node *node, bool when, struct labe
     int top = f->top;
     if (is_test(node)) {
         branch_on_instruction(f, node, when, label);
+    } else if (node->kind == N_INLINED) {
+        compile_inlined(f, node, (struct twin){.label = label, .when = when});
     } else if (node->kind == N_AND || node->kind == N_OR) {
-        struct label end = unplaced();
+        struct label *end = new_label();
         bool decisive = node->kind == N_OR;
         for (int i = 0; i < node->count - 1; i++)
-            branch(f, node->parts[i], decisive, decisive == when ? label : &end);
+            branch(f, node->parts[i], decisive, decisive == when ? label : end);
         branch(f, node->parts[node->count - 1], when, label);
-        place(f, &end);
+        place(f, end);
     } else if (node->kind == N_CONSTANT) {
         if ((literal_value(node->constant) != FALSE) == when)
             emit_jump(f, OP_JUMP, label, 0, 0);
@@ -366,47 +425,47 @@ static void otherwise(struct function *f, struct label *second, struct label *en
 }
 
 static void compile_if(struct function *f, struct node *node, int to) {
-    struct label no = unplaced(), end = unplaced();
-    branch(f, node->parts[0], false, &no);
+    struct label *no = new_label(), *end = new_label();
+    branch(f, node->parts[0], false, no);
     compile(f, node->parts[1], to);
     if (to == UNUSED && node->parts[2]->kind == N_CONSTANT) {
-        place(f, &no);
+        place(f, no);
         return;
     }
-    otherwise(f, &no, &end, to);
+    otherwise(f, no, end, to);
     compile(f, node->parts[2], to);
-    place(f, &end);
+    place(f, end);
 }
 
 /* The value of an `and`, of an `or`, or of a single test. */
 static void compile_logic(struct function *f, struct node *node, int to) {
-    struct label decided = unplaced(), end = unplaced();
+    struct label *decided = new_label(), *end = new_label();
     bool is_or = node->kind == N_OR;
     if (is_test(node)) {
-        branch(f, node, false, &decided);
+        branch(f, node, false, decided);
         produce_word(f, TRUE, to);
     } else {
         for (int i = 0; i < node->count - 1; i++) {
             if (!is_or || is_test(node->parts[i]) || to == UNUSED) {
-                branch(f, node->parts[i], is_or, &decided);
+                branch(f, node->parts[i], is_or, decided);
                 continue;
             }
-            struct label next = unplaced();
+            struct label *next = new_label();
             int top = f->top, reg = operand(f, node->parts[i]);
-            emit_jump(f, OP_IF_EQ_WORD, &next, reg, (int)FALSE)->d = true;
+            emit_jump(f, OP_IF_EQ_WORD, next, reg, (int)FALSE)->d = true;
             deliver(f, reg, to);
-            otherwise(f, &next, &end, to);
+            otherwise(f, next, end, to);
             f->top = top;
         }
         compile(f, node->parts[node->count - 1], to);
     }
-    if (decided.waiting >= 0 && to != UNUSED) {
-        otherwise(f, &decided, &end, to);
+    if (decided->waiting >= 0 && to != UNUSED) {
+        otherwise(f, decided, end, to);
         produce_word(f, boolean(is_or), to);
     } else {
-        place(f, &decided);
+        place(f, decided);
     }
-    place(f, &end);
+    place(f, end);
 }
 
 /* ---- Everything else ---- */
@@ -476,7 +535,10 @@ static void compile(struct function *f, struct node *node, int to) {
     case N_PRIMITIVE:
         for (int i = 0; i < node->count; i++)
             push(f, node->parts[i]);
-        produce(f, OP_PRIMITIVE, top, node->slot, to);
+        produce(f, OP_PRIMITIVE, top - node->operand, node->slot, to);
+        break;
+    case N_INLINED:
+        compile_inlined(f, node, (struct twin){.to = to});
         break;
     case N_INSTRUCTION:
         (is_test(node) ? compile_logic : compile_instruction)(f, node, to);

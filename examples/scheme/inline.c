@@ -1,9 +1,18 @@
-/* Calls of built-in procedures that need no frame. */
+/* Calls of built-in procedures that need no frame.
+ *
+ * A program may redefine such a procedure at any time. So each of its inlined calls has a plain
+ * twin, out of the way at the end of the code, and a redefinition patches in a jump to the twin. */
 #include "tree.h"
 
 #include <string.h>
 
-enum { MAX_FOLDED_ARGUMENTS = 8 };
+enum { MAX_INLINED_ARGUMENTS = 8 };
+
+struct patch {
+    struct instruction *site;
+    const struct instruction *target;
+    struct patch *next;
+};
 
 static const struct inlined instructions[] = {
     {"not", 1, OP_IF_EQ_WORD, (int)FALSE},
@@ -87,18 +96,21 @@ static struct node *without_callee(struct node *call, enum node_kind kind) {
     return call;
 }
 
+static bool fits_instructions(const struct binding *builtin, int count) {
+    const struct inlined *inlined = builtin->inlined;
+    return inlined && (count == inlined->arguments ||
+                       (inlined->op >= OP_ADD && inlined->op <= OP_DIVIDE && count > 2));
+}
+
 static struct node *as_instructions(const struct binding *builtin, struct node *call) {
     const struct inlined *inlined = builtin->inlined;
     int count = call->count - 1;
-    if (inlined->op >= OP_ADD && inlined->op <= OP_DIVIDE && count > 2 &&
-        count <= MAX_FOLDED_ARGUMENTS) {
+    if (count > inlined->arguments) {
         struct node *node = call->parts[1];
         for (int i = 2; i <= count; i++)
             node = instruction(inlined->op, node, call->parts[i]);
         return node;
     }
-    if (count != inlined->arguments)
-        return NULL;
     if (inlined == &cxr) {
         struct node *node = call->parts[1];
         for (size_t i = builtin->name->bytes - 2; i > 0; i--)
@@ -113,19 +125,82 @@ static struct node *as_instructions(const struct binding *builtin, struct node *
     return node;
 }
 
-struct node *inline_call(const struct binding *global, struct node *call) {
-    const struct binding *builtin = global->scope == &builtin_scope ? global
-                                    : global->name->redefined       ? NULL
-                                                                    : global->builtin;
-    if (!builtin)
-        return call;
-    struct node *node = builtin->inlined ? as_instructions(builtin, call) : NULL;
-    if (node)
-        return node;
+static bool fits_primitive(const struct binding *builtin, int count) {
     value procedure = rt.statics[builtin->slot];
-    if (!is_primitive(procedure) || call->count - 1 < primitive_of(procedure)->least ||
-        call->count - 1 > primitive_of(procedure)->most)
+    return is_primitive(procedure) && count >= primitive_of(procedure)->least &&
+           count <= primitive_of(procedure)->most;
+}
+
+static struct node *as_primitive(const struct binding *builtin, int pushed_arguments,
+                                 struct node *call) {
+    struct node *node = call ? without_callee(call, N_PRIMITIVE) : new_node(N_PRIMITIVE, 0);
+    node->slot = builtin->slot;
+    node->operand = pushed_arguments;
+    return node;
+}
+
+/* Both forms of the call read variables, so that the code of its arguments exists once. Only an
+ * instruction's later arguments may stay constants, which it can often hold itself. */
+static struct node *with_twin(const struct binding *builtin, struct node *call) {
+    struct node *node = new_node(N_INLINED, call->count - 1);
+    node->in_a_row = !fits_instructions(builtin, node->count);
+    node->variables = scratch((size_t)node->count * sizeof(struct variable *));
+    node->plain = call;
+    node->count = 0;
+    struct node *copy = new_node(N_CALL, call->count);
+    for (int i = 1; i < call->count; i++) {
+        if (node->in_a_row || i == 1 || call->parts[i]->kind != N_CONSTANT) {
+            node->parts[node->count] = call->parts[i];
+            call->parts[i] = new_node(N_LOCAL, 0);
+            call->parts[i]->variable = scratch(sizeof(struct variable));
+            node->variables[node->count++] = call->parts[i]->variable;
+        }
+        copy->parts[i] = call->parts[i];
+    }
+    node->fast =
+        node->in_a_row ? as_primitive(builtin, node->count, NULL) : as_instructions(builtin, copy);
+    return node;
+}
+
+/* A `not` of an inlined call joins both its forms, so that a branch on it stays one instruction. */
+static struct node *negated(const struct binding *builtin, struct node *call) {
+    struct node *node = call->parts[1];
+    node->fast = as_instructions(builtin, node_of(N_CALL, call->parts[0], node->fast));
+    call->parts[1] = node->plain;
+    node->plain = call;
+    return node;
+}
+
+struct node *inline_call(struct node *call) {
+    const struct binding *global = call->parts[0]->binding;
+    const struct binding *builtin = global->scope == &builtin_scope ? global : global->builtin;
+    int count = call->count - 1;
+    if (!builtin || count > MAX_INLINED_ARGUMENTS ||
+        !(fits_instructions(builtin, count) || fits_primitive(builtin, count)))
         return call;
-    call->slot = builtin->slot;
-    return without_callee(call, N_PRIMITIVE);
+    if (global == builtin)
+        return fits_instructions(builtin, count) ? as_instructions(builtin, call)
+                                                 : as_primitive(builtin, 0, call);
+    if (global->redefined)
+        return call;
+    if (is_word(&builtin->name->identifier, "not") && call->parts[1]->kind == N_INLINED)
+        return negated(builtin, call);
+    return with_twin(builtin, call);
+}
+
+void patch_if_redefined(struct binding *global, struct instruction *site,
+                        const struct instruction *target) {
+    struct patch *patch = permanent(sizeof *patch);
+    *patch = (struct patch){site, target, global->patches};
+    global->patches = patch;
+    if (global->redefined)
+        redefine(global);
+}
+
+void redefine(struct binding *global) {
+    global->redefined = true;
+    for (const struct patch *patch = global->patches; patch; patch = patch->next)
+        *patch->site =
+            (struct instruction){.op = OP_JUMP, .a = (int)(patch->target - patch->site - 1)};
+    global->patches = NULL;
 }

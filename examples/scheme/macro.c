@@ -11,6 +11,7 @@ struct match {
 
 struct expansion {
     struct syntax *ellipsis, *literals, *rules;
+    bool has_own_ellipsis;
     struct scope *defined_in, *used_in;
     struct match *matched;
     struct syntax *aliases; /* those made so far, so that each identifier gets one */
@@ -22,6 +23,7 @@ static struct expansion open_rules(struct syntax *form, struct scope *scope) {
     if (is_identifier(rest->car)) {
         check_form(form, 3, MANY);
         e.ellipsis = rest->car;
+        e.has_own_ellipsis = true;
         rest = rest->cdr;
     }
     e.literals = rest->car;
@@ -36,9 +38,14 @@ static bool is_literal(const struct expansion *e, const struct syntax *identifie
     return false;
 }
 
-static bool is_ellipsis(const struct expansion *e, const struct syntax *syntax) {
+static bool is_ellipsis(const struct expansion *e, struct syntax *syntax) {
     return e->ellipsis && is_identifier(syntax) && syntax->name == e->ellipsis->name &&
-           !is_literal(e, syntax);
+           !is_literal(e, syntax) &&
+           (e->has_own_ellipsis || is_keyword(syntax, e->defined_in, "..."));
+}
+
+static bool is_wildcard(const struct expansion *e, struct syntax *syntax) {
+    return is_word(syntax, "_") && is_keyword(syntax, e->defined_in, "_");
 }
 
 static bool starts_with_ellipsis(const struct expansion *e, const struct syntax *list) {
@@ -68,7 +75,7 @@ static struct match *add_variables(const struct expansion *e, struct syntax *pat
     if (pattern->kind == S_VECTOR)
         matches = add_variables(e, pattern->car, depth, matches);
     else if (is_identifier(pattern) && !is_literal(e, pattern) && !is_ellipsis(e, pattern) &&
-             !is_word(pattern, "_"))
+             !is_wildcard(e, pattern))
         matches = add(matches, pattern, &nil, depth);
     ascend();
     return matches;
@@ -174,7 +181,7 @@ static struct syntax *instantiate_many(struct expansion *e, struct syntax *templ
 
 static struct syntax *instantiate_identifier(struct expansion *e, struct syntax *identifier,
                                              struct match *matches) {
-    const struct match *m = is_word(identifier, "_") ? NULL : find(matches, identifier);
+    const struct match *m = is_wildcard(e, identifier) ? NULL : find(matches, identifier);
     if (m && m->depth)
         syntax_error("a pattern variable lacks its ellipsis:", identifier);
     if (m)

@@ -78,6 +78,8 @@ PRIMITIVE(fold) {
     enum operation operation = (enum operation)rt.primitive->variant;
     if (count == 1 && operation == SUBTRACT && is(FLONUM, args[0]))
         return make_flonum(-flonum_of(args[0]));
+    if (count == 1 && operation == ADD && is(FLONUM, args[0]))
+        return args[0]; /* 0 + -0.0 would lose the sign */
     value result = count > 1 ? args[0] : fixnum(operation >= MULTIPLY);
     for (int i = count > 1; i < count; i++)
         result = arithmetic(operation, result, args[i]);
@@ -172,9 +174,24 @@ PRIMITIVE(apply_function) {
     return make_flonum(y);
 }
 
+/* The root of a whole number that is not negative, or what that root's square leaves over. */
+PRIMITIVE(integer_root) {
+    __extension__ typedef __int128 wide;
+    bool wants_remainder = rt.primitive->variant;
+    double x = real(args[0]);
+    if (x >= 0x1p124) /* no fixnum holds the root, and no flonum is nearer to it than this */
+        return make_flonum(wants_remainder ? 0 : sqrt(x));
+    wide n = is_fixnum(args[0]) ? fixnum_of(args[0]) : (wide)x, root = (wide)sqrt(x);
+    while (root * root > n)
+        root--;
+    while ((root + 1) * (root + 1) <= n)
+        root++;
+    return integer((int64_t)(wants_remainder ? n - root * root : root));
+}
+
 PRIMITIVE(power) {
     double approximate = pow(real(args[0]), real(args[1]));
-    if (args[1] == fixnum(0))
+    if (args[1] == fixnum(0) && is_fixnum(args[0]))
         return fixnum(1);
     if (!is_fixnum(args[0] | args[1]) || fabs(approximate) > 0x1.8p62)
         return make_flonum(approximate);
@@ -250,6 +267,8 @@ const struct primitive number_primitives[] = {
     {"asin", apply_function, 1, 1, ASIN},
     {"acos", apply_function, 1, 1, ACOS},
     {"atan", apply_function, 1, 2, ATAN},
+    {"%integer-root", integer_root, 1, 1, false},
+    {"%root-remainder", integer_root, 1, 1, true},
     {"expt", power, 2, 2, 0},
     {"number->string", number_to_string, 1, 2, 0},
     {"string->number", string_to_number, 1, 2, 0},

@@ -30,7 +30,13 @@ static size_t scan_digits(const char **text, int radix, long double *number) {
     return (size_t)(*text - start);
 }
 
-static bool scan_unsigned(const char *text, int radix, struct numeral *numeral) {
+/* A double has too few digits for a fixnum that is written as #e1234567890123456789.0 is. */
+static long double decimal_value(const char *text, bool wants_exact) {
+    long double precise = wants_exact ? strtold(text, NULL) : NAN;
+    return precise <= 0x1p62L && precise == floorl(precise) ? precise : strtod(text, NULL);
+}
+
+static bool scan_unsigned(const char *text, int radix, bool wants_exact, struct numeral *numeral) {
     const char *start = text;
     long double other = 0;
     size_t whole = scan_digits(&text, radix, &numeral->number), fraction = 0;
@@ -53,7 +59,7 @@ static bool scan_unsigned(const char *text, int radix, struct numeral *numeral) 
             return false;
     }
     if (radix == 10 && (!numeral->exact || numeral->number > 0x1p63L))
-        numeral->number = strtod(start, NULL);
+        numeral->number = decimal_value(start, wants_exact);
     return whole + fraction && !*text;
 }
 
@@ -73,7 +79,7 @@ static bool scan(const char *text, int radix, struct numeral *numeral) {
     if (has_sign && (!strcasecmp(text + 1, "inf.0") || !strcasecmp(text + 1, "nan.0")))
         *numeral = (struct numeral){(text[1] | 32) == 'i' ? INFINITY : NAN, false};
     else if ((digit_value(text[has_sign]) >= radix && text[has_sign] != '.') ||
-             !scan_unsigned(text + has_sign, radix, numeral))
+             !scan_unsigned(text + has_sign, radix, exactness == 'e', numeral))
         return false;
     if (*text == '-' && !isnan(numeral->number))
         numeral->number = -numeral->number;

@@ -13,8 +13,9 @@ struct stream {
     unsigned flags;
     FILE *file;
     char *path;
-    struct buffer memory;
-    size_t position; /* in `memory`, or the count of bytes read from `file` */
+    struct buffer memory;        /* the contents, or what has been read ahead from `file` */
+    size_t position;             /* in `memory` */
+    bool has_started, has_ended; /* for a file that is read */
     bool has_peeked, fold_case;
     int peeked, line;
     struct stream *next, **link;

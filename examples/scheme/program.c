@@ -18,32 +18,19 @@ static const char *program_path = "";
 static int current_line; /* of the top-level form that runs, or 0 */
 static struct scope program_scope;
 
-/* A forward call of a built-in that the program redefines must not be inlined. */
-static void note_definitions(struct syntax *form) {
-    if (length_of(form) < 2)
-        return;
-    if (is_word(form->car, "begin"))
-        EACH (rest, form->cdr)
-            note_definitions(rest->car);
-    struct syntax *target = form->cdr->car;
-    while (target->kind == S_PAIR)
-        target = target->car;
-    if (is_word(form->car, "define") && is_identifier(target))
-        target->name->redefined = true;
-}
-
 void read_program(const char *path) {
     value port = open_file_port(program_path = path, INPUT | TEXTUAL), datum;
     VLHGC_ROOTS(rt.m, &port);
     struct stream *stream = AS(port, port)->stream;
     for (struct form form; (datum = read_datum(stream, &form.line)) != END_OF_FILE;) {
         current_line = form.line;
-        note_definitions(form.syntax = to_syntax(datum));
+        compiler_start();
+        form.syntax = to_syntax(datum);
+        keep_scratch();
         buffer_add(&forms, &form, sizeof form);
         current_line = 0;
     }
     close_stream(stream);
-    keep_scratch();
 }
 
 struct syntax *read_included(const char *path, bool fold_case) {

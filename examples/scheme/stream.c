@@ -5,10 +5,13 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 #include <vlhgc/weak.h>
 
 /* Less than this is not worth telling the collector about. */
 enum { NOTABLE_BYTES = 1024 };
+
+enum { READ_AHEAD_BYTES = 4096 };
 
 static struct stream *streams;
 static bool lost_data;
@@ -22,6 +25,10 @@ bool close_stream(struct stream *stream) {
     FILE *file = stream->file;
     stream->flags &= ~(unsigned)OPEN;
     stream->file = NULL;
+    if (file) { /* a closed port may lie about for long before it is finalized */
+        free(stream->memory.data);
+        stream->memory = (struct buffer){0};
+    }
     if (!file || file == stdin)
         return true;
     return !(file == stdout || file == stderr ? fflush(file) : fclose(file));
@@ -119,21 +126,40 @@ void port_write(value port, const void *data, size_t bytes) {
         fail_on_file("write", stream->path);
 }
 
-static int next_byte(struct stream *stream) {
-    if (!stream->file)
-        return stream->position < stream->memory.length
-                   ? (uint8_t)stream->memory.data[stream->position++]
-                   : EOF;
-    int byte = getc_unlocked(stream->file);
-    if (byte == EOF && ferror(stream->file)) {
+/* Files are read past stdio, which cannot say whether its buffer holds anything. */
+static void read_ahead(struct stream *stream) {
+    if (stream->file == stdin && isatty(STDOUT_FILENO))
+        fflush(stdout); /* a prompt shows before its answer is awaited */
+    char bytes[READ_AHEAD_BYTES];
+    ssize_t count;
+    do
+        count = read(fileno(stream->file), bytes, sizeof bytes);
+    while (count < 0 && errno == EINTR);
+    if (count < 0) {
         close_stream(stream);
         fail_on_file("read", stream->path);
     }
-    stream->position++;
-    return byte;
+    stream->has_ended = !count;
+    stream->position = 0;
+    buffer_clear(&stream->memory);
+    buffer_add(&stream->memory, bytes, (size_t)count);
+}
+
+static bool must_read_ahead(const struct stream *stream) {
+    return stream->file && !stream->has_ended && stream->position == stream->memory.length;
+}
+
+static int next_byte(struct stream *stream) {
+    if (must_read_ahead(stream))
+        read_ahead(stream);
+    return stream->position < stream->memory.length
+               ? (uint8_t)stream->memory.data[stream->position++]
+               : EOF;
 }
 
 static int next_char(struct stream *stream) {
+    bool starts_file = stream->file && !stream->has_started;
+    stream->has_started = true;
     int byte = next_byte(stream);
     if (byte < 0x80 || stream->flags & BINARY)
         return byte;
@@ -142,14 +168,11 @@ static int next_char(struct stream *stream) {
     while (count < utf8_bytes((uint8_t)text[0]) && (byte = next_byte(stream)) != EOF) {
         if ((byte & 0xc0) != 0x80) {
             stream->position--;
-            if (stream->file)
-                ungetc(byte, stream->file);
             break;
         }
         text[count++] = (char)byte;
     }
     uint32_t code = decode_utf8(text, count, &at);
-    bool starts_file = stream->file && stream->position == count;
     return code == BYTE_ORDER_MARK && starts_file ? next_char(stream) : (int)code;
 }
 
@@ -168,7 +191,7 @@ int stream_read(struct stream *stream) {
 }
 
 bool stream_is_ready(const struct stream *stream) {
-    if (stream->has_peeked || !stream->file)
+    if (stream->has_peeked || !must_read_ahead(stream))
         return true;
     struct pollfd waiting = {.fd = fileno(stream->file), .events = POLLIN};
     return poll(&waiting, 1, 0) > 0;

@@ -177,9 +177,6 @@ static struct syntax *convert(value datum, bool has_cycles) {
     descend();
     if (is_pair(datum)) {
         result = convert_list(datum, has_cycles);
-        if (is_word(result->car, "set!") && result->cdr->kind == S_PAIR &&
-            is_identifier(result->cdr->car))
-            result->cdr->car->name->redefined = true;
     } else {
         for (size_t i = AS(vector, datum)->length; i--;)
             result = pair(convert(AS(vector, datum)->items[i], has_cycles), result);

@@ -29,7 +29,6 @@ struct syntax {
 struct name {
     struct syntax identifier;
     struct name *next;
-    bool redefined; /* the program assigns it somewhere, so calls of it are not inlined */
     size_t bytes;
     char text[];
 };
@@ -110,7 +109,9 @@ struct binding {
     int slot;                  /* GLOBAL */
     struct binding *builtin;   /* the GLOBAL that gives this its value, until it is defined */
     const struct inlined *inlined;
-    const char *source; /* a built-in definition that has not been read yet */
+    bool redefined;        /* code that defines or assigns it has been compiled */
+    struct patch *patches; /* what undoes each inlined call of it */
+    const char *source;    /* a built-in definition that has not been read yet */
     struct binding *older_global;
 };
 

@@ -28,15 +28,27 @@ uint32_t fold_char(uint32_t code) {
     return map_char(code, FOLDCASE);
 }
 
-/* -1 for what is no decimal digit. Each script's digits follow its zero. */
+/* -1 for what is no decimal digit. Each script's digits follow its zero. These are the zeros of
+ * Unicode 14.0. */
 static int digit_of(uint32_t code) {
-    static const uint32_t zeros[] = {'0',   0x660, 0x6f0, 0x7c0,  0x966,  0x9e6,  0xa66,
-                                     0xae6, 0xb66, 0xbe6, 0xc66,  0xce6,  0xd66,  0xde6,
-                                     0xe50, 0xed0, 0xf20, 0x1040, 0x17e0, 0x1810, 0xff10};
+    static const uint32_t zeros[] = {
+        0x30,    0x660,   0x6f0,   0x7c0,   0x966,   0x9e6,   0xa66,   0xae6,   0xb66,   0xbe6,
+        0xc66,   0xce6,   0xd66,   0xde6,   0xe50,   0xed0,   0xf20,   0x1040,  0x1090,  0x17e0,
+        0x1810,  0x1946,  0x19d0,  0x1a80,  0x1a90,  0x1b50,  0x1bb0,  0x1c40,  0x1c50,  0xa620,
+        0xa8d0,  0xa900,  0xa9d0,  0xa9f0,  0xaa50,  0xabf0,  0xff10,  0x104a0, 0x10d30, 0x11066,
+        0x110f0, 0x11136, 0x111d0, 0x112f0, 0x11450, 0x114d0, 0x11650, 0x116c0, 0x11730, 0x118e0,
+        0x11950, 0x11c50, 0x11d50, 0x11da0, 0x16a60, 0x16ac0, 0x16b50, 0x1d7ce, 0x1d7d8, 0x1d7e2,
+        0x1d7ec, 0x1d7f6, 0x1e140, 0x1e2f0, 0x1e950, 0x1fbf0};
     for (size_t i = 0; i < COUNT(zeros) && code >= zeros[i]; i++)
         if (code - zeros[i] < 10)
             return (int)(code - zeros[i]);
     return -1;
+}
+
+/* The C library leaves out the spaces at which a line may not break. */
+static bool is_wide_space(uint32_t code) {
+    return code == 0x85 || code == 0xa0 || code == 0x2007 || code == 0x202f ||
+           iswspace_l(code, unicode());
 }
 
 static bool is_of_class(uint32_t code, enum class class) {
@@ -45,8 +57,7 @@ static bool is_of_class(uint32_t code, enum class class) {
         return code < 0x80 ? (code | 32) - 'a' < 26
                            : iswalpha_l(code, unicode()) && digit_of(code) < 0;
     case WHITESPACE:
-        return code < 0x80 ? code == ' ' || code - '\t' < 5
-                           : code == 0x85 || code == 0xa0 || iswspace_l(code, unicode());
+        return code < 0x80 ? code == ' ' || code - '\t' < 5 : is_wide_space(code);
     case UPPER_CASE:
         return code < 0x80 ? code - 'A' < 26 : iswupper_l(code, unicode());
     default:

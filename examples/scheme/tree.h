@@ -19,15 +19,16 @@ struct variable {
 enum node_kind {
     N_CONSTANT,  /* constant */
     N_LOCAL,     /* variable */
-    N_GLOBAL,    /* slot */
+    N_GLOBAL,    /* slot, binding */
     N_SET_LOCAL, /* variable = parts[0] */
     N_IF,
     N_AND,
     N_OR,
     N_LAMBDA,      /* of `variables`, with the body parts[0] */
     N_CALL,        /* of parts[0] */
-    N_PRIMITIVE,   /* a call of statics[slot] */
+    N_PRIMITIVE,   /* a call of statics[slot], with the top `operand` registers and the parts */
     N_INSTRUCTION, /* `op` of the parts, with `operand` */
+    N_INLINED,     /* `variables` = the parts; then `fast`, or `plain` if that was redefined */
     N_BLOCK,       /* the parts in turn; those of the next two kinds bind until its end */
     N_BIND,        /* variable = parts[0] */
     N_PROCEDURES,  /* each part is a lambda for its own `variable`, and sees the others */
@@ -40,6 +41,9 @@ struct node {
     int slot, operand;
     struct syntax *constant;
     struct variable *variable;
+    struct binding *binding;
+    struct node *fast, *plain;
+    bool in_a_row; /* `fast` takes its arguments from the top registers */
     const char *name;
     struct variable **variables;
     int parameters; /* the rest list included */
@@ -83,8 +87,15 @@ struct node *with_procedure(struct variable *variable, struct node *lambda, stru
 
 void bind_inlined(void);
 
-/* A faster form of a call of this global, if there is one, and otherwise the call. */
-struct node *inline_call(const struct binding *global, struct node *call);
+/* A faster form of a call of a global, if there is one, and otherwise the call. */
+struct node *inline_call(struct node *call);
+
+/* Turns the instruction at `site` into a jump to `target` when the global is redefined. */
+void patch_if_redefined(struct binding *global, struct instruction *site,
+                        const struct instruction *target);
+
+/* Ends the inlining of a global, also in code that is compiled already, or running. */
+void redefine(struct binding *global);
 
 /* ---- generate.c ---- */
 

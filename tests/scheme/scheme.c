@@ -1,9 +1,11 @@
 /* vlhgc-scheme. The programs in standard/ and own/ check their own results: see check.scm. */
 #include "tests/support/support.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 #define SCHEME BUILD_DIR "/vlhgc-scheme"
 #define HERE SOURCE_DIR "/tests/scheme/"
@@ -186,6 +188,95 @@ START_TEST(program_reads_its_input_and_sets_its_status) {
 }
 END_TEST
 
+/* Each calls a built-in procedure in one of the ways that are inlined. Redefined, it gives a list
+ * of its arguments. */
+static const struct {
+    const char *name, *body, *before, *after;
+} inlined[] = {
+    {"max", "(max 1 (car x))", "5", "(1 5)"},
+    {"vector", "(cons (vector) (vector x 2))", "(#() . #((5 6) 2))", "(() (5 6) 2)"},
+    {"+", "(+ 1 (car x) 3)", "9", "(1 5 3)"},
+    {"-", "(let ((y (- (car x) 1))) (lambda () y) y)", "4", "(5 1)"},
+    {"cadr", "((lambda () (list (cadr x))))", "(6)", "(((5 6)))"},
+    {"set-car!", "(begin (set-car! x 7) x)", "(7 6)", "(5 6)"},
+    {"null?", "(if (null? x) 'yes 'no)", "no", "yes"},
+    {"null?", "(or (null? x) 'no)", "no", "((5 6))"},
+    {"eq?", "(and (eq? x 'a) (eq? 1 2))", "#f", "(1 2)"},
+    {"<", "(if (not (< (car x) 0)) 'yes 'no)", "yes", "no"},
+    {"not", "(not (not (even? 2)))", "#t", "((#t))"},
+    {"not", "(if (not #t) 'yes 'no)", "no", "yes"},
+    {"=", "(do ((i 0 (+ i 1))) ((= i 3) i))", "3", "0"},
+};
+
+static void assert_redefines(int row, const char *redefinition, bool from_input) {
+    char source[1024], expected[256];
+    snprintf(source, sizeof source,
+             "(define (f x) %s) (define (show) (write (f (list 5 6))) (newline))"
+             "(define-syntax def (syntax-rules () ((_ a b) (define a b))))"
+             "(define (other) \"%s/other.scm\") (show) %s (show)",
+             inlined[row].body, test_folder(), redefinition);
+    snprintf(expected, sizeof expected, "%s\n%s\n", inlined[row].before, inlined[row].after);
+    struct test_run run =
+        from_input ? TEST_RUN(NULL, source, SCHEME) : run_source("stress=7,verify=on", source);
+    ck_assert_str_eq(run.err, "");
+    ck_assert_str_eq(run.out, expected);
+    test_run_free(&run);
+}
+
+START_TEST(redefinition_reaches_earlier_code) {
+    static const char *const ways[][2] = {{"(define ", " list)"},
+                                          {"(set! ", " list)"},
+                                          {"(def ", " list)"},
+                                          {"(define-values (", ") list)"},
+                                          {"(eval '(define ", " list))"}};
+    char text[128];
+    for (int way = 0; way < TEST_COUNT(ways); way++) {
+        snprintf(text, sizeof text, "%s%s%s", ways[way][0], inlined[_i].name, ways[way][1]);
+        assert_redefines(_i, text, way % 2 == 0);
+    }
+    test_write("other.scm", text);
+    assert_redefines(_i, "(load (other))", false);
+    assert_redefines(_i, "(include \"other.scm\")", false);
+}
+END_TEST
+
+START_TEST(redefinition_reaches_running_code) {
+    assert_prints("heap_limit=4M",
+                  "(define (spin n) (max n))"
+                  "(define (main)"
+                  "  (eval '(define (max n) (if (= n 0) 'done (spin (- n 1)))))"
+                  "  (write (max 1000000)))"
+                  "(main)",
+                  "done");
+}
+END_TEST
+
+/* The pipe stays open, so that all that is ready after the first character is in a buffer. */
+START_TEST(buffered_input_is_ready) {
+    int ends[2];
+    ck_assert_int_eq(pipe(ends), 0);
+    ck_assert_int_eq(write(ends[1], "ab", 2), 2);
+    char source[512];
+    snprintf(source, sizeof source,
+             "(define port (open-input-file \"/dev/fd/%d\"))"
+             "(define (step) (write (read-char port)) (write (char-ready? port)))"
+             "(step) (step)",
+             ends[0]);
+    assert_prints(NULL, source, "#\\a#t#\\b#f");
+    close(ends[0]);
+    close(ends[1]);
+}
+END_TEST
+
+START_TEST(each_form_has_the_compiler_to_itself) {
+    char *form = nested("'(", 10000, "1 ", "", "", ")\n");
+    char *source = nested("(write 1) (exit)", 800, form, "", "", "");
+    assert_prints(NULL, source, "1");
+    free(source);
+    free(form);
+}
+END_TEST
+
 START_TEST(repl_goes_on_after_errors) {
     struct test_run run = TEST_RUN(NULL, "(define a 2)\n(car a)\n)\n(values a \"b\")\n", SCHEME);
     ck_assert_str_eq(run.out, "2\n\"b\"\n");
@@ -277,7 +368,10 @@ Suite *test_suite(void) {
     TCase *tc = test_case(suite, "language");
     tcase_add_loop_test(tc, programs_pass, 0, TEST_COUNT(programs));
     tcase_add_loop_test(tc, programs_pass_under_light_stress, 0, TEST_COUNT(programs));
+    tcase_add_loop_test(tc, redefinition_reaches_earlier_code, 0, TEST_COUNT(inlined));
+    tcase_add_test(tc, redefinition_reaches_running_code);
     tc = test_case(suite, "command");
+    tcase_add_test(tc, buffered_input_is_ready);
     tcase_add_loop_test(tc, mistakes_are_named, 0, TEST_COUNT(mistakes));
     tcase_add_loop_test(tc, reads_files_as_people_save_them, 0, TEST_COUNT(same_program));
     tcase_add_loop_test(tc, command_line_is_checked, 0, TEST_COUNT(usages));
@@ -295,5 +389,6 @@ Suite *test_suite(void) {
     tc = test_case(suite, "runaways");
     tcase_set_tags(tc, "long");
     tcase_add_test(tc, runaways_are_stopped);
+    tcase_add_test(tc, each_form_has_the_compiler_to_itself);
     return suite;
 }

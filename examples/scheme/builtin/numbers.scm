@@ -25,9 +25,7 @@
 (define (exact-integer-sqrt n)
   (unless (and (integer? n) (>= n 0))
     (error "exact-integer-sqrt: expected an integer that is not negative, but got" n))
-  (let* ((guess (exact (floor (sqrt n))))
-         (root (if (> (* guess guess) n) (- guess 1) guess)))
-    (values root (- n (* root root)))))
+  (values (%integer-root n) (%root-remainder n)))
 
 (define (numerator x)
   (if (or (integer? x) (not (finite? x))) x (numerator (* x 2))))

@@ -40,7 +40,20 @@
 
 (define-syntax letrec
   (syntax-rules ()
-    ((_ . rest) (letrec* . rest))))
+    ((_ (binding ...) . body) (%letrec (binding ...) () () . body))))
+
+;; An init may return twice. Each variable then stays the same place, and all are assigned again.
+(define-syntax %letrec
+  (syntax-rules (lambda)
+    ((_ () (definition ...) (assignment ...) . body)
+     (let () definition ... assignment ... (let () . body)))
+    ((_ ((name (lambda . rest)) . more) (definition ...) assignments . body)
+     (%letrec more (definition ... (define name (lambda . rest))) assignments . body))
+    ((_ ((name init) . more) (definition ...) assignments . body)
+     (%letrec more
+              (definition ... (define name init) (define result name))
+              ((set! name result) . assignments)
+              . body))))
 
 (define-syntax do
   (syntax-rules ()

@@ -54,3 +54,23 @@
 (define-library (renaming) (export (rename inner outer)) (begin (define inner 'exported)))
 (import (renaming))
 (check outer => exported)
+
+(define string-copy (let ((built-in string-copy)) (lambda (text) (built-in text 1))))
+(check (string-copy "abc") => "bc")
+
+(define (root-of n) (call-with-values (lambda () (exact-integer-sqrt n)) list))
+(check (map root-of (list largest (expt 2 101) (expt 2 200)))
+       => ((2147483647 4294967294) (1592262918131443 449514781148503) (1.2676506002282294e30 0.0)))
+(check (list (expt 2.5 0) (expt 2 0)) => (1.0 1))
+(check (letrec ((a 1) (b (+ a 1))) b) => 2)
+(check (let ((_ 1)) (let-syntax ((m (syntax-rules () ((m _) _)))) (m 2))) => 2)
+(check (map char-whitespace? '(#\x2007 #\x202f #\x200b)) => (#t #t #f))
+(check (list (digit-value #\x1c53) (digit-value #\x1d7ff) (char-alphabetic? #\xa621)) => (3 9 #f))
+
+;; An init of letrec that returns again assigns every variable again, in the same places.
+(check (let ((retry #f) (readers '()))
+         (letrec ((a (list 'fresh)) (b (call/cc (lambda (k) (set! retry k) 1))))
+           (set! readers (cons (lambda () b) readers))
+           (when (= b 1) (set! a 'changed) (retry 2))
+           (cons a (map (lambda (reader) (reader)) readers))))
+       => ((fresh) 2 2))

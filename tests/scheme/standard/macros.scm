@@ -57,3 +57,9 @@
          (define-syntax twice (syntax-rules () ((_ e) (* 2 e))))
          (early))
        => 8)
+
+;; A variable named ... is no ellipsis.
+(check (let ((... 'variable))
+         (let-syntax ((swap (syntax-rules () ((_ a ...) (list ... a)))))
+           (swap 1 2)))
+       => (2 1))

@@ -31,3 +31,6 @@
 (check-raises (apply + '(1 a)))
 (check (all (real-part 2.5) (imag-part 2) (magnitude -3) (angle -1) (make-rectangular 4 0) (make-polar 5 0))
        => (2.5 0 3 3.141592653589793 4 5))
+(check (map string->number '("#e4000000000000000001.0" "#e-400000000000000000.1e1" "#e1e18"))
+       => (4000000000000000001 -4000000000000000001 1000000000000000000))
+(check (map number->string (list (+ -0.0) (apply + '(-0.0)) (* -0.0))) => ("-0.0" "-0.0" "-0.0"))
