@@ -146,6 +146,8 @@ libvlhgc_la_SOURCES += \
 	gc/weak/records.h \
 	gc/weak/references.c \
 	gc/weak/references.h \
+	gc/weak/revival.c \
+	gc/weak/revival.h \
 	gc/weak/shelves.c \
 	gc/weak/shelves.h \
 	gc/weak/store.c \

@@ -15,8 +15,8 @@ static word *referent_of(const vlhgc_mutator *m, word value) {
     return referent(&heap_of(m)->space.geometry, value);
 }
 
-/* The program has got hold of an object that may be condemned, and wants to hear of its death. That
- * must not be the one that the mark is about to announce. */
+/* The program may have got hold of a revived object, through a finalizer or a table. If it wants to
+ * hear of its death, that must not be the one that the mark is about to announce. */
 static void acquit(vlhgc_mutator *m, word *object) {
     if (LIKELY(!object || !is_condemned(notes_of(m), object)))
         return;
@@ -65,7 +65,7 @@ void *vlhgc_reference_get(vlhgc_mutator *m, void *object) {
         return NULL;
     word value = load_acquire(&reference[REFERENT]);
     const word *target = referent_of(m, value);
-    if (UNLIKELY(target && is_condemned(notes_of(m), target))) {
+    if (UNLIKELY(target && is_lost_to_references(notes_of(m), target))) {
         vlhgc_record_clear_reference(notes_of(m), taker_of(m), reference, true);
         return NULL;
     }

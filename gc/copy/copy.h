@@ -121,7 +121,4 @@ void vlhgc_copy_references(struct copier *copier);
 /* Adds up what the workers found: the counts, the findings, and each member's survivors. */
 void vlhgc_copy_end(struct copier *copier);
 
-/* Where an object is now; NULL if it is in the set and has not been reached. */
-word *vlhgc_copy_find(const struct space *space, word *object);
-
 #endif

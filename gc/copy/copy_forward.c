@@ -13,6 +13,7 @@
 #include "gc/remset/unread.h"
 #include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
+#include "gc/weak/revival.h"
 
 /* How far ahead memory is fetched. Each is about what arrives in the time of one miss. */
 enum { NEARBY_BYTES = 256, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
@@ -257,6 +258,10 @@ NEVER_INLINE void scan_traced_on_card(struct worker *w, word *object) {
     w->counts.callback_slots += excess(w->counts.visited_slots - visited_before, CARD_WORDS);
 }
 
+static void shade_for_mark(void *w, word *object) {
+    shade(w, object);
+}
+
 /* The weak slots of an object outside the set hold their referents for this collection, but not
  * for the global mark. Tells whether they do, even so. */
 NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
@@ -272,6 +277,8 @@ NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
 ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     word header = object[-1];
     bool shading = w->marking && bit_test(w->marked, bit_of(&w->g, object)), found = false;
+    if (w->marking && !shading && revival_needs_card(w->copier->notes, object))
+        vlhgc_revival_scan_card(w->copier->notes, object, low, low + CARD_WORDS, shade_for_mark, w);
     if (UNLIKELY(is_irregular(w->types, header))) {
         if (type_of(w->types, object)->trace)
             scan_traced_on_card(w, object);
@@ -352,19 +359,6 @@ void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
 
 /* ---- References ---- */
 
-word *vlhgc_copy_find(const struct space *space, word *object) {
-    unsigned flags = flags_at(&space->geometry, object);
-    if (!(flags & IN_SET))
-        return object;
-    if (flags & IN_PLACE)
-        return bit_test(space->live, bit_of(&space->geometry, object)) ? object : NULL;
-    return object[-1] & (FORWARDED | KEPT) ? settled_address(object, object[-1]) : NULL;
-}
-
-static word *find_survivor(void *w, word *object) {
-    return vlhgc_copy_find(((struct worker *)w)->copier->space, object);
-}
-
 static void keep_slot(void *w, word *slot, bool in_heap) {
     forward(w, slot, in_heap ? slot : NULL, false);
 }
@@ -373,11 +367,6 @@ static void drain_alone(void *w) {
     vlhgc_worker_finish_alone(w);
 }
 
-static void shade_for_mark(void *w, word *object) {
-    shade(w, object);
-}
-
 struct liveness vlhgc_worker_liveness(struct worker *w) {
-    return (struct liveness){w, find_survivor, keep_slot, drain_alone,
-                             w->marking ? shade_for_mark : NULL};
+    return (struct liveness){w, keep_slot, drain_alone, w->marking ? shade_for_mark : NULL};
 }

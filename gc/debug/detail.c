@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "gc/region/objects.h"
 #include "gc/remset/cards.h"
 
 struct detail_list {
@@ -59,7 +60,7 @@ static void report_reference(vlhgc_visitor *visitor, word *slot) {
 static void report_references(vlhgc_heap *heap, const struct detail_list *list) {
     vlhgc_visitor visitor = {.visit = report_reference, .data = heap};
     for (size_t i = 0; i < list->count && !list->entries[i].slot; i++) {
-        word *survivor = vlhgc_copy_find(&heap->space, list->entries[i].object);
+        word *survivor = survivor_in_set(&heap->space, list->entries[i].object);
         if (survivor)
             vlhgc_object_visit(heap->space.types, survivor, &visitor);
     }
@@ -68,7 +69,7 @@ static void report_references(vlhgc_heap *heap, const struct detail_list *list) 
 void vlhgc_detail_after(vlhgc_heap *heap, struct detail_list *list) {
     const struct geometry *g = &heap->space.geometry;
     for (size_t i = 0; i < list->count; i++) {
-        word *object = list->entries[i].object, *now = vlhgc_copy_find(&heap->space, object);
+        word *object = list->entries[i].object, *now = survivor_in_set(&heap->space, object);
         size_t offset = offset_of(g, object);
         if (!list->entries[i].slot && (!now || now == object))
             vlhgc_report_detail(heap->report, now ? DETAIL_KEEP : DETAIL_DIE, offset, NO_DETAIL,

@@ -10,10 +10,21 @@ static const char *name_of(const vlhgc_heap *heap, const word *object) {
     return type_of(heap->types.table, object)->name;
 }
 
+/* What a revived object keeps need only be revived. NULL stands for a root. */
+static bool is_kept_for(const vlhgc_heap *heap, const word *holder, const word *object) {
+    if (!object || !is_white(&heap->space, object))
+        return true;
+    return holder && is_white(&heap->space, holder) && is_revived(&heap->notes, object);
+}
+
+static bool is_black_or_revived(const vlhgc_heap *heap, const word *object) {
+    return is_kept_for(heap, object, object);
+}
+
 static void check_slot(vlhgc_visitor *visitor, word *slot) {
     const vlhgc_heap *heap = visitor->data;
     const word *object = referent(&heap->space.geometry, *slot);
-    if (!object || !is_white(&heap->space, object))
+    if (is_kept_for(heap, visitor->holder, object))
         return;
     vlhgc_fault("the global mark has missed the '%s' at %p, to which the slot at %p of the %s'%s' "
                 "refers. That was probably assigned without the barrier: use vlhgc_store, or "
@@ -33,16 +44,19 @@ static void check_object(vlhgc_heap *heap, word *object) {
         const word *key = referent(&heap->space.geometry, object[KEY]);
         if (!key || !is_white(&heap->space, key))
             check_slot(&visitor, &object[VALUE]);
+        ASSERT(!is_black_or_revived(heap, key) ||
+               is_black_or_revived(heap, referent(&heap->space.geometry, object[VALUE])));
     }
 }
 
 static bool check_note(struct note *note, void *data) {
     const vlhgc_heap *heap = data;
-    ASSERT(!is_white(&heap->space, note->object));
+    ASSERT(note->kind == NOTE_FINALIZER ? is_black_or_revived(heap, note->object)
+                                        : !is_white(&heap->space, note->object));
     return true;
 }
 
-/* After a stage that has revived objects, no finalizer is left for a white one. */
+/* The revival has found every white object that has a finalizer. */
 static void check_notes(vlhgc_heap *heap, region_id r) {
     note_kinds kinds = HOLDING_KINDS;
     if (heap->notes.verdict.stage == STAGE_REVIVING)
@@ -59,10 +73,10 @@ void vlhgc_verify_marks(vlhgc_heap *heap) {
     EACH_REGION (&heap->space, r) {
         size_t black_bytes = 0;
         EACH_OBJECT (&heap->space, r, object) {
-            if (is_white(&heap->space, object))
-                continue;
-            black_bytes += object_bytes(object);
-            check_object(heap, object);
+            if (!is_white(&heap->space, object))
+                black_bytes += object_bytes(object);
+            if (is_black_or_revived(heap, object))
+                check_object(heap, object);
         }
         ASSERT(black_bytes == heap->mark.regions[r].bytes);
         check_notes(heap, r);

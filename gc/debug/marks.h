@@ -5,7 +5,8 @@
 #include "gc/heap/heap.h"
 
 /* For a closing mark that has nothing left to do in its stage: no root, note or black object keeps
- * a white one alive. After its last stage, nothing that stays even names one. A fault aborts. */
+ * a white one alive, and no revived object one that is not revived. After its last stage, nothing
+ * that stays even names a white one. A fault aborts. */
 void vlhgc_verify_marks(vlhgc_heap *heap);
 
 #endif

@@ -1,19 +1,30 @@
 #include "gc/mark/ending.h"
 
 #include "gc/region/objects.h"
+#include "gc/remset/card_list.h"
+#include "gc/remset/cards.h"
 
-/* Going through a note takes about as long as marking so many bytes. */
-enum { BYTES_PER_NOTE = 16 };
+static void shade(void *data, word *object) {
+    struct mark *mark = data;
+    vlhgc_mark_shade_slot(mark, &(word){encoded(&mark->space->geometry, object)});
+}
 
-static void keep(void *tracer, word *slot, bool in_heap) {
-    (void)in_heap; /* scanning the holder has remembered the slot */
-    vlhgc_mark_shade_slot(tracer, slot);
+static void remember(void *data, const word *home, region_id target) {
+    const struct mark *mark = data;
+    vlhgc_card_list_add(mark->remset, target, card_of(&mark->space->geometry, home));
+}
+
+static void count(void *mark, region_id r, size_t bytes) {
+    vlhgc_mark_count_copies(mark, r, bytes);
 }
 
 void vlhgc_mark_work_on_notes(struct mark *mark, uint64_t bytes) {
-    size_t done = vlhgc_verdict_step(
-        mark->notes, divide_up(min_of(bytes, INT64_MAX), BYTES_PER_NOTE), keep, mark, mark->counts);
-    store_word(&mark->note_work, mark->note_work + done * BYTES_PER_NOTE);
+    size_t most_notes = divide_up(min_of(bytes, INT64_MAX), MARKED_BYTES_PER_NOTE);
+    struct marker marker = {.mark = mark, .shade = shade, .remember = remember, .count = count};
+    size_t done = vlhgc_verdict_step(mark->notes, most_notes, &marker, mark->counts);
+    mark->objects += marker.objects;
+    store_word(&mark->bytes, mark->bytes + marker.bytes);
+    store_word(&mark->note_work, mark->note_work + done * MARKED_BYTES_PER_NOTE - marker.bytes);
 }
 
 bool vlhgc_mark_next_stage(struct mark *mark) {
@@ -48,9 +59,11 @@ void vlhgc_mark_leave_notes(struct mark *mark) {
 
 void vlhgc_mark_acquit(struct mark *mark, word *object) {
     ASSERT(!mark->helper.offered);
-    if (verdict_is_final(mark->notes))
+    const struct geometry *g = &mark->space->geometry;
+    if (is_dead(mark->notes, object))
         vlhgc_fault("a call was given the dead object %p. It was probably kept in an unrooted "
                     "variable across a call that moves objects.",
                     (void *)object);
-    vlhgc_mark_shade_slot(mark, &(word){encoded(&mark->space->geometry, object)});
+    if (bit_claim(mark->space->marked, bit_of(g, object), false))
+        count(mark, region_of(g, object), object_bytes(object));
 }

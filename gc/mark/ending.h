@@ -18,8 +18,8 @@ void vlhgc_mark_honour_verdict(struct mark *mark);
 /* When it finishes, or is cancelled. */
 void vlhgc_mark_leave_notes(struct mark *mark);
 
-/* For a running mutator with the heap's lock: shades a condemned object. No helper is at work while
- * there are any. */
+/* For a running mutator with the heap's lock, after the verdict: makes a revived object black ahead
+ * of its time. No helper is at work then. */
 void vlhgc_mark_acquit(struct mark *mark, word *object);
 
 #endif

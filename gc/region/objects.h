@@ -36,6 +36,15 @@ static inline word *object_after(const struct space *space, region_id r, const w
     for (word * (object) = next_object(space, r, first_bit_of(space, r)); object; \
          (object) = object_after(space, r, object))
 
+/* While a collection traces: where an object of its set is now; NULL if it has not been reached. */
+static inline word *survivor_in_set(const struct space *space, word *object) {
+    if (flags_at(&space->geometry, object) & IN_PLACE)
+        return bit_test(space->live, bit_of(&space->geometry, object)) ? object : NULL;
+    if (object[-1] & FORWARDED)
+        return (word *)(object[-1] - FORWARDED);
+    return object[-1] & KEPT ? object : NULL;
+}
+
 /* The object with a bit whose header or fields include a heap offset; or NULL. */
 word *vlhgc_object_covering(struct space *space, size_t offset);
 

@@ -1,7 +1,5 @@
 #include "gc/weak/ephemerons.h"
 
-#include "gc/weak/verdict.h"
-
 /* ---- In a collection ----
  *
  * Without memory an ephemeron cannot wait. Then they are all looked at again, the slow way. */
@@ -17,11 +15,11 @@ static void wait_for(struct waiting *waiting, word *object, const word *ephemero
 /* `ephemeron` is its address from before the collection. */
 static void examine(struct waiting *waiting, word *ephemeron) {
     struct judging *judging = waiting->judging;
-    word *found = vlhgc_judging_find(judging, ephemeron);
+    word *found = surviving(judging, ephemeron);
     judging->counts.ephemeron_visits++;
-    if (!vlhgc_judging_unreached(judging, &(found ? found : ephemeron)[VALUE]))
+    if (!unreached_in(judging, &(found ? found : ephemeron)[VALUE]))
         return;
-    word *lacking = found ? vlhgc_judging_unreached(judging, &found[KEY]) : ephemeron;
+    word *lacking = found ? unreached_in(judging, &found[KEY]) : ephemeron;
     if (!lacking) {
         judging->is->keep(judging->is->tracer, &found[VALUE], true);
         waiting->kept_any = true;
@@ -112,6 +110,8 @@ word *vlhgc_ephemeron_meets_mark(struct notes *notes, struct supply *supply, wor
     word *key = referent(g, load_word(&ephemeron[KEY]));
     if (!key || !is_white(notes->space, key))
         return value;
+    if (is_revived(notes, key) && !is_revived(notes, value))
+        return value; /* the revival may have been through the key's notes already */
     if (!load_byte(&notes->verdict.any_awaited))
         store_byte(&notes->verdict.any_awaited, true);
     OPEN_SHELF(shelf, &notes->awaited, key, supply);
@@ -125,6 +125,7 @@ struct shading {
     const word *key;
     void (*shade)(void *tracer, word *object);
     void *tracer;
+    bool goes_on_waiting;
 };
 
 /* If a partial collection has taken the value's region since, the address is stale. But then
@@ -135,16 +136,25 @@ static bool shade_awaiting_value(struct note *note, void *data) {
         return true;
     if (is_white(shading->space, (word *)note->value))
         shading->shade(shading->tracer, (word *)note->value);
-    return false;
+    return shading->goes_on_waiting;
+}
+
+static void shade_awaiting_values(struct notes *notes, struct supply *supply,
+                                  struct shading shading) {
+    OPEN_SHELF(shelf, &notes->awaited, shading.key, supply);
+    vlhgc_shelf_sift(&shelf, &(struct sieve){.kinds = KIND(NOTE_AWAITED_BY_MARK),
+                                             .judge = shade_awaiting_value,
+                                             .data = &shading});
 }
 
 void vlhgc_ephemerons_wake(struct notes *notes, struct supply *supply, word *key,
                            void (*shade)(void *tracer, word *object), void *tracer) {
-    struct shading shading = {notes->space, key, shade, tracer};
-    OPEN_SHELF(shelf, &notes->awaited, key, supply);
-    vlhgc_shelf_sift(&shelf, &(struct sieve){.kinds = KIND(NOTE_AWAITED_BY_MARK),
-                                             .judge = shade_awaiting_value,
-                                             .data = &shading});
+    shade_awaiting_values(notes, supply, (struct shading){notes->space, key, shade, tracer, false});
+}
+
+void vlhgc_ephemerons_each_waiting(struct notes *notes, word *key,
+                                   void (*visit)(void *data, word *value), void *data) {
+    shade_awaiting_values(notes, NULL, (struct shading){notes->space, key, visit, data, true});
 }
 
 /* ---- Both ---- */
@@ -152,8 +162,7 @@ void vlhgc_ephemerons_wake(struct notes *notes, struct supply *supply, word *key
 static bool stop_waiting(struct note *note, void *data) {
     const struct judging *judging = data;
     const struct liveness *is = judging->is;
-    if (note->kind == NOTE_AWAITED_BY_MARK && is->shade &&
-        vlhgc_judging_find(judging, note->object) &&
+    if (note->kind == NOTE_AWAITED_BY_MARK && is && is->shade && surviving(judging, note->object) &&
         is_white(judging->notes->space, (word *)note->value))
         is->shade(is->tracer, (word *)note->value);
     return false;

@@ -51,6 +51,10 @@ static inline bool may_be_awaited(const struct notes *notes, const word *object)
 void vlhgc_ephemerons_wake(struct notes *notes, struct supply *supply, word *key,
                            void (*shade)(void *tracer, word *object), void *tracer);
 
+/* Only shows them, for a key that has been revived. They go on waiting for the mark. */
+void vlhgc_ephemerons_each_waiting(struct notes *notes, word *key,
+                                   void (*visit)(void *data, word *value), void *data);
+
 /* ---- Both ---- */
 
 /* Drops these notes from shelves whose objects have all been judged. The keys that a partial

@@ -4,7 +4,6 @@
 #include "gc/weak/due.h"
 #include "gc/weak/ephemerons.h"
 #include "gc/weak/queue.h"
-#include "gc/weak/verdict.h"
 
 /* ---- A worker's part ---- */
 
@@ -54,21 +53,10 @@ void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts
     pthread_mutex_unlock(&notes->lock);
 }
 
-/* ---- Asking the trace ---- */
-
-word *vlhgc_judging_find(const struct judging *judging, word *object) {
-    if (UNLIKELY(is_dead(judging->notes, object)))
-        return NULL;
-    return judging->is->find(judging->is->tracer, object);
-}
-
-word *vlhgc_judging_unreached(const struct judging *judging, const word *slot) {
-    word *object = referent(judging->g, *slot);
-    return object && !vlhgc_judging_find(judging, object) ? object : NULL;
-}
-
+/* Reaches the referent of a weak slot that is to stay, and updates the slot. */
 static void keep(const struct judging *judging, word *slot, bool in_heap) {
-    judging->is->keep(judging->is->tracer, slot, in_heap);
+    if (judging->is)
+        judging->is->keep(judging->is->tracer, slot, in_heap);
 }
 
 /* ---- References ---- */
@@ -83,11 +71,12 @@ static vlhgc_reference_stats *counts_for(struct judging *judging, const word *re
 /* A partial collection may move a reference past the mark's own pass. So it goes by the mark's
  * verdict too. */
 static bool has_lost_referent(const struct judging *judging, const word *reference) {
-    const word *object = referent(judging->g, reference[REFERENT]);
-    if (object && type_id(reference) != VLHGC_PHANTOM_TYPE_ID &&
-        is_condemned(judging->notes, object))
-        return true;
-    return vlhgc_judging_unreached(judging, &reference[REFERENT]) != NULL;
+    word *object = referent(judging->g, reference[REFERENT]);
+    if (!object)
+        return false;
+    if (flags_at(judging->g, object) & IN_SET || type_id(reference) == VLHGC_PHANTOM_TYPE_ID)
+        return !surviving(judging, object);
+    return is_lost_to_references(judging->notes, object);
 }
 
 /* For a reference that is alive. Tells whether its note is still needed. */
@@ -113,10 +102,11 @@ static bool clear_reference(struct judging *judging, struct note *note, word *re
  * hurry that. */
 static bool clear_before_finalizers(struct note *note, void *data) {
     struct judging *judging = data;
-    word *found = vlhgc_judging_find(judging, note->object);
+    word *found = surviving(judging, note->object);
     if (note->kind == NOTE_OUTSIDE) {
-        judging->freed_outside_bytes += found ? 0 : note->value;
-        return found != NULL;
+        bool stays = found && !is_condemned(judging->notes, note->object);
+        judging->freed_outside_bytes += stays ? 0 : note->value;
+        return stays;
     }
     word *reference = found ? found : note->object;
     if (type_id(reference) == VLHGC_PHANTOM_TYPE_ID || !has_lost_referent(judging, reference))
@@ -138,7 +128,7 @@ struct sieve vlhgc_clearing_sieve(struct judging *judging) {
 static bool queue_finalizer(struct note *note, void *data) {
     struct judging *judging = data;
     judging->counts.unfinalized_candidates++;
-    if (vlhgc_judging_find(judging, note->object))
+    if (surviving(judging, note->object) && !is_condemned(judging->notes, note->object))
         return true;
     judging->counts.unfinalized_enqueued++;
     judging->met_due = true;
@@ -158,20 +148,21 @@ static bool settle_reference(struct judging *judging, struct note *note, word *r
         return clear_reference(judging, note, reference);
     counts_for(judging, reference)->candidates++;
     keep(judging, &reference[REFERENT], true);
-    reference[SOFT_AGE] = min_of(reference[SOFT_AGE] + 1, MAX_SOFT_AGE);
+    if (type_id(reference) == VLHGC_SOFT_TYPE_ID)
+        reference[SOFT_AGE] = min_of(reference[SOFT_AGE] + 1, MAX_SOFT_AGE);
     return true;
 }
 
 static bool settle_ephemeron(struct judging *judging, word *ephemeron) {
     judging->counts.ephemeron_candidates++;
-    if (vlhgc_judging_unreached(judging, &ephemeron[KEY])) {
+    if (unreached_in(judging, &ephemeron[KEY])) {
         ephemeron[KEY] = ephemeron[VALUE] = 0;
         judging->counts.ephemeron_cleared++;
         return false;
     }
     keep(judging, &ephemeron[KEY], true);
     keep(judging, &ephemeron[VALUE], true);
-    word *value = judging->is->shade
+    word *value = judging->is && judging->is->shade
                       ? vlhgc_ephemeron_meets_mark(judging->notes, &judging->supply, ephemeron)
                       : NULL;
     if (value)
@@ -234,7 +225,7 @@ static bool settle(struct note *note, void *data) {
     struct judging *judging = data;
     if (note->kind == NOTE_RELEASE)
         return await_release(judging, note);
-    word *object = vlhgc_judging_find(judging, note->object);
+    word *object = surviving(judging, note->object);
     count_entry(&judging->counts, note->kind, object != NULL);
     if (!object)
         return bury(judging, note);
@@ -250,4 +241,14 @@ static bool settle(struct note *note, void *data) {
 
 struct sieve vlhgc_settling_sieve(struct judging *judging) {
     return (struct sieve){ALL_KINDS, settle, judging, &judging->supply, true};
+}
+
+static bool queue_and_settle(struct note *note, void *judging) {
+    if (note->kind == NOTE_FINALIZER)
+        queue_finalizer(note, judging);
+    return settle(note, judging);
+}
+
+struct sieve vlhgc_burying_sieve(struct judging *judging) {
+    return (struct sieve){ALL_KINDS, queue_and_settle, judging, &judging->supply, true};
 }

@@ -27,8 +27,10 @@ enum note_kind {
     NOTE_RELEASE,
 
     /* These have shelves of their own; see ephemerons.h. */
-    NOTE_AWAITED,        /* by this ephemeron, in a collection */
-    NOTE_AWAITED_BY_MARK /* for this object to be shaded */
+    NOTE_AWAITED,         /* by this ephemeron, in a collection */
+    NOTE_AWAITED_BY_MARK, /* for this object to be shaded */
+
+    NOTE_ITEM /* on the pile of revival.h */
 };
 
 /* A set of kinds. */

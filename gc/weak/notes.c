@@ -11,6 +11,7 @@ void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct spac
     vlhgc_shelves_lay_out(&notes->awaited, layout, space, &notes->store);
     notes->included = place(layout, regions, sizeof *notes->included);
     notes->verdict.regions = place(layout, regions, sizeof *notes->verdict.regions);
+    notes->verdict.revived = place(layout, regions, space->region_bytes / BITMAP_DIVISOR);
 }
 
 void vlhgc_notes_init(struct notes *notes) {

@@ -9,7 +9,7 @@
  *     records.h, due.h               what the program does with them
  *     fates.h                        what becomes of one note when objects die or move
  *     references.h, ephemerons.h     how a collection goes through them
- *     verdict.h                      how the global mark does, a little at a time
+ *     verdict.h, revival.h           how the global mark does, a little at a time
  *
  * The invariant: between pauses, each note lies on the shelf of its object's present address. A
  * collection must therefore find room for the notes of all that it moves. It reserves that room
@@ -26,10 +26,10 @@ enum { RELEASE_PILES = 8 };
 enum mark_stage {
     STAGE_NO_MARK,
     STAGE_REACHING,
-    STAGE_CLEARING,
-    STAGE_QUEUEING,
     STAGE_REVIVING,
+    STAGE_CLEARING,
     STAGE_BURYING,
+    STAGE_BLACKENING,
     STAGE_SETTLED
 };
 
@@ -38,11 +38,16 @@ struct verdict {
     size_t next_shelf;   /* of the pass, or of the unshaded region, that is under way */
     size_t unshaded_end; /* of that region */
     struct region_verdict {
-        bool condemned;   /* it has white objects, whose fate is being written into the notes */
-        uint8_t unshaded; /* it may have a note that holds a white object */
+        bool condemned;       /* it has white objects, whose fate is being settled */
+        uint8_t unshaded;     /* it may have a note that holds a white object */
+        size_t revived_bytes; /* in the objects that have a bit in `revived` */
     } * regions;
     uint8_t any_unshaded;
     uint8_t any_awaited; /* ephemerons.h */
+
+    /* revival.h */
+    uint64_t *revived;     /* a bitmap like the mark's */
+    struct pile unscanned; /* of revived objects, as items (object/items.h) */
 };
 
 struct notes {

@@ -104,6 +104,8 @@ static inline struct chunk *chunk_at(const struct store *store, chunk_id id) {
 
 /* NO_CHUNK without memory. */
 static inline chunk_id chunk_new(struct store *store, struct supply *supply) {
+    if (supply->freed_count)
+        return supply->freed[--supply->freed_count];
     if (!supply->fresh_count && !vlhgc_supply_refill(store, supply))
         return NO_CHUNK;
     return supply->fresh[--supply->fresh_count];

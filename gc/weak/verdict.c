@@ -2,6 +2,7 @@
 
 #include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
+#include "gc/weak/revival.h"
 
 enum {
     PIECE_SHELVES = 64, /* a pass moves on by so many: some microseconds of work */
@@ -9,12 +10,6 @@ enum {
 };
 
 /* ---- The stages ---- */
-
-/* A finalizer that is set while the mark revives has missed its turn, and waits for the next. */
-static note_kinds unshaded_kinds(const struct notes *notes) {
-    note_kinds kinds = HOLDING_KINDS | KIND(NOTE_REFERENCE);
-    return notes->verdict.stage == STAGE_REVIVING ? kinds | KIND(NOTE_FINALIZER) : kinds;
-}
 
 void vlhgc_verdict_start(struct notes *notes) {
     struct verdict *verdict = &notes->verdict;
@@ -29,43 +24,39 @@ void vlhgc_verdict_condemn(struct notes *notes, region_id r) {
     notes->verdict.regions[r].condemned = true;
 }
 
-static void acquit_all(struct notes *notes) {
-    for (region_id r = 0; r < notes->space->region_count; r++)
-        notes->verdict.regions[r].condemned = false;
-}
-
-static bool may_have_condemned_finalizer(const struct notes *notes) {
+/* Tells whether any condemned region may have a finalizer. */
+static bool flag_finalizers(struct notes *notes) {
+    struct verdict *verdict = &notes->verdict;
     for (region_id r = 0; r < notes->space->region_count; r++)
         if (region_is_condemned(notes, r) &&
             region_may_have(&notes->shelves, r, KIND(NOTE_FINALIZER)))
-            return true;
-    return false;
+            verdict->any_unshaded = verdict->regions[r].unshaded = true;
+    return verdict->any_unshaded;
+}
+
+static void enter_stage(struct verdict *verdict, enum mark_stage stage) {
+    verdict->stage = stage;
+    verdict->next_shelf = verdict->unshaded_end = 0;
 }
 
 void vlhgc_verdict_pass(struct notes *notes) {
     struct verdict *verdict = &notes->verdict;
     ASSERT(mark_may_trace(notes) && !vlhgc_verdict_has_work(notes));
-    bool may_revive = verdict->stage == STAGE_REACHING && may_have_condemned_finalizer(notes);
-    verdict->stage = may_revive ? STAGE_CLEARING : STAGE_BURYING;
-    verdict->next_shelf = 0;
-}
-
-static void end_pass(struct notes *notes) {
-    struct verdict *verdict = &notes->verdict;
-    verdict->stage++;
-    verdict->next_shelf = verdict->unshaded_end = 0;
     if (verdict->stage == STAGE_REVIVING)
-        acquit_all(notes);
+        enter_stage(verdict, STAGE_CLEARING);
+    else
+        enter_stage(verdict, flag_finalizers(notes) ? STAGE_REVIVING : STAGE_BURYING);
 }
 
 void vlhgc_verdict_end(struct notes *notes) {
     struct verdict *verdict = &notes->verdict;
+    vlhgc_revival_forget(notes);
     for (region_id r = 0; r < notes->space->region_count; r++) {
         verdict->regions[r] = (struct region_verdict){0};
         vlhgc_shelves_tidy(&notes->shelves, r);
         vlhgc_shelves_tidy(&notes->awaited, r);
     }
-    *verdict = (struct verdict){.regions = verdict->regions};
+    *verdict = (struct verdict){.regions = verdict->regions, .revived = verdict->revived};
 }
 
 /* ---- Pieces of work. Each lies within one region. ---- */
@@ -77,13 +68,17 @@ static size_t end_of_piece(const struct notes *notes, size_t first_shelf) {
 
 /* A soft reference may have been read since the mark passed it. */
 static bool shade_held(struct note *note, void *data) {
-    const struct judging *judging = data;
-    const struct liveness *is = judging->is;
-    if (note->kind != NOTE_REFERENCE)
-        is->keep(is->tracer, &(word){encoded(judging->g, note->object)}, false);
-    else if (holds_softly(judging->notes, note->object) &&
-             !is_white(judging->notes->space, note->object))
-        is->keep(is->tracer, &note->object[REFERENT], true);
+    struct revival *revival = data;
+    const struct space *space = revival->notes->space;
+    word *held = note->object;
+    if (note->kind == NOTE_REFERENCE) {
+        bool holds = holds_softly(revival->notes, held) && !is_white(space, held);
+        held = holds ? referent(&space->geometry, held[REFERENT]) : NULL;
+    }
+    if (note->kind == NOTE_FINALIZER)
+        vlhgc_revive(revival, held);
+    else if (held)
+        revival->marker->shade(revival->marker->mark, held);
     return true;
 }
 
@@ -105,15 +100,18 @@ static bool begin_unshaded_region(struct notes *notes) {
     return false;
 }
 
-/* Each of the next two does one piece, and returns its cost. */
-static size_t shade_piece(struct judging *judging) {
-    struct notes *notes = judging->notes;
+/* Returns the cost of the piece. */
+static size_t shade_piece(struct revival *revival) {
+    struct notes *notes = revival->notes;
     struct verdict *verdict = &notes->verdict;
     if (verdict->next_shelf >= verdict->unshaded_end && !begin_unshaded_region(notes))
         return 0;
     size_t first = verdict->next_shelf;
     verdict->next_shelf = end_of_piece(notes, first);
-    struct sieve sieve = {.kinds = unshaded_kinds(notes), .judge = shade_held, .data = judging};
+    struct sieve sieve = {
+        .kinds = HOLDING_KINDS | KIND(NOTE_REFERENCE), .judge = shade_held, .data = revival};
+    if (verdict->stage == STAGE_REVIVING)
+        sieve.kinds |= KIND(NOTE_FINALIZER);
     return PIECE_COST + vlhgc_shelves_sift(&notes->shelves, first, verdict->next_shelf, &sieve);
 }
 
@@ -121,10 +119,9 @@ static size_t shade_piece(struct judging *judging) {
 
 /* In a region without white objects, only the notes that name other objects need a look. */
 static struct sieve sieve_for(struct judging *judging, region_id r) {
-    enum mark_stage stage = judging->notes->verdict.stage;
-    struct sieve sieve = stage == STAGE_CLEARING   ? vlhgc_clearing_sieve(judging)
-                         : stage == STAGE_QUEUEING ? vlhgc_queueing_sieve(judging)
-                                                   : vlhgc_settling_sieve(judging);
+    struct sieve sieve = judging->notes->verdict.stage == STAGE_CLEARING
+                             ? vlhgc_clearing_sieve(judging)
+                             : vlhgc_burying_sieve(judging);
     const note_kinds naming_others = KIND(NOTE_REFERENCE) | KIND(NOTE_EPHEMERON);
     if (!region_is_condemned(judging->notes, r))
         sieve.kinds &= naming_others;
@@ -132,23 +129,24 @@ static struct sieve sieve_for(struct judging *judging, region_id r) {
     return sieve;
 }
 
-static size_t judge_piece(struct judging *judging) {
+static size_t judge_piece(struct judging *judging, struct marker *marker) {
     struct notes *notes = judging->notes;
     struct verdict *verdict = &notes->verdict;
     size_t first = verdict->next_shelf;
     region_id r = region_of_shelf(&notes->shelves, first);
     if (r >= notes->space->region_count) {
-        end_pass(notes);
+        enter_stage(verdict, verdict->stage + 1);
         return 0;
     }
+    verdict->next_shelf = first_shelf_of(&notes->shelves, r + 1);
+    if (verdict->stage == STAGE_BLACKENING)
+        return vlhgc_revival_blacken(notes, r, marker);
     struct sieve sieve = sieve_for(judging, r);
     bool has_notes = region_may_have(&notes->shelves, r, sieve.kinds);
     bool has_awaited =
         verdict->stage == STAGE_BURYING && region_may_have(&notes->awaited, r, ALL_KINDS);
-    if (!has_notes && !has_awaited) {
-        verdict->next_shelf = first_shelf_of(&notes->shelves, r + 1);
+    if (!has_notes && !has_awaited)
         return 0;
-    }
     size_t end = verdict->next_shelf = end_of_piece(notes, first);
     size_t cost = PIECE_COST;
     if (has_notes)
@@ -163,35 +161,31 @@ static size_t judge_piece(struct judging *judging) {
 bool vlhgc_verdict_has_work(const struct notes *notes) {
     const struct verdict *verdict = &notes->verdict;
     if (mark_may_trace(notes))
-        return load_byte(&verdict->any_unshaded);
+        return load_byte(&verdict->any_unshaded) || verdict->unscanned.head;
     return verdict->stage != STAGE_NO_MARK && verdict->stage != STAGE_SETTLED;
 }
 
-struct marker {
-    struct notes *notes;
-    void (*keep)(void *tracer, word *slot, bool in_heap);
-    void *tracer;
-};
-
-static word *unless_condemned(void *data, word *object) {
-    return is_condemned(((const struct marker *)data)->notes, object) ? NULL : object;
+/* What has been revived is scanned first, so that little of it waits. */
+static size_t step_of_tracing(struct notes *notes, size_t most_notes, struct marker *marker) {
+    struct revival revival;
+    vlhgc_revival_begin(&revival, notes, marker);
+    size_t done = 0;
+    while (done < most_notes && (revival_has_work(&revival) || notes->verdict.any_unshaded))
+        done +=
+            revival_has_work(&revival) ? vlhgc_revival_scan_next(&revival) : shade_piece(&revival);
+    vlhgc_revival_end(&revival);
+    return done;
 }
 
-static void keep_marked(void *data, word *slot, bool in_heap) {
-    const struct marker *marker = data;
-    marker->keep(marker->tracer, slot, in_heap);
-}
-
-size_t vlhgc_verdict_step(struct notes *notes, size_t most_notes,
-                          void (*keep)(void *tracer, word *slot, bool in_heap), void *tracer,
+size_t vlhgc_verdict_step(struct notes *notes, size_t most_notes, struct marker *marker,
                           vlhgc_copy_forward_stats *counts) {
-    struct marker marker = {notes, keep, tracer};
-    struct liveness liveness = {.tracer = &marker, .find = unless_condemned, .keep = keep_marked};
+    if (mark_may_trace(notes))
+        return step_of_tracing(notes, most_notes, marker);
     struct judging judging;
-    vlhgc_judging_begin(&judging, notes, &liveness);
+    vlhgc_judging_begin(&judging, notes, NULL);
     size_t done = 0;
     while (done < most_notes && vlhgc_verdict_has_work(notes))
-        done += mark_may_trace(notes) ? shade_piece(&judging) : judge_piece(&judging);
+        done += judge_piece(&judging, marker);
     vlhgc_judging_end(&judging, counts);
     return done;
 }

@@ -1,30 +1,32 @@
 /* How the global mark goes through the notes: a little at a time, with the program running between.
  *
- * When nothing is grey, the white objects are condemned. The steps of fates.h then become stages,
- * each a pass over the notes that any pause can take up where the last one left off:
+ * Each stage is work that any pause can take up where the last one left off:
  *
- *     REACHING ---> CLEARING ---> QUEUEING ---> REVIVING ---> BURYING ---> SETTLED
- *         |         soft and      finalizers    the mark      all the         the mark can end
- *         |         weak                        traces on     rest
- *         |         references                                   ^
- *         +------------------------------------------------------+
- *                   no region with white objects has a finalizer
+ *                               the verdict
+ *     REACHING ---> REVIVING -------+---> CLEARING ---> BURYING ---> BLACKENING ---> SETTLED
+ *         |         all that is     :     soft and         ^         the revived
+ *         |         kept for        :     weak             |
+ *         |         finalizers      :     references       |
+ *         +-------------------------+----------------------+
+ *            no white object has a finalizer
  *
- * The mark traces only in the two stages that end with nothing grey. So weak references are judged
- * by the marks as they stood before anything came back for a finalizer. From BURYING on the verdict
- * is final, and a white object is dead.
+ * The first two only trace, and decide nothing. The verdict falls at one moment, when neither has
+ * anything left to do. From then on, an old object is one of three things:
  *
- * While a pass is under way, entries still name condemned objects. Three rules make that safe:
+ *     black     alive
+ *     revived   white, but a finalizer's object leads to it (revival.h). Weak references to it are
+ *               cleared, and its own finalizer becomes due. Ephemerons and tables keep it.
+ *     dead      any other white object
  *
- *   - The program does not read such an entry. A reference to a condemned object is cleared on the
+ * The later stages write that into the notes, by the steps of fates.h. Meanwhile entries still name
+ * white objects. Three rules make that safe, and make it look as if all had happened at once:
+ *
+ *   - The program does not read such an entry. A reference to a white object is cleared on the
  *     spot, and the ephemerons and tables pass over a dead one.
- *   - No partial collection takes a region that has condemned objects, so none follows the entry.
- *     It applies the verdict to the notes that it moves, as those may escape the pass.
+ *   - A region that has white objects is condemned, and no partial collection takes it. So none
+ *     follows the entry. It applies the verdict to the notes that it moves, as those may escape the
+ *     pass.
  *   - Their memory is not used again, as the sweep starts only when all is SETTLED.
- *
- * Until the verdict is final, a finalizer may yet need an intern table's member or an ephemeron's
- * key. So those can still be read. What the program gets that way is alive again, as if a finalizer
- * had stored it.
  *
  * Some notes hold their objects, and change without a barrier. Their regions are flagged as
  * unshaded: all at the start, and later those where a white object gets such a note. The mark goes
@@ -37,11 +39,11 @@
 /* ---- Questions, for any thread. The stage changes only in pauses. ---- */
 
 /* While a mark runs. A copy gets its mark before its `live` bit, so one that another worker is just
- * making does not pass as white. */
+ * making does not pass as white. The first look at the mark only saves time. */
 static inline bool is_white(const struct space *space, const word *object) {
     size_t bit = bit_of(&space->geometry, object);
-    return flags_at(&space->geometry, object) & OLD && bit_test_acquire(space->live, bit) &&
-           !bit_test(space->marked, bit);
+    return flags_at(&space->geometry, object) & OLD && !bit_test(space->marked, bit) &&
+           bit_test_acquire(space->live, bit) && !bit_test(space->marked, bit);
 }
 
 static inline bool mark_may_trace(const struct notes *notes) {
@@ -50,25 +52,40 @@ static inline bool mark_may_trace(const struct notes *notes) {
 
 /* Whether any region may be condemned. */
 static inline bool verdict_is_pending(const struct notes *notes) {
-    return notes->verdict.stage != STAGE_NO_MARK && !mark_may_trace(notes);
+    return notes->verdict.stage > STAGE_REACHING;
 }
 
 static inline bool verdict_is_final(const struct notes *notes) {
-    return notes->verdict.stage >= STAGE_BURYING;
+    return notes->verdict.stage > STAGE_REVIVING;
 }
 
 static inline bool region_is_condemned(const struct notes *notes, region_id r) {
     return notes->verdict.regions[r].condemned;
 }
 
+/* For a white object. */
+static inline bool is_revived(const struct notes *notes, const word *object) {
+    const struct geometry *g = &notes->space->geometry;
+    return notes->verdict.regions[region_of(g, object)].revived_bytes &&
+           bit_test(notes->verdict.revived, bit_of(g, object));
+}
+
+/* Whether the verdict has found it white. */
 static inline bool is_condemned(const struct notes *notes, const word *object) {
-    return notes->verdict.stage > STAGE_REACHING &&
+    return verdict_is_final(notes) &&
            region_is_condemned(notes, region_of(&notes->space->geometry, object)) &&
            is_white(notes->space, object);
 }
 
 static inline bool is_dead(const struct notes *notes, const word *object) {
-    return verdict_is_final(notes) && is_condemned(notes, object);
+    return is_condemned(notes, object) && !is_revived(notes, object);
+}
+
+/* Whether a soft or weak reference has lost it. Once all those are cleared, any that names a
+ * revived object is a new one. */
+static inline bool is_lost_to_references(const struct notes *notes, const word *object) {
+    return is_condemned(notes, object) &&
+           (notes->verdict.stage == STAGE_CLEARING || !is_revived(notes, object));
 }
 
 /* The key of an ephemeron; 0 once that has died. */
@@ -81,13 +98,27 @@ static inline word living_key(const struct notes *notes, const word *ephemeron) 
 /* A note on `holder` has come to keep `object` alive. */
 static inline void tell_mark_of_hold(struct notes *notes, const word *holder, const word *object) {
     struct verdict *verdict = &notes->verdict;
-    if (verdict->stage == STAGE_NO_MARK || !is_white(notes->space, object))
+    if (!mark_may_trace(notes) || !is_white(notes->space, object))
         return;
     store_byte(&verdict->regions[region_of(&notes->space->geometry, holder)].unshaded, true);
     store_byte(&verdict->any_unshaded, true);
 }
 
 /* ---- For the mark, in pauses ---- */
+
+/* What the stages ask of it. */
+struct marker {
+    void *mark;
+    void (*shade)(void *mark, word *object);
+    /* A revived object has a reference to a region whose card list is being rebuilt. */
+    void (*remember)(void *mark, const word *home, region_id target);
+    /* So many bytes of a region have turned black. */
+    void (*count)(void *mark, region_id r, size_t bytes);
+    uint64_t objects, bytes; /* that the revival has read for it */
+};
+
+/* The work of the stages is counted in notes. One takes about as long as marking so many bytes. */
+enum { MARKED_BYTES_PER_NOTE = 16 };
 
 void vlhgc_verdict_start(struct notes *notes);
 
@@ -99,10 +130,8 @@ void vlhgc_verdict_pass(struct notes *notes);
 /* Whether a step has anything to do. */
 bool vlhgc_verdict_has_work(const struct notes *notes);
 
-/* Goes through about so many notes, of the unshaded regions or of the present pass. `keep` shades a
- * slot's referent. Returns how many it has. */
-size_t vlhgc_verdict_step(struct notes *notes, size_t most_notes,
-                          void (*keep)(void *tracer, word *slot, bool in_heap), void *tracer,
+/* Does about so much work, and returns how much it has done. */
+size_t vlhgc_verdict_step(struct notes *notes, size_t most_notes, struct marker *marker,
                           vlhgc_copy_forward_stats *counts);
 
 /* When the mark has finished, or is cancelled by a global collection. */

@@ -86,6 +86,9 @@ START_TEST(threads_beside_a_concurrent_mark) {
 END_TEST
 
 #define PATH(name) (1U << (name))
+#define ENDING_PATHS                                                                 \
+    (PATH(RAN_WHILE_REVIVING) | PATH(RAN_WHILE_CLEARING) | PATH(RAN_WHILE_BURYING) | \
+     PATH(RAN_WHILE_BLACKENING))
 
 /* Without card lists, a pinned region can only be lent. Large regions have pages to return. */
 static const struct {
@@ -118,6 +121,17 @@ static const struct {
       .regions = 128}},
     {PATH(LEFT_UNREAD) | PATH(LEFT_UNREAD_IN_A_MARK),
      {.options = "workers=2,pause_target=10us,eden_size=4K", .regions = 128, .threads = 2}},
+    {ENDING_PATHS,
+     {.options = "deterministic=on,verify=on,mark_step=1K,policy=nursery_only", .regions = 128}},
+    {ENDING_PATHS,
+     {.options = "workers=2,verify=on,mark_step=1K,policy=nursery_only",
+      .regions = 128,
+      .threads = MODEL_MAX_THREADS}},
+    {ENDING_PATHS,
+     {.options = "workers=4,mark_step=1K",
+      .regions = 128,
+      .threads = 3,
+      .chooser = CHOOSE_AT_RANDOM}},
     {PATH(COLLECTED_INHERITED),
      {.options = "deterministic=on,verify=on",
       .chooser = CHOOSE_AT_RANDOM,

@@ -16,6 +16,7 @@ Suite *test_suite(void) {
     add_age_tests(suite);
     add_reference_tests(suite);
     add_table_tests(suite);
+    add_ending_tests(suite);
     add_thread_tests(suite);
     add_counter_tests(suite);
     add_statistics_tests(suite);

@@ -63,6 +63,10 @@ enum path {
     MARK_OVERFLOWED,             /* nor had the mark's, for a grey object */
     LEFT_UNREAD,                 /* a new array was too long for the pause */
     LEFT_UNREAD_IN_A_MARK,
+    RAN_WHILE_REVIVING, /* a thread has allocated in this stage of a mark's end */
+    RAN_WHILE_CLEARING,
+    RAN_WHILE_BURYING,
+    RAN_WHILE_BLACKENING,
     PATH_COUNT
 };
 

@@ -17,6 +17,9 @@ void count_allocation_paths(const struct paths *paths, const void *thread, const
     struct region_history *history = &paths->histories[r];
     paths->counts[SHARED_REGION] += history->last_allocator && history->last_allocator != thread;
     history->last_allocator = thread;
+    enum mark_stage stage = paths->heap->notes.verdict.stage;
+    if (stage >= STAGE_REVIVING && stage <= STAGE_BLACKENING)
+        paths->counts[RAN_WHILE_REVIVING + stage - STAGE_REVIVING]++;
     if (!region->mixed)
         return;
     if (region->state == REGION_EDEN)

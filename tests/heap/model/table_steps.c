@@ -182,9 +182,12 @@ void step_set_finalizer(struct actor *actor) {
 }
 
 void step_run_finalizers(struct actor *actor) {
+    size_t most = actor->steps_left && one_in(actor, 2) ? below(actor, 8) : SIZE_MAX;
     actor->finalizing = true;
     release_model(actor);
-    vlhgc_run_finalizers(actor->m);
+    size_t count = most == SIZE_MAX ? vlhgc_run_finalizers(actor->m)
+                                    : vlhgc_run_some_finalizers(actor->m, most);
     acquire_model(actor);
+    EXPECT(actor->model, NULL, count <= most, "more finalizers ran than were allowed");
     actor->finalizing = false;
 }
