@@ -81,10 +81,6 @@ void vlhgc_eden_close(struct eden *eden) {
 
 /* ---- Buffers ---- */
 
-static size_t room_in_hole(const struct allocator *allocator) {
-    return (size_t)(allocator->end - allocator->fast->top_);
-}
-
 static void enter_next_hole(struct allocator *allocator) {
     struct hole *hole = allocator->holes;
     allocator->holes = hole->next;
@@ -95,14 +91,12 @@ static void enter_next_hole(struct allocator *allocator) {
 }
 
 /* A wide object would throw many holes away, so it gets a new buffer. */
-char *vlhgc_eden_room_in_buffer(struct allocator *allocator, size_t bytes) {
+void vlhgc_eden_follow_chain(struct allocator *allocator, size_t bytes) {
     while (room_in_hole(allocator) < bytes && allocator->holes && bytes <= WIDE_BYTES) {
         allocator->filled_bytes += (size_t)(allocator->fast->top_ - allocator->start);
         abandon(allocator->fast->top_, room_in_hole(allocator));
         enter_next_hole(allocator);
     }
-    bool fits = room_in_hole(allocator) >= bytes && !is_large(allocator->eden->space, bytes);
-    return fits ? allocator->fast->top_ : NULL;
 }
 
 /* The fuller region is tried first, so that it gets used up. */

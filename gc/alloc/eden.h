@@ -62,8 +62,20 @@ static inline void allocator_interrupt(struct allocator *allocator) {
 
 /* ---- Without a lock ---- */
 
-/* Room for an object in the thread's buffer; or NULL. */
-char *vlhgc_eden_room_in_buffer(struct allocator *allocator, size_t bytes);
+static inline size_t room_in_hole(const struct allocator *allocator) {
+    return (size_t)(allocator->end - allocator->fast->top_);
+}
+
+/* Moves on through the buffer's holes, to one that has room for an object if it can. */
+void vlhgc_eden_follow_chain(struct allocator *allocator, size_t bytes);
+
+/* Room for an object in the thread's buffer; or NULL. It is asked for every piece. */
+static inline char *room_in_buffer(struct allocator *allocator, size_t bytes) {
+    if (UNLIKELY(room_in_hole(allocator) < bytes))
+        vlhgc_eden_follow_chain(allocator, bytes);
+    bool fits = room_in_hole(allocator) >= bytes && !is_large(allocator->eden->space, bytes);
+    return fits ? allocator->fast->top_ : NULL;
+}
 
 /* Takes and zeroes the room that any function here has found at `start`. */
 void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes);

@@ -30,8 +30,7 @@ void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {
         ENTERED_HEAP(held, mutator);
         vlhgc_schedule_stress(mutator);
     }
-    char *start =
-        must_check_in(mutator) ? NULL : vlhgc_eden_room_in_buffer(&mutator->allocator, bytes);
+    char *start = must_check_in(mutator) ? NULL : room_in_buffer(&mutator->allocator, bytes);
     if (!start && !(start = find_room(mutator, bytes)))
         return NULL;
     vlhgc_eden_claim(&mutator->allocator, start, bytes);
