@@ -20,6 +20,7 @@ START_TEST(round_buffers_are_charged_by_the_page) {
     static size_t *buffers[MOST];
     size_t bytes = sizes[_i], count = LIVE_BYTES / bytes, last = bytes / sizeof(size_t) - 1;
     uint64_t random = test_seed();
+    expect(count > 0);
     open_heap("heap_limit=40M,region_size=256K,deterministic=on");
     vlhgc_root_slots(heap, "buffers", buffers, count);
     for (size_t made = 0; made < 3 * count; made++) {
