@@ -58,11 +58,12 @@ libvlhgc_la_SOURCES += \
 	gc/mark/mark.h \
 	gc/mark/overflow.c \
 	gc/mark/trace.c \
-	gc/object/items.h \
 	gc/object/object.h \
 	gc/object/slots.c \
 	gc/object/slots.h \
 	gc/object/types.c \
+	gc/object/work.c \
+	gc/object/work.h \
 	gc/options/options.c \
 	gc/options/options.h \
 	gc/options/table.c \

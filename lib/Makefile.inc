@@ -4,6 +4,8 @@ lib_libsupport_la_SOURCES = \
 	lib/atomic.h \
 	lib/basics.h \
 	lib/bits.h \
+	lib/blocks.c \
+	lib/blocks.h \
 	lib/cancellation.h \
 	lib/clock.h \
 	lib/fault.c \
@@ -15,6 +17,7 @@ lib_libsupport_la_SOURCES = \
 	lib/memory.h \
 	lib/pool.c \
 	lib/pool.h \
+	lib/spin.h \
 	lib/stack.c \
 	lib/stack.h \
 	lib/system.c \

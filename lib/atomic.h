@@ -36,6 +36,19 @@ static inline uint64_t fetch_and_add(uint64_t *address, uint64_t amount) {
     return AO_fetch_and_add(address, amount);
 }
 
+/* The same as a full fence. */
+static inline uint64_t fetch_and_add_fenced(uint64_t *address, uint64_t amount) {
+    return AO_fetch_and_add_full(address, amount);
+}
+
+static inline uint32_t load_half(const uint32_t *address) {
+    return AO_int_load(address);
+}
+
+static inline void store_half(uint32_t *address, uint32_t value) {
+    AO_int_store(address, value);
+}
+
 static inline uint8_t load_byte(const uint8_t *address) {
     return AO_char_load(address);
 }

@@ -146,7 +146,7 @@ static region_id take_fresh(struct copier *copier, const struct request *request
 static bool next_region(struct worker *w, struct cache *cache, const struct request *request) {
     struct copier *copier = w->copier;
     region_id r = NO_REGION;
-    vlhgc_worker_lock(w);
+    spin_lock(&copier->space->workers_lock, w->shared);
     leave_region(w, cache, request->group);
     if (copier->plan->destinations[request->group].promoted)
         r = find_preferred_holes(copier, request);
@@ -157,7 +157,7 @@ static bool next_region(struct worker *w, struct cache *cache, const struct requ
     if (r != NO_REGION)
         *cache = (struct cache){
             .has_region = true, .region = r, .untried = vlhgc_holes_borrow(copier->space, r)};
-    vlhgc_worker_unlock(w);
+    spin_unlock(&copier->space->workers_lock, w->shared);
     cache->exhausted = r == NO_REGION;
     return r != NO_REGION;
 }
@@ -166,10 +166,10 @@ static bool next_region(struct worker *w, struct cache *cache, const struct requ
 
 static bool within_copy_limit(struct worker *w, size_t bytes) {
     struct copier *copier = w->copier;
-    vlhgc_worker_lock(w);
+    spin_lock(&copier->space->workers_lock, w->shared);
     bool allowed = copier->copy_allowance >= bytes;
     copier->copy_allowance = excess(copier->copy_allowance, bytes);
-    vlhgc_worker_unlock(w);
+    spin_unlock(&copier->space->workers_lock, w->shared);
     return allowed;
 }
 

@@ -80,13 +80,12 @@ struct copier {
     size_t rounds_alone;
     uint64_t next_card_region;
 
-    /* The lock guards the rest, and the card lists, the free regions, and the mark's stack. */
-    pthread_mutex_t lock;
-    word *stack; /* shared */
-    struct extent stack_memory;
-    bool overflowed;       /* some region has; see object/items.h */
-    uint64_t depth;        /* also polled */
-    uint64_t active, idle; /* workers with and without work; also polled */
+    /* object/work.h */
+    struct blocks packets;
+    struct bag bag;
+    uint8_t overflowed; /* some region has */
+
+    /* Under the space's lock for workers. */
     uint64_t copy_allowance;
     struct hole_search {
         uint32_t preferred, any; /* the regions below these have been tried */
@@ -99,11 +98,11 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
 bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool);
 void vlhgc_copy_destroy(struct copier *copier);
 
-/* The idle stack, as room for so many words; NULL if it cannot have them. */
-word *vlhgc_copy_lend_stack(struct copier *copier, size_t words);
+/* The memory of the idle packets, as room for so many words; NULL if it cannot have them. */
+word *vlhgc_copy_lend_packets(struct copier *copier, size_t words);
 
-/* Gives back the memory that a deep stack has touched. */
-void vlhgc_copy_trim_stack(struct copier *copier);
+/* Gives back the memory that many packets have touched. */
+void vlhgc_copy_trim_packets(struct copier *copier);
 
 /* ---- One collection, in this order. The set's cards must have been gathered. ---- */
 

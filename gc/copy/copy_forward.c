@@ -25,21 +25,17 @@ ALWAYS_INLINE void prefetch_neighbours(const word *object) {
 }
 
 ALWAYS_INLINE void push(struct worker *w, word item) {
-    if (UNLIKELY(w->depth == LOCAL_ITEMS))
+    if (UNLIKELY(w->work.depth == STACK_ITEMS))
         vlhgc_worker_spill(w);
-    w->stack[w->depth++] = item;
-}
-
-ALWAYS_INLINE void add_to(struct worker *w, struct buffer *buffer, word item) {
-    buffer->items[buffer->count++] = item;
-    if (UNLIKELY(buffer->count == BUFFERED_ITEMS))
-        vlhgc_worker_flush(w);
+    w->work.stack[w->work.depth++] = item;
 }
 
 /* The mark bit is set when the buffer is flushed, by which time it is in the cache. */
 ALWAYS_INLINE void shade(struct worker *w, word *object) {
     __builtin_prefetch(&w->marked[bit_of(&w->g, object) / 64]);
-    add_to(w, &w->shaded, (word)object);
+    w->shaded.items[w->shaded.count++] = (word)object;
+    if (UNLIKELY(w->shaded.count == BUFFERED_ITEMS))
+        vlhgc_worker_flush_shaded(w);
 }
 
 ALWAYS_INLINE void keep_in_place(struct worker *w, word *object) {
@@ -135,9 +131,8 @@ ALWAYS_INLINE void remember(struct worker *w, const word *home, size_t target_of
     region_id region = target_offset >> w->g.region_shift;
     if (region_of(&w->g, home) == region || !(flags_of(&w->g, region) & w->tracked))
         return;
-    word entry = (word)region << 32 | card_of(&w->g, home);
-    if (entry != w->last_remembered)
-        add_to(w, &w->remembered, w->last_remembered = entry);
+    if (UNLIKELY(card_batch_add(&w->remembered, region, card_of(&w->g, home))))
+        vlhgc_card_batch_flush(w->copier->remset, &w->remembered, w->shared);
 }
 
 /* The heart of the collector. `home` is where the reference counts as stored; NULL for a root. */
@@ -190,17 +185,18 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
         return;
     }
     struct slots slots = slots_of(w->types, object, header);
-    if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS) &&
-        (unread_bytes(w->copier->remset, object) ||
-         vlhgc_worker_share_run(w, slots.run, slots.run_end)))
-        slots.run_end = slots.run;
+    if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS))
+        slots.run_end =
+            unread_bytes(w->copier->remset, object)
+                ? slots.run
+                : vlhgc_work_add_run(&w->work, &w->copier->bag, slots.run, slots.run_end);
     EACH_SLOT_BACKWARDS (slots, slot)
         forward(w, slot, slot, w->marking);
 }
 
 void vlhgc_worker_drain(struct worker *w) {
-    while (w->depth) {
-        scan(w, w->stack[--w->depth]);
+    while (w->work.depth) {
+        scan(w, w->work.stack[--w->work.depth]);
         if (UNLIKELY(!--w->until_sharing))
             vlhgc_worker_offer_work(w);
     }
@@ -212,7 +208,7 @@ static void finish_batch(struct worker *w) {
     for (size_t i = 0; i < w->slots.count; i++) {
         word *slot = (word *)w->slots.items[i];
         forward(w, slot, slot, false);
-        if (w->depth)
+        if (w->work.depth)
             vlhgc_worker_drain(w);
     }
     w->slots.count = 0;

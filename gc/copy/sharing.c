@@ -1,24 +1,20 @@
 /* How workers share a collection, from its beginning to its end.
  *
- * Each has a small stack of its own, and one stack under a lock takes the overflow, the pieces of
- * long arrays, and whatever a busy worker can spare while another is idle. Regions with cards are
- * claimed one at a time. The work is over when no worker is active. */
+ * They pass survivors and pieces of long arrays through a bag (object/work.h), and claim regions
+ * with cards one at a time. The work is over when the bag is empty and no worker is busy. */
 #include <stdlib.h>
 #include <string.h>
 
 #include "gc/copy/worker.h"
 #include "gc/region/objects.h"
-#include "gc/remset/card_list.h"
 #include "gc/weak/references.h"
-#include "lib/memory.h"
 
 enum {
     OBJECTS_PER_ROUND = 256, /* between two looks at the other workers */
     /* Either takes about as long as it does to wake a helper a few times over. */
     ROUNDS_ALONE = 48,
     CARDS_WORTH_SHARING = 2000,
-    NOTE_CHUNKS_WORTH_SHARING = 2000,
-    MOST_TAKEN = 64 /* from the shared stack at once, so that others find some too */
+    NOTE_CHUNKS_WORTH_SHARING = 2000
 };
 
 /* ---- Setting up ---- */
@@ -33,9 +29,10 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
     copier->transfer_memory =
         vlhgc_layout_place(layout, (2 * regions + MAX_GROUPS) * sizeof(vlhgc_transfer), 0);
     copier->findings.transfers = (vlhgc_transfer *)copier->transfer_memory.start;
-    /* Its own use is bounded, but it is lent for more. */
-    copier->stack_memory = vlhgc_layout_place(layout, space->options->heap_limit / 2 + 4 * MIB, 0);
-    copier->stack = (word *)copier->stack_memory.start;
+    /* Their own use is bounded, but they are lent for more. */
+    uint64_t limit = space->options->heap_limit;
+    copier->packets = packets_in(vlhgc_layout_place(layout, limit / 2 + 4 * MIB, 0), limit);
+    copier->bag.packets = &copier->packets;
 }
 
 bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool) {
@@ -43,7 +40,6 @@ bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool
     copier->notes = mark->notes;
     copier->mark = mark;
     copier->pool = pool;
-    pthread_mutex_init(&copier->lock, NULL);
     /* Unlike aligned_alloc and memset, this leaves the pages untouched. */
     copier->worker_memory = calloc(copier->space->options->workers + 1, sizeof(struct worker));
     uintptr_t alignment = _Alignof(struct worker);
@@ -56,13 +52,14 @@ void vlhgc_copy_destroy(struct copier *copier) {
     free(copier->worker_memory);
 }
 
-word *vlhgc_copy_lend_stack(struct copier *copier, size_t words) {
-    return extent_holds(&copier->stack_memory, words * sizeof(word)) ? copier->stack : NULL;
+word *vlhgc_copy_lend_packets(struct copier *copier, size_t words) {
+    struct extent *memory = &copier->packets.memory;
+    vlhgc_blocks_restart(&copier->packets, SIZE_MAX);
+    return extent_holds(memory, words * sizeof(word)) ? (word *)memory->start : NULL;
 }
 
-void vlhgc_copy_trim_stack(struct copier *copier) {
-    vlhgc_memory_release(copier->stack + KEPT_STACK_WORDS,
-                         excess(copier->stack_memory.committed, KEPT_STACK_WORDS * sizeof(word)));
+void vlhgc_copy_trim_packets(struct copier *copier) {
+    vlhgc_blocks_restart(&copier->packets, KEPT_PACKET_BYTES);
 }
 
 /* Worker 0 is the thread that has stopped the world. */
@@ -81,7 +78,6 @@ static struct worker *begin_worker(struct copier *copier, unsigned index) {
     w->announcing = w->marking = is_marking(copier->mark);
     w->tracked = copier->plan->compacting ? 0 : TRACKED;
     w->until_sharing = OBJECTS_PER_ROUND;
-    w->last_remembered = 0;
     w->last_traced = NULL;
     memset(&w->counts, 0, sizeof w->counts);
     return w;
@@ -89,54 +85,17 @@ static struct worker *begin_worker(struct copier *copier, unsigned index) {
 
 /* ---- What is shared ---- */
 
-/* It is held too briefly for sleeping to pay. */
-void vlhgc_worker_lock(struct worker *w) {
-    for (unsigned round = 0; w->shared && pthread_mutex_trylock(&w->copier->lock); round++)
-        vlhgc_pool_spin(round);
-}
-
-void vlhgc_worker_unlock(struct worker *w) {
-    if (w->shared)
-        pthread_mutex_unlock(&w->copier->lock);
-}
-
-static bool has_room(struct copier *copier, size_t items) {
-    size_t bytes = (copier->depth + items) * sizeof(word);
-    return bytes <= most_stack_bytes(copier->space->options->heap_limit) &&
-           extent_holds(&copier->stack_memory, bytes);
-}
-
-static void leave_out(struct worker *w, word item) {
+static void leave_out(void *worker, word item) {
+    struct worker *w = worker;
     const word *object = item_address(item);
     if (item & STAYED)
         count_kept(w, object, header_of(object));
-    w->copier->regions[region_of(&w->g, object)].overflowed = w->copier->overflowed = true;
+    store_byte(&w->copier->regions[region_of(&w->g, object)].overflowed, true);
+    store_byte(&w->copier->overflowed, true);
 }
 
 void vlhgc_worker_spill(struct worker *w) {
-    struct copier *copier = w->copier;
-    size_t count = w->depth / 2;
-    vlhgc_worker_lock(w);
-    if (has_room(copier, count)) {
-        memcpy(copier->stack + copier->depth, w->stack, count * sizeof(word));
-        store_word(&copier->depth, copier->depth + count);
-    } else {
-        for (size_t i = 0; i < count; i++)
-            leave_out(w, w->stack[i]);
-    }
-    vlhgc_worker_unlock(w);
-    w->depth -= count;
-    memmove(w->stack, w->stack + count, w->depth * sizeof(word));
-}
-
-bool vlhgc_worker_share_run(struct worker *w, word *run, word *run_end) {
-    struct copier *copier = w->copier;
-    vlhgc_worker_lock(w);
-    bool fits = has_room(copier, pieces_of(run, run_end));
-    if (fits)
-        store_word(&copier->depth, push_pieces(copier->stack, copier->depth, run, run_end));
-    vlhgc_worker_unlock(w);
-    return fits;
+    vlhgc_work_spill(&w->work, &w->copier->bag, w->work.depth / 2, leave_out, w);
 }
 
 /* An object without its `live` bit is a copy that another worker is still making, and that worker
@@ -148,24 +107,20 @@ static bool make_grey(struct worker *w, const word *object) {
     return bit_claim(w->marked, bit, w->shared);
 }
 
-void vlhgc_worker_flush(struct worker *w) {
+void vlhgc_worker_flush_shaded(struct worker *w) {
     size_t newly_marked = 0;
     if (verdict_is_final(w->copier->notes))
         w->shaded.count = 0; /* what is white now is dead, whatever a stale word on a stack says */
     for (size_t i = 0; i < w->shaded.count; i++)
         if (make_grey(w, (word *)w->shaded.items[i]))
             w->shaded.items[newly_marked++] = w->shaded.items[i];
-    vlhgc_worker_lock(w);
-    for (size_t i = 0; i < w->remembered.count; i++)
-        vlhgc_card_list_add(w->copier->remset, w->remembered.items[i] >> 32,
-                            (card_id)w->remembered.items[i]);
     vlhgc_mark_push(w->copier->mark, w->shaded.items, newly_marked);
-    vlhgc_worker_unlock(w);
-    w->remembered.count = w->shaded.count = 0;
+    w->shaded.count = 0;
 }
 
-static bool has_shared_work(const struct copier *copier) {
-    return load_word(&copier->depth) > 0;
+static void flush(struct worker *w) {
+    vlhgc_card_batch_flush(w->copier->remset, &w->remembered, w->shared);
+    vlhgc_worker_flush_shaded(w);
 }
 
 /* ---- Helpers ---- */
@@ -173,11 +128,7 @@ static bool has_shared_work(const struct copier *copier) {
 static void help(void *data, unsigned index) {
     struct copier *copier = data;
     struct worker *w = begin_worker(copier, index);
-    vlhgc_worker_lock(w);
-    bool in_time = copier->active > 0;
-    store_word(&copier->active, copier->active + in_time);
-    vlhgc_worker_unlock(w);
-    if (in_time)
+    if (bag_join(&copier->bag))
         vlhgc_worker_run(w);
 }
 
@@ -195,7 +146,7 @@ static void call_helpers(struct worker *w) {
 /* A single linked list has nothing to share, and is copied faster alone. */
 static bool has_work_to_share(const struct worker *w) {
     const struct copier *copier = w->copier;
-    return w->depth > 2 || has_shared_work(copier) ||
+    return w->work.depth > 2 || w->work.piece_count || bag_has_packets(&copier->bag) ||
            copier->next_card_region < copier->remset->card_region_count;
 }
 
@@ -203,8 +154,7 @@ void vlhgc_worker_offer_work(struct worker *w) {
     struct copier *copier = w->copier;
     w->until_sharing = OBJECTS_PER_ROUND;
     if (w->shared) {
-        if (w->depth > 1 && load_word(&copier->idle) && !has_shared_work(copier))
-            vlhgc_worker_spill(w);
+        vlhgc_work_share(&w->work, &copier->bag);
     } else if (copier->may_call_helpers && ++copier->rounds_alone >= ROUNDS_ALONE &&
                has_work_to_share(w)) {
         call_helpers(w);
@@ -213,23 +163,11 @@ void vlhgc_worker_offer_work(struct worker *w) {
 
 /* ---- Finding work ---- */
 
-/* Takes one piece, or some objects. */
-static bool do_shared_work(struct worker *w) {
-    struct copier *copier = w->copier;
-    if (!has_shared_work(copier))
-        return false;
-    vlhgc_worker_lock(w);
-    const word *end = copier->stack + copier->depth;
-    size_t available = copier->depth;
-    word piece = available && piece_slots(end[-1]) ? end[-1] : 0;
-    while (w->depth < min_of(divide_up(available, 2), MOST_TAKEN) &&
-           !piece_slots(*(end - w->depth - 1)))
-        w->depth++;
-    memcpy(w->stack, end - w->depth, w->depth * sizeof(word));
-    store_word(&copier->depth, copier->depth - (piece ? 1 : w->depth));
-    vlhgc_worker_unlock(w);
-    if (piece)
-        vlhgc_worker_scan_piece(w, piece);
+/* Scans a piece, or takes a packet. */
+static bool do_more(struct worker *w) {
+    if (!w->work.piece_count)
+        return vlhgc_work_take(&w->work, &w->copier->bag);
+    vlhgc_worker_scan_piece(w, w->work.pieces[--w->work.piece_count]);
     return true;
 }
 
@@ -242,23 +180,12 @@ static bool do_cards(struct worker *w) {
     return index < count;
 }
 
-/* Counts the worker as active if there is shared work, and otherwise as idle. Tells which. */
-static bool check_in(struct worker *w, bool was_active) {
-    struct copier *copier = w->copier;
-    vlhgc_worker_lock(w);
-    bool active = has_shared_work(copier);
-    store_word(&copier->active, copier->active + active - was_active);
-    store_word(&copier->idle, copier->idle + was_active - active);
-    vlhgc_worker_unlock(w);
-    return active;
-}
-
+/* The worker is idle meanwhile, and stays so if the work is over. */
 static bool wait_for_work(struct worker *w) {
-    const struct copier *copier = w->copier;
-    if (check_in(w, true))
-        return true;
-    for (unsigned round = 0; load_word(&copier->active); round++) {
-        if (has_shared_work(copier) && check_in(w, false))
+    struct bag *bag = &w->copier->bag;
+    bag_leave(bag);
+    for (unsigned round = 0; !bag_is_finished(bag); round++) {
+        if (bag_has_packets(bag) && bag_join(bag))
             return true;
         vlhgc_pool_spin(round);
     }
@@ -268,23 +195,23 @@ static bool wait_for_work(struct worker *w) {
 void vlhgc_worker_run(struct worker *w) {
     do
         vlhgc_worker_drain(w);
-    while (do_shared_work(w) || do_cards(w) || wait_for_work(w));
+    while (do_more(w) || do_cards(w) || wait_for_work(w));
 }
 
 /* All that has its `live` bit in the region has survived, or was outside the set to begin with. */
 static void scan_again(struct worker *w, region_id r) {
     w->copier->regions[r].overflowed = false;
     EACH_OBJECT (w->copier->space, r, object) {
-        w->stack[w->depth++] = (word)object;
+        w->work.stack[w->work.depth++] = (word)object;
         do
             vlhgc_worker_drain(w);
-        while (do_shared_work(w));
+        while (do_more(w));
     }
 }
 
 void vlhgc_worker_finish_alone(struct worker *w) {
     struct copier *copier = w->copier;
-    copier->active = 1;
+    bag_start(&copier->bag);
     vlhgc_worker_run(w);
     while (copier->overflowed) {
         copier->overflowed = false;
@@ -302,8 +229,8 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
     copier->plan = plan;
     copier->counts = counts;
     copier->findings = (struct copy_findings){.transfers = copier->findings.transfers};
-    copier->active = 1;
-    copier->idle = copier->next_card_region = copier->rounds_alone = copier->helpers = 0;
+    bag_start(&copier->bag);
+    copier->next_card_region = copier->rounds_alone = copier->helpers = 0;
     copier->may_call_helpers = true;
     EACH_IN_SET (plan->set, member) {
         struct copy_region *region = &copier->regions[member->region];
@@ -323,9 +250,9 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
 static void end_worker(struct worker *w) {
     struct copier *copier = w->copier;
     vlhgc_copy_forward_stats *counts = copier->counts;
-    ASSERT(w->depth == 0);
+    ASSERT(!has_work(&w->work));
     w->shared = false;
-    vlhgc_worker_flush(w);
+    flush(w);
     vlhgc_supply_close(&copier->notes->store, &w->supply);
     vlhgc_caches_end(w);
     EACH_IN_SET (copier->plan->set, member) {
@@ -363,7 +290,7 @@ static void help_with_notes(void *data, unsigned index) {
     struct worker *w = begin_worker(copier, index);
     struct liveness liveness = vlhgc_worker_liveness(w);
     vlhgc_references_settle(copier->notes, &liveness, copier->counts);
-    vlhgc_worker_flush(w);
+    flush(w);
 }
 
 void vlhgc_copy_references(struct copier *copier) {
@@ -384,7 +311,7 @@ void vlhgc_copy_references(struct copier *copier) {
 }
 
 void vlhgc_copy_end(struct copier *copier) {
-    ASSERT(!has_shared_work(copier));
+    ASSERT(bag_is_finished(&copier->bag));
     end_worker(copier->workers);
     EACH_IN_SET (copier->plan->set, member) {
         if (!copier->regions[member->region].aborted)

@@ -6,20 +6,20 @@
 #define VLHGC_COPY_WORKER_H
 
 #include "gc/copy/copy.h"
-#include "gc/object/items.h"
 #include "gc/region/holes.h"
+#include "gc/remset/card_list.h"
 #include "gc/weak/fates.h"
 
-enum { LOCAL_ITEMS = 4096, BUFFERED_ITEMS = 256 };
+enum { BUFFERED_ITEMS = 256 };
 
 enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
 
 /* What the copy-forward knows of one region. */
 struct copy_region {
-    uint16_t group;  /* of a member of the set */
-    uint8_t aborted; /* a survivor could not be copied out */
-    bool overflowed; /* a survivor in it found no room on the stack */
-    bool packed;     /* it was taken for a packed cache */
+    uint16_t group;     /* of a member of the set */
+    uint8_t aborted;    /* a survivor could not be copied out */
+    uint8_t overflowed; /* a survivor in it was left out; see object/work.h */
+    bool packed;        /* it was taken for a packed cache */
 };
 
 /* What one worker found alive in one region. */
@@ -59,20 +59,18 @@ struct worker {
     bool announcing;  /* that mark, or a waiting ephemeron, must hear of each survivor */
     unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
 
-    size_t depth; /* of `stack` */
     size_t until_sharing;
     struct supply supply; /* for the notes of ephemerons that wait for the mark */
-    word last_remembered;
     const word *last_traced;
     struct {
         uint64_t copy_objects, scan_objects, discard_bytes, root_slots, cards_scanned;
         uint64_t visited_slots, callback_slots;
         struct vote stored_into;
     } counts;
-    struct buffer remembered; /* a region and a card in each word */
-    struct buffer shaded;     /* for the global mark */
-    struct buffer slots;      /* whose referents are being prefetched */
-    word stack[LOCAL_ITEMS];  /* survivors whose slots are yet to be forwarded */
+    struct card_batch remembered;
+    struct buffer shaded; /* for the global mark */
+    struct buffer slots;  /* whose referents are being prefetched */
+    struct work work;     /* survivors whose slots are yet to be forwarded */
     struct cache caches[MAX_GROUPS][CACHE_KINDS];
 } __attribute__((aligned(2 * CACHE_LINE_BYTES)));
 
@@ -114,20 +112,14 @@ void vlhgc_caches_end(struct worker *w);
 
 /* ---- sharing.c ---- */
 
-void vlhgc_worker_lock(struct worker *w);
-void vlhgc_worker_unlock(struct worker *w);
-
-/* Takes the older half off the worker's stack, for the shared one if that has room. */
+/* Makes room on the worker's stack. */
 void vlhgc_worker_spill(struct worker *w);
-
-/* Puts a long run of slots on the shared stack, in pieces. False if they find no room. */
-bool vlhgc_worker_share_run(struct worker *w, word *run, word *run_end);
 
 /* Called now and then: calls helpers, or gives idle ones something to do. */
 void vlhgc_worker_offer_work(struct worker *w);
 
-/* Hands over the `remembered` and `shaded` buffers. */
-void vlhgc_worker_flush(struct worker *w);
+/* Hands over the `shaded` buffer to the global mark. */
+void vlhgc_worker_flush_shaded(struct worker *w);
 
 /* Works until no worker has anything left. */
 void vlhgc_worker_run(struct worker *w);

@@ -88,7 +88,7 @@ uint64_t vlhgc_collection_trace(vlhgc_heap *heap) {
     return roots_ns;
 }
 
-/* The copier's stack is idle by now, so the list of roots goes there. */
+/* The copier's packets are idle by now, so the list of roots goes there. */
 void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) {
     const struct copy_plan *plan = &heap->collector->plan;
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_COMPACT);
@@ -100,7 +100,7 @@ void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) 
         .set = plan->set,
         .sparse_bytes = vlhgc_slides_below(&heap->options, thoroughness),
         .inherited_sparse_bytes = vlhgc_slides_below(&heap->options, PARTIAL_COMPACTION),
-        .root_list = vlhgc_copy_lend_stack(&heap->copier, 2 * heap->copier.findings.root_slots)});
+        .root_list = vlhgc_copy_lend_packets(&heap->copier, 2 * heap->copier.findings.root_slots)});
 }
 
 static void free_region(vlhgc_heap *heap, region_id r) {

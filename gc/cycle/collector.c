@@ -31,5 +31,5 @@ void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed) 
     vlhgc_options_update(&heap->options, changed);
     vlhgc_steering_resize(heap);
     if (!heap->world.stopping)
-        vlhgc_mark_helper_resume(&heap->mark);
+        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
 }

@@ -83,7 +83,7 @@ static void finish(vlhgc_heap *heap) {
     facts.unjudged_bytes = excess(black_bytes(heap), mark->bytes);
     vlhgc_stats_mark_finished(&heap->stats);
     vlhgc_mark_finish(mark);
-    vlhgc_copy_trim_stack(&heap->copier);
+    vlhgc_copy_trim_packets(&heap->copier);
 
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_FINISH);
     vlhgc_learn_from_mark(outlook_of(heap), mark->bytes + mark->note_work,
@@ -109,22 +109,35 @@ static void enter_phase_of_marking(vlhgc_heap *heap) {
         vlhgc_stats_phase(&heap->stats, phase);
 }
 
+/* A step, with assistants if they are wanted. Takes what it has done off `*bytes`. */
+static bool step(vlhgc_heap *heap, uint64_t *bytes, bool with_assistants) {
+    enum { SWEEP_SPEEDUP = 4 }; /* over marking a region's worth of objects */
+    struct mark *mark = &heap->mark;
+    uint64_t slice = heap->space.region_bytes / SWEEP_SPEEDUP;
+    if (is_marking(mark)) {
+        slice = min_of(*bytes, SLICE_BYTES);
+        enter_phase_of_marking(heap);
+        if (with_assistants && heap->stats.phase == VLHGC_PHASE_TRACE)
+            vlhgc_mark_call_assistants(mark);
+    }
+    uint64_t before = load_word(&mark->bytes);
+    bool more = vlhgc_mark_step(mark, slice, true);
+    *bytes = excess(*bytes, is_assisted(mark) ? load_word(&mark->bytes) - before : slice);
+    return more;
+}
+
 /* Works within both limits, and tells whether any work is left. */
 static bool work_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
-    enum { SWEEP_SPEEDUP = 4 }; /* over marking a region's worth of objects */
+    enum { STEPS_ALONE = 8 }; /* take as long as it does to wake a thread a few times over */
     bool timed = !heap->options.deterministic, more = true;
     if (!timed && ns != UNLIMITED)
         bytes = min_of(bytes, 1 + scaled(ns, 1 / outlook_of(heap)->history.ns_per_marked_byte));
-    while (more && bytes) {
-        uint64_t slice = is_marking(&heap->mark) ? min_of(bytes, SLICE_BYTES)
-                                                 : heap->space.region_bytes / SWEEP_SPEEDUP;
-        if (is_marking(&heap->mark))
-            enter_phase_of_marking(heap);
-        more = vlhgc_mark_step(&heap->mark, slice, true);
-        bytes = timed && heap->stats.cycle.stop_ns + vlhgc_pause_ns(heap) >= ns
-                    ? 0
-                    : excess(bytes, slice);
+    for (size_t steps = 0; more && bytes; steps++) {
+        more = step(heap, &bytes, steps >= STEPS_ALONE);
+        if (timed && heap->stats.cycle.stop_ns + vlhgc_pause_ns(heap) >= ns)
+            break;
     }
+    vlhgc_mark_dismiss_assistants(&heap->mark);
     return more;
 }
 
@@ -143,6 +156,7 @@ static bool mark_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
  */
 static void trace_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     while (!mark_in_pause(heap, bytes, ns) && heap->mark.state == MARK_CLOSING) {
+        vlhgc_mark_add_up(&heap->mark);
         if (heap->options.verify)
             vlhgc_verify_marks(heap);
         if (!vlhgc_mark_next_stage(&heap->mark)) {

@@ -92,7 +92,7 @@ static void give_back(vlhgc_heap *heap, uint64_t ns) {
                                 .given_back_ns = vlhgc_steering_time_ns(heap),
                                 .given_back_at_bytes = heap->space.allocated_bytes};
     }
-    vlhgc_mark_helper_resume(&heap->mark);
+    vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
 }
 
 bool vlhgc_schedule_idle(struct mutator *mutator, uint64_t ns) {

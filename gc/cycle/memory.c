@@ -74,12 +74,12 @@ void vlhgc_give_back_pages(vlhgc_heap *heap, uint64_t wanted_free_bytes) {
 
 /* Between marks, nothing needs the second bitmap or a deep stack. */
 static void give_back_tables(vlhgc_heap *heap) {
-    vlhgc_copy_trim_stack(&heap->copier);
+    vlhgc_copy_trim_packets(&heap->copier);
     vlhgc_notes_trim(&heap->notes, true);
     if (heap->mark.state != MARK_IDLE)
         return;
     vlhgc_sweep_discard_marks(&heap->space);
-    vlhgc_mark_trim_stack(&heap->mark);
+    vlhgc_mark_trim_packets(&heap->mark);
 }
 
 bool vlhgc_give_back_all(vlhgc_heap *heap, uint64_t spare_bytes, uint64_t work) {

@@ -36,7 +36,7 @@ void vlhgc_resume(vlhgc_heap *heap) {
     heap->collector->pause.verified = false;
     vlhgc_mark_program_runs(&heap->mark);
     vlhgc_world_resume(&heap->world);
-    vlhgc_mark_helper_resume(&heap->mark);
+    vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
 }
 
 /* ---- One pause. Its time leaves out the checks, the logs and the callback. ---- */

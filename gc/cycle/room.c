@@ -25,7 +25,7 @@ static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t byt
     vlhgc_mark_helper_suspend(&heap->mark);
     bool opened = vlhgc_reuse(&heap->eden, context, way, bytes);
     if (!heap->world.stopping)
-        vlhgc_mark_helper_resume(&heap->mark);
+        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
     return opened;
 }
 

@@ -85,13 +85,13 @@ static uint64_t *entry_for(const struct checking *checking, size_t region, uint3
 
 static void index_lists(struct checking *checking) {
     vlhgc_heap *heap = checking->heap;
-    checking->capacity = (size_t)4 << highest_bit(heap->remset.buffers_in_use * BUFFER_CARDS + 1);
+    checking->capacity = (size_t)4 << highest_bit(heap->remset.pool.in_use * BUFFER_CARDS + 1);
     checking->entries = calloc(checking->capacity, sizeof(uint64_t));
     EACH_REGION (&heap->space, r) {
         uint64_t count = 0;
         EACH_BUFFER (&heap->remset, r, buffer) {
-            count += buffer->count;
-            for (uint32_t i = 0; checking->entries && i < buffer->count; i++)
+            count += buffer->block.count;
+            for (uint32_t i = 0; checking->entries && i < buffer->block.count; i++)
                 *entry_for(checking, r, buffer->cards[i]) =
                     (uint64_t)(r + 1) << 32 | buffer->cards[i];
         }

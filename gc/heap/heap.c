@@ -25,6 +25,7 @@ void vlhgc_heap_destroy(vlhgc_heap *heap) {
     vlhgc_notes_destroy(&heap->notes);
     vlhgc_roots_destroy(&heap->roots);
     vlhgc_copy_destroy(&heap->copier);
+    vlhgc_mark_destroy(&heap->mark);
     vlhgc_types_destroy(&heap->types);
     vlhgc_space_destroy(&heap->space);
     vlhgc_memory_unmap(heap->mapping, heap->mapping_bytes);

@@ -1,8 +1,8 @@
 /* One heap: its parts, put together.
  *
  * Each part is a struct of its own folder, and only that folder's code writes it. The exceptions
- * are the memory that a trace works in: the objects, the two bitmaps, and the copier's stack, which
- * is lent out while it is idle. A folder uses only those that stand before it in this list:
+ * are the memory that a trace works in: the objects, the two bitmaps, and the copier's packets,
+ * which are lent out while idle. A folder uses only those that stand before it in this list:
  *
  *     options   what the program asked for
  *     policy    every decision, as arithmetic on numbers

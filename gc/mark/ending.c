@@ -53,7 +53,8 @@ void vlhgc_mark_honour_verdict(struct mark *mark) {
 }
 
 void vlhgc_mark_leave_notes(struct mark *mark) {
-    vlhgc_supply_close(&mark->notes->store, &mark->supply);
+    for (size_t i = 0; i < mark->tracer_count; i++)
+        vlhgc_supply_close(&mark->notes->store, &mark->tracers[i].supply);
     vlhgc_verdict_end(mark->notes);
 }
 

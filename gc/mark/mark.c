@@ -1,27 +1,25 @@
 /* The states of the global mark, and what partial collections do to it. trace.c has its loop. */
 #include "gc/mark/mark.h"
 
-#include <string.h>
+#include <stdlib.h>
 
 #include "gc/mark/ending.h"
 #include "gc/mark/helper.h"
-#include "gc/object/items.h"
 #include "gc/region/frontier.h"
 #include "gc/region/objects.h"
 #include "gc/region/space.h"
 #include "gc/region/sweep.h"
-#include "gc/remset/card_list.h"
 #include "gc/remset/unread.h"
-#include "lib/memory.h"
 
 void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *space) {
     mark->space = space;
     mark->regions = place(layout, reserved_regions(space), sizeof *mark->regions);
-    size_t bytes = most_stack_bytes(space->options->heap_limit);
-    mark->stack_memory = vlhgc_layout_place(layout, bytes, 0);
-    mark->deferred_memory = vlhgc_layout_place(layout, bytes, 0);
-    mark->stack = (word *)mark->stack_memory.start;
-    mark->deferred = (word *)mark->deferred_memory.start;
+    mark->overflowed = place(layout, divide_up(reserved_regions(space), 64), sizeof(uint64_t));
+    for (size_t i = 0; i < space->options->workers; i++)
+        mark->tallies[i] = place(layout, reserved_regions(space), sizeof(uint64_t));
+    uint64_t limit = space->options->heap_limit;
+    mark->packets = packets_in(vlhgc_layout_place(layout, most_packet_bytes(limit), 0), limit);
+    mark->grey.packets = mark->deferred.packets = &mark->packets;
 }
 
 bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
@@ -30,9 +28,24 @@ bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *not
     mark->notes = notes;
     mark->helper.pool = pool;
     mark->recovering = NO_REGION;
-    vlhgc_space_add_side_table(mark->space,
-                               (struct side_table){mark->stack, PREPARED_DIVISOR, false, 0});
-    return extent_holds(&mark->stack_memory, KEPT_STACK_WORDS * sizeof(word));
+    vlhgc_space_add_side_table(
+        mark->space, (struct side_table){mark->packets.memory.start, PREPARED_DIVISOR, false, 0});
+    mark->tracers = calloc(mark->space->options->workers, sizeof *mark->tracers);
+    if (mark->tracers)
+        vlhgc_mark_use_tracers(mark, 1);
+    return mark->tracers && extent_holds(&mark->packets.memory, KEPT_PACKET_BYTES);
+}
+
+void vlhgc_mark_destroy(struct mark *mark) {
+    free(mark->tracers);
+}
+
+/* The pages of the others stay untouched. */
+void vlhgc_mark_use_tracers(struct mark *mark, size_t count) {
+    for (; mark->tracer_count < count; mark->tracer_count++) {
+        mark->tracers[mark->tracer_count].mark = mark;
+        mark->tracers[mark->tracer_count].bytes = mark->tallies[mark->tracer_count];
+    }
 }
 
 /* ---- The state machine ---- */
@@ -96,12 +109,23 @@ void vlhgc_mark_finish(struct mark *mark) {
     EACH_REGION (mark->space, r)
         conclude_region(mark, r);
     vlhgc_regions_set_marking(mark->space, false);
-    vlhgc_mark_trim_stack(mark);
+    vlhgc_mark_trim_packets(mark);
 }
 
 void vlhgc_mark_end_sweep(struct mark *mark) {
     move(mark, MARK_SWEEPING, MARK_IDLE);
     vlhgc_sweep_end(mark->space);
+}
+
+static bool never(const void *data, word item) {
+    (void)data, (void)item;
+    return false;
+}
+
+static void filter_grey(struct mark *mark, item_test *stays, const void *data) {
+    vlhgc_work_filter(&mark->tracers->work, stays, data);
+    vlhgc_bag_filter(&mark->grey, stays, data);
+    vlhgc_bag_filter(&mark->deferred, stays, data);
 }
 
 void vlhgc_mark_cancel(struct mark *mark) {
@@ -110,8 +134,11 @@ void vlhgc_mark_cancel(struct mark *mark) {
         vlhgc_mark_leave_notes(mark);
     }
     move(mark, mark->state, MARK_IDLE);
-    mark->depth = mark->deferred_count = mark->overflowed_regions = 0;
+    filter_grey(mark, never, NULL);
+    EACH_BIT (mark->overflowed, mark->space->region_count, r)
+        vlhgc_mark_clear_overflow(mark, r);
     mark->recovering = NO_REGION;
+    vlhgc_mark_add_up(mark); /* so that the tracers start from zero */
     vlhgc_sweep_discard_marks(mark->space);
     vlhgc_regions_set_marking(mark->space, false);
 }
@@ -119,6 +146,7 @@ void vlhgc_mark_cancel(struct mark *mark) {
 /* Only a pause works on notes, and does that first. */
 static bool step_of_marking(struct mark *mark, uint64_t bytes, bool in_pause) {
     if (in_pause && vlhgc_verdict_has_work(mark->notes)) {
+        vlhgc_mark_dismiss_assistants(mark);
         vlhgc_mark_work_on_notes(mark, bytes);
         return vlhgc_verdict_has_work(mark->notes) || has_grey(mark);
     }
@@ -136,56 +164,54 @@ bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause) {
     return more;
 }
 
+void vlhgc_mark_add_up(struct mark *mark) {
+    for (size_t i = 0; i < mark->tracer_count; i++) {
+        for (region_id r = 0; r < mark->space->region_count; r++) {
+            mark->regions[r].bytes += mark->tallies[i][r];
+            mark->tallies[i][r] = 0;
+        }
+    }
+}
+
 /* What region/frontier.h has prepared stays. */
-void vlhgc_mark_trim_stack(struct mark *mark) {
+void vlhgc_mark_trim_packets(struct mark *mark) {
     size_t prepared_bytes =
         mark->space->regions_in_use * mark->space->region_bytes / PREPARED_DIVISOR;
-    size_t kept = max_of(KEPT_STACK_WORDS, prepared_bytes / sizeof(word));
-    vlhgc_memory_release(mark->stack + kept,
-                         excess(mark->stack_memory.committed, kept * sizeof(word)));
-    vlhgc_memory_release(mark->deferred, mark->deferred_memory.committed);
+    if (!mark->packets.in_use)
+        vlhgc_blocks_restart(&mark->packets, max_of(KEPT_PACKET_BYTES, prepared_bytes));
 }
 
 /* ---- What partial collections do to it ---- */
 
-/* Moves the items outside the set to the front, and counts them. */
-static size_t keep_outside_set(const struct mark *mark, word *items, size_t count) {
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!(flags_at(&mark->space->geometry, item_address(items[i])) & IN_SET))
-            items[kept++] = items[i];
-    return kept;
+static bool is_outside_set(const void *geometry, word item) {
+    return !(flags_at(geometry, item_address(item)) & IN_SET);
 }
 
 void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set) {
-    bool on_stack = false;
+    bool among_work = false;
     EACH_IN_SET (set, member) {
+        region_id r = member->region;
         if (member->has_bits)
-            vlhgc_bitmap_clear(mark->space, mark->space->marked, member->region);
-        on_stack |= mark->regions[member->region].may_be_grey;
-        mark->overflowed_regions -= mark->regions[member->region].overflowed;
-        if (mark->recovering == member->region)
+            vlhgc_bitmap_clear(mark->space, mark->space->marked, r);
+        among_work |= mark->regions[r].may_be_grey;
+        vlhgc_mark_clear_overflow(mark, r);
+        if (mark->recovering == r)
             mark->recovering = NO_REGION;
-        mark->regions[member->region] = (struct marked_region){0};
+        mark->regions[r] = (struct marked_region){0};
+        for (size_t i = 0; i < mark->tracer_count; i++)
+            mark->tallies[i][r] = 0;
     }
-    if (!on_stack)
-        return;
-    mark->depth = keep_outside_set(mark, mark->stack, mark->depth);
-    mark->deferred_count = keep_outside_set(mark, mark->deferred, mark->deferred_count);
+    if (among_work)
+        filter_grey(mark, is_outside_set, &mark->space->geometry);
 }
 
 void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count) {
-    if (mark_has_room(mark, count)) {
-        memcpy(mark->stack + mark->depth, objects, count * sizeof(word));
-        mark->depth += count;
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        vlhgc_mark_overflow(mark, (const word *)objects[i]);
+    for (size_t i = vlhgc_bag_put(&mark->grey, objects, count); i < count; i++)
+        vlhgc_mark_overflow(mark, objects[i]);
 }
 
 void vlhgc_mark_count_copies(struct mark *mark, region_id r, size_t bytes) {
-    mark->regions[r].bytes += bytes;
+    fetch_and_add(&mark->regions[r].bytes, bytes);
 }
 
 void vlhgc_mark_adopt(struct mark *mark, region_id r) {

@@ -5,7 +5,7 @@
  * An old object has one of three colours:
  *
  *     white  not reached so far: its bit in `marked` is clear
- *     grey   reached, but its slots are yet to be read: it has its bit, and is on the stack
+ *     grey   reached, but its slots are yet to be read: it has its bit, and is work to do
  *     black  reached, and its slots have been read
  *
  * To shade an object is to make it grey if it is white. When nothing is grey, the white objects are
@@ -32,12 +32,13 @@
  * Weak references and finalizers add stages to TRACING, so a mark may have to close more than once;
  * weak/verdict.h has those.
  *
- * A global collection cancels it in any state. One thread at a time works on it: the one that has
- * stopped the world, or between pauses a helper (helper.h). */
+ * A global collection cancels it in any state. One thread at a time leads it: the one that has
+ * stopped the world, or between pauses a helper. Others may assist with the tracing (helper.h). */
 #ifndef VLHGC_MARK_MARK_H
 #define VLHGC_MARK_MARK_H
 
-#include "gc/remset/remset.h"
+#include "gc/object/work.h"
+#include "gc/remset/card_list.h"
 #include "gc/roots/roots.h"
 #include "gc/weak/verdict.h"
 
@@ -45,18 +46,32 @@ enum mark_state { MARK_IDLE, MARK_TRACING, MARK_CLOSING, MARK_SWEEPING };
 
 /* What the mark knows of one region. */
 struct marked_region {
-    size_t bytes;     /* in black objects */
+    uint64_t bytes;   /* in black objects, but for what the tracers have yet to add */
     bool judged;      /* no collection has taken it since the start, so the mark decides its fate */
-    bool may_be_grey; /* objects of it may be on the stack */
-    bool overflowed;  /* grey objects of it found no room there (object/items.h) */
+    bool may_be_grey; /* objects of it may be among the work */
     uint16_t first_group; /* at the start */
+};
+
+/* One thread's part of the tracing. The first is the leader's. The others hold no work unless their
+ * thread is assisting. */
+struct tracer {
+    struct mark *mark;
+    uint64_t *bytes; /* that it has made black, by region */
+    bool shared;     /* other tracers may be running */
+    uint64_t objects;
+    struct supply supply; /* for the notes of waiting ephemerons */
+    size_t deferred_count;
+    word deferred[PACKET_ITEMS];
+    struct card_batch remembered;
+    struct work work;
 };
 
 /* helper.h */
 struct mark_helper {
     struct pool *pool;
-    bool offered;
-    uint8_t interrupt;
+    bool offered; /* a job is, to the pool */
+    uint8_t interrupt, dismissed;
+    unsigned idle_rounds;          /* of the leader */
     uint64_t spent_ns, tracing_ns; /* on this mark; the second leaves out the sweep */
 };
 
@@ -68,19 +83,21 @@ struct mark {
     struct marked_region *regions;
 
     /* The grey objects. Those with a trace callback may be read only in a pause, and are deferred
-     * to a second stack until then. */
-    word *stack, *deferred;
-    size_t depth, deferred_count;
-    struct extent stack_memory, deferred_memory;
+     * to a second bag until then. */
+    struct tracer *tracers;
+    size_t tracer_count; /* that have ever been used */
+    uint64_t *tallies[MAX_WORKERS];
+    struct blocks packets;
+    struct bag grey, deferred;
 
     /* overflow.c */
-    size_t overflowed_regions;
-    region_id recovering; /* the one whose marked objects are being pushed again; or NO_REGION */
-    size_t recovered_bit; /* and how far that has come */
-    bool could_not_defer; /* so a helper would only find the same objects again */
+    uint64_t *overflowed; /* a bit for each region of which grey objects were left out */
+    uint64_t overflowed_regions;
+    region_id recovering;    /* the one whose marked objects are being pushed again; or NO_REGION */
+    size_t recovered_bit;    /* and how far that has come */
+    uint8_t could_not_defer; /* so a helper would only find the same objects again */
 
     /* ending.h */
-    struct supply supply;             /* for the notes of waiting ephemerons */
     vlhgc_copy_forward_stats *counts; /* of whichever pause is running */
     uint64_t note_work;               /* so far, as the bytes that could be read in its time */
 
@@ -94,18 +111,24 @@ static inline bool is_marking(const struct mark *mark) {
     return mark->state == MARK_TRACING || mark->state == MARK_CLOSING;
 }
 
+/* These four are for the leader. An assistant defers and leaves out only while it is busy, so the
+ * grey bag is asked first. */
 static inline bool has_left_out(const struct mark *mark) {
-    return mark->overflowed_regions || mark->recovering != NO_REGION;
+    return load_word(&mark->overflowed_regions) || mark->recovering != NO_REGION;
+}
+
+static inline bool has_work_at_hand(const struct mark *mark) {
+    return has_work(&mark->tracers->work) || !bag_is_finished(&mark->grey);
 }
 
 /* Whether there are grey objects that a helper could read; and whether there are any at all. */
 static inline bool helper_can_trace(const struct mark *mark) {
     return mark_may_trace(mark->notes) &&
-           (mark->depth || (has_left_out(mark) && !mark->could_not_defer));
+           (has_work_at_hand(mark) || (has_left_out(mark) && !load_byte(&mark->could_not_defer)));
 }
 
 static inline bool has_grey(const struct mark *mark) {
-    return mark->depth || mark->deferred_count || has_left_out(mark);
+    return has_work_at_hand(mark) || !bag_is_finished(&mark->deferred) || has_left_out(mark);
 }
 
 /* The group that a judged region was in when the mark saw it. That may have been at any time
@@ -120,6 +143,7 @@ void vlhgc_mark_lay_out(struct mark *mark, struct layout *layout, struct space *
 /* False without memory. */
 bool vlhgc_mark_init(struct mark *mark, struct remset *remset, struct notes *notes,
                      struct pool *pool);
+void vlhgc_mark_destroy(struct mark *mark);
 
 /* ---- The arrows of the drawing ---- */
 
@@ -144,15 +168,18 @@ void vlhgc_mark_cancel(struct mark *mark);
  * whether more can be done. */
 bool vlhgc_mark_step(struct mark *mark, uint64_t bytes, bool in_pause);
 
-/* Gives back the memory that a deep stack has touched. */
-void vlhgc_mark_trim_stack(struct mark *mark);
+/* When nothing is grey: makes each region's `bytes` whole. */
+void vlhgc_mark_add_up(struct mark *mark);
+
+/* Gives back the memory that many packets have touched, unless some are in use. */
+void vlhgc_mark_trim_packets(struct mark *mark);
 
 /* ---- For a partial collection during a mark ---- */
 
 /* Before it traces: what survives in the set will be made black by the collection itself. */
 void vlhgc_mark_forget_set(struct mark *mark, const struct collection_set *set);
 
-/* It has set the bits of these white objects. */
+/* It has set the bits of these white objects. Its workers may call this side by side. */
 void vlhgc_mark_push(struct mark *mark, const word *objects, size_t count);
 
 /* It has put black objects into a region. */
@@ -163,21 +190,23 @@ void vlhgc_mark_adopt(struct mark *mark, region_id r);
 
 /* ---- For this folder alone ---- */
 
+void vlhgc_mark_use_tracers(struct mark *mark, size_t count);
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots);
 void vlhgc_mark_shade_slot(struct mark *mark, const word *slot);
-bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
 
-/* overflow.c: leaves a grey object out; and puts a few of those back on the empty stack. */
-void vlhgc_mark_overflow(struct mark *mark, const word *object);
+/* A step of the leader, which tells whether more can be done; and one of any tracer, which returns
+ * the bytes that it has read. */
+bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
+uint64_t vlhgc_tracer_drain(struct tracer *tracer, uint64_t bytes, bool in_pause);
+
+/* Puts all its work in the bag. */
+void vlhgc_tracer_hand_over(struct tracer *tracer, bool in_pause);
+
+/* overflow.c: leaves a grey object out; and puts a few of those on the leader's empty stack. */
+void vlhgc_mark_overflow(void *mark, word object);
 void vlhgc_mark_recover(struct mark *mark);
 
-/* The tracing loop takes a few items off the stack ahead of time, and must be able to put them
- * back. They are about as many misses as a core can wait for at once. */
-enum { PREFETCHED_ITEMS = 16 };
-
-static inline bool mark_has_room(struct mark *mark, size_t items) {
-    return extent_holds(&mark->stack_memory,
-                        (mark->depth + items + PREFETCHED_ITEMS) * sizeof(word));
-}
+/* Takes a region off the overflowed ones. */
+void vlhgc_mark_clear_overflow(struct mark *mark, region_id r);
 
 #endif

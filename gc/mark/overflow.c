@@ -1,45 +1,50 @@
-/* Grey objects that find no room on the stack; object/items.h tells the story.
+/* Grey objects that find no room in the bag; object/work.h tells the story.
  *
  * One that is left out is counted as black at once. Each object that is pushed again is taken off
- * its region's count, as reading it will add it. */
+ * its region's count, as reading it will add it. Assistants are idle while the leader pushes. */
 #include "gc/mark/mark.h"
 
-void vlhgc_mark_overflow(struct mark *mark, const word *object) {
-    struct marked_region *region = &mark->regions[region_of(&mark->space->geometry, object)];
-    region->bytes += object_bytes(object);
-    mark->overflowed_regions += !region->overflowed;
-    region->overflowed = true;
+void vlhgc_mark_overflow(void *data, word object) {
+    struct mark *mark = data;
+    region_id r = region_of(&mark->space->geometry, (word *)object);
+    fetch_and_add(&mark->regions[r].bytes, object_bytes((word *)object));
+    if (bit_claim(mark->overflowed, r, true))
+        fetch_and_add(&mark->overflowed_regions, 1);
+}
+
+void vlhgc_mark_clear_overflow(struct mark *mark, region_id r) {
+    store_word(&mark->overflowed_regions, mark->overflowed_regions - bit_test(mark->overflowed, r));
+    bit_assign(mark->overflowed, r, false);
 }
 
 /* The regions take turns, so that one that overflows again has gathered more by then. */
 static void choose_region(struct mark *mark) {
     const struct space *space = mark->space;
-    region_id r = mark->recovered_bit * WORD_BYTES / space->region_bytes;
-    do
-        r = (r + 1) % space->region_count;
-    while (!mark->regions[r].overflowed);
-    mark->regions[r].overflowed = false;
-    mark->overflowed_regions--;
+    size_t next = mark->recovered_bit * WORD_BYTES / space->region_bytes + 1;
+    size_t r = bits_find(mark->overflowed, next, space->region_count, true);
+    if (r == space->region_count)
+        r = bits_find(mark->overflowed, 0, space->region_count, true);
+    vlhgc_mark_clear_overflow(mark, r);
     mark->recovering = r;
     mark->recovered_bit = first_bit_of(space, r);
 }
 
 void vlhgc_mark_recover(struct mark *mark) {
-    enum { BATCH = 1024 }; /* leaves most of even the least stack to what they refer to */
+    enum { BATCH = 1024 }; /* leaves most of the stack to what they refer to */
     const struct space *space = mark->space;
-    ASSERT(!mark->depth && has_left_out(mark));
+    struct tracer *leader = mark->tracers;
+    ASSERT(!has_work_at_hand(mark) && has_left_out(mark));
     if (mark->recovering == NO_REGION)
         choose_region(mark);
-    struct marked_region *region = &mark->regions[mark->recovering];
-    region->may_be_grey = true;
-    while (mark->depth < BATCH) {
+    mark->regions[mark->recovering].may_be_grey = true;
+    while (leader->work.depth < BATCH) {
         word *object = next_object_in(space, space->marked, mark->recovering, mark->recovered_bit);
         if (!object) {
             mark->recovering = NO_REGION;
             return;
         }
-        region->bytes -= object_bytes(object);
-        mark->stack[mark->depth++] = (word)object;
+        leader->bytes[mark->recovering] -= object_bytes(object);
+        leader->work.stack[leader->work.depth++] = (word)object;
         mark->recovered_bit = bit_of(&space->geometry, object) + 1;
     }
 }

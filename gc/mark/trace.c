@@ -1,65 +1,68 @@
 /* The loop of the global mark: take a grey object, shade its referents, and it is black. */
 #include "gc/mark/mark.h"
-#include "gc/object/items.h"
-#include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
 #include "gc/weak/ephemerons.h"
 #include "gc/weak/references.h"
 
-enum { DEFERRED_BATCH = 256 /* taken back in one step, so that the step stays short */ };
+/* The loop takes a few items off the stack ahead of time, and must be able to put them back. They
+ * are about as many misses as a core can wait for at once. */
+enum { PREFETCHED_ITEMS = 16, MOST_DEPTH = STACK_ITEMS - PREFETCHED_ITEMS };
 
 /* A copy of what each slot needs, for the compiler to keep in registers. */
 struct tracing {
     struct geometry g;
-    struct mark *mark;
+    struct tracer *tracer;
     const struct type *types;
     uint64_t *marked;
-    word *top, *end; /* of the stack, and of its room */
+    word *top; /* of the stack */
+    bool shared;
 };
 
-static struct tracing enter(struct mark *mark) {
-    const struct space *space = mark->space;
+ALWAYS_INLINE struct tracing enter(struct tracer *tracer, bool shared) {
+    const struct space *space = tracer->mark->space;
     return (struct tracing){space->geometry,
-                            mark,
+                            tracer,
                             space->types,
                             space->marked,
-                            mark->stack + mark->depth,
-                            mark->stack + mark->stack_memory.committed / sizeof(word) -
-                                PREFETCHED_ITEMS};
+                            tracer->work.stack + tracer->work.depth,
+                            shared};
 }
 
-static void leave(const struct tracing *t) {
-    t->mark->depth = (size_t)(t->top - t->mark->stack);
+ALWAYS_INLINE void leave(const struct tracing *t) {
+    t->tracer->work.depth = (size_t)(t->top - t->tracer->work.stack);
+}
+
+ALWAYS_INLINE void come_back(struct tracing *t) {
+    t->top = t->tracer->work.stack + t->tracer->work.depth;
+}
+
+static void spill(struct tracer *tracer, size_t count) {
+    vlhgc_work_spill(&tracer->work, &tracer->mark->grey, count, vlhgc_mark_overflow, tracer->mark);
 }
 
 ALWAYS_INLINE void push(struct tracing *t, word *object) {
-    if (LIKELY(t->top < t->end)) {
-        *t->top++ = (word)object;
-        return;
+    if (UNLIKELY(t->top >= t->tracer->work.stack + MOST_DEPTH)) {
+        leave(t);
+        spill(t->tracer, STACK_ITEMS / 2);
+        come_back(t);
     }
-    leave(t);
-    vlhgc_mark_push(t->mark, &(word){(word)object}, 1);
-    *t = enter(t->mark);
+    *t->top++ = (word)object;
 }
 
-/* False if there is no room for the pieces. */
-ALWAYS_INLINE bool push_run(struct tracing *t, word *run, word *run_end) {
-    struct mark *mark = t->mark;
-    leave(t);
-    bool fits = mark_has_room(mark, pieces_of(run, run_end));
-    if (fits)
-        mark->depth = push_pieces(mark->stack, mark->depth, run, run_end);
-    *t = enter(mark);
-    return fits;
+static void flush_deferred(struct tracer *tracer) {
+    struct mark *mark = tracer->mark;
+    size_t i = vlhgc_bag_put(&mark->deferred, tracer->deferred, tracer->deferred_count);
+    for (; i < tracer->deferred_count; i++) {
+        store_byte(&mark->could_not_defer, true);
+        vlhgc_mark_overflow(mark, tracer->deferred[i]);
+    }
+    tracer->deferred_count = 0;
 }
 
-NEVER_INLINE void defer(struct mark *mark, word *object) {
-    if (extent_holds(&mark->deferred_memory, (mark->deferred_count + 1) * sizeof(word))) {
-        mark->deferred[mark->deferred_count++] = (word)object;
-    } else {
-        vlhgc_mark_overflow(mark, object);
-        mark->could_not_defer = true;
-    }
+NEVER_INLINE void defer(struct tracer *tracer, word *object) {
+    tracer->deferred[tracer->deferred_count++] = (word)object;
+    if (tracer->deferred_count == PACKET_ITEMS)
+        flush_deferred(tracer);
 }
 
 /* Shades a slot's referent, if `strong`. The mark sees every reference between old regions, so it
@@ -72,18 +75,21 @@ ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *ho
     if (!(flags & OLD))
         return;
     if (UNLIKELY(flags & (REBUILDING | MIXED))) {
-        if (flags & REBUILDING && home && region_of(&t->g, home) != region_of(&t->g, object))
-            vlhgc_card_list_add(t->mark->remset, region_of(&t->g, object), card_of(&t->g, home));
+        struct tracer *tracer = t->tracer;
+        region_id r = region_of(&t->g, object);
+        if (flags & REBUILDING && home && region_of(&t->g, home) != r &&
+            card_batch_add(&tracer->remembered, r, card_of(&t->g, home)))
+            vlhgc_card_batch_flush(tracer->mark->remset, &tracer->remembered, t->shared);
         /* A new object in a hole will be made black when it is adopted (alloc/holes.h). */
-        if (flags & MIXED && !bit_test(t->mark->space->live, bit_of(&t->g, object)))
+        if (flags & MIXED && !bit_test(tracer->mark->space->live, bit_of(&t->g, object)))
             return;
     }
-    if (strong && bit_claim(t->marked, bit_of(&t->g, object), false))
+    if (strong && bit_claim(t->marked, bit_of(&t->g, object), t->shared))
         push(t, object);
 }
 
-static void mark_one(struct mark *mark, const word *slot, const word *home, bool strong) {
-    struct tracing t = enter(mark);
+static void mark_one(struct tracer *tracer, const word *slot, const word *home, bool strong) {
+    struct tracing t = enter(tracer, tracer->shared);
     mark_slot(&t, slot, home, strong);
     leave(&t);
 }
@@ -92,34 +98,36 @@ static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
     mark_one(visitor->data, slot, visitor->holder ? visitor->holder - 1 : NULL, true);
 }
 
-static void shade_object(void *mark, word *object) {
-    vlhgc_mark_shade_slot(mark, &(word){encoded(&((struct mark *)mark)->space->geometry, object)});
+static void shade_object(void *data, word *object) {
+    struct tracer *tracer = data;
+    mark_one(tracer, &(word){encoded(&tracer->mark->space->geometry, object)}, NULL, true);
 }
 
 /* Its weak slots may have to be remembered, like any others. */
-static void scan_ephemeron(struct mark *mark, word *ephemeron) {
-    mark_one(mark, &ephemeron[KEY], &ephemeron[KEY], false);
-    mark_one(mark, &ephemeron[VALUE], &ephemeron[VALUE], false);
-    word *value = vlhgc_ephemeron_meets_mark(mark->notes, &mark->supply, ephemeron);
+static void scan_ephemeron(struct tracer *tracer, word *ephemeron) {
+    mark_one(tracer, &ephemeron[KEY], &ephemeron[KEY], false);
+    mark_one(tracer, &ephemeron[VALUE], &ephemeron[VALUE], false);
+    word *value = vlhgc_ephemeron_meets_mark(tracer->mark->notes, &tracer->supply, ephemeron);
     if (value)
-        shade_object(mark, value);
+        shade_object(tracer, value);
 }
 
-NEVER_INLINE void scan_irregular(struct mark *mark, word *object) {
-    const struct space *space = mark->space;
-    if (type_of(space->types, object)->trace) {
-        vlhgc_object_visit(space->types, object,
-                           &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
-    } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
-        scan_ephemeron(mark, object);
-    } else {
-        mark_one(mark, &object[REFERENT], &object[REFERENT], holds_softly(mark->notes, object));
-    }
+NEVER_INLINE void scan_irregular(struct tracer *tracer, word *object) {
+    const struct mark *mark = tracer->mark;
+    const struct type *types = mark->space->types;
+    if (type_of(types, object)->trace)
+        vlhgc_object_visit(types, object,
+                           &(vlhgc_visitor){.visit = visit_strongly, .data = tracer});
+    else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID)
+        scan_ephemeron(tracer, object);
+    else
+        mark_one(tracer, &object[REFERENT], &object[REFERENT], holds_softly(mark->notes, object));
 }
 
 /* Makes a grey item black, and returns the bytes that it read: 0 if it must wait for a pause. */
 ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
-    struct mark *mark = t->mark;
+    struct tracer *tracer = t->tracer;
+    struct mark *mark = tracer->mark;
     word *object = item_address(item);
     struct slots slots = run_of_slots(object, piece_slots(item));
     size_t bytes = piece_slots(item) * WORD_BYTES;
@@ -127,28 +135,28 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
         word header = object[-1];
         bool irregular = is_irregular(t->types, header);
         if (UNLIKELY(irregular) && !in_pause && type_of(t->types, object)->trace) {
-            defer(mark, object);
+            defer(tracer, object);
             return 0;
         }
         bytes = header_bytes(header);
-        mark->regions[region_of(&t->g, object)].bytes += bytes;
-        mark->objects++;
+        tracer->bytes[region_of(&t->g, object)] += bytes;
+        tracer->objects++;
         if (may_be_awaited(mark->notes, object)) {
             leave(t);
-            vlhgc_ephemerons_wake(mark->notes, &mark->supply, object, shade_object, mark);
-            *t = enter(mark);
+            vlhgc_ephemerons_wake(mark->notes, &tracer->supply, object, shade_object, tracer);
+            come_back(t);
         }
         if (UNLIKELY(irregular)) {
             leave(t);
-            scan_irregular(mark, object);
-            *t = enter(mark);
+            scan_irregular(tracer, object);
+            come_back(t);
             return bytes;
         }
         slots = slots_of(t->types, object, header);
-        if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS) &&
-            push_run(t, slots.run, slots.run_end)) {
-            bytes -= (size_t)(slots.run_end - slots.run) * WORD_BYTES;
-            slots.run_end = slots.run;
+        if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
+            word *rest = vlhgc_work_add_run(&tracer->work, &mark->grey, slots.run, slots.run_end);
+            bytes -= (size_t)(slots.run_end - rest) * WORD_BYTES;
+            slots.run_end = rest;
         }
     }
     EACH_SLOT_BACKWARDS (slots, slot)
@@ -156,55 +164,101 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
     return bytes;
 }
 
+/* With an empty stack: pushes a piece, or the objects of a packet. False if there is neither. */
+NEVER_INLINE bool refill(struct tracer *tracer) {
+    struct work *work = &tracer->work;
+    if (!work->piece_count && !vlhgc_work_take(work, &tracer->mark->grey))
+        return false;
+    if (!work->depth)
+        work->stack[work->depth++] = work->pieces[--work->piece_count];
+    return true;
+}
+
 /* Items pass through a short queue on their way from the stack, while their memory arrives. It is
  * read once, so it should not push the program's data out of a shared cache. */
-static void drain(struct mark *mark, uint64_t bytes, bool in_pause) {
-    struct tracing t = enter(mark);
-    const word *bottom = mark->stack;
+ALWAYS_INLINE uint64_t drain(struct tracer *tracer, uint64_t bytes, bool in_pause, bool shared) {
+    struct tracing t = enter(tracer, shared);
+    const word *bottom = tracer->work.stack;
     word queue[PREFETCHED_ITEMS];
     size_t head = 0, tail = 0, most_items = divide_up(min_of(bytes, INT64_MAX), MIN_OBJECT_BYTES);
     uint64_t done = 0;
     while (done < bytes && head < most_items) {
+        if (UNLIKELY(head == tail && t.top == bottom)) {
+            leave(&t);
+            if (!refill(tracer))
+                break;
+            come_back(&t);
+        }
         for (; tail - head < PREFETCHED_ITEMS && t.top > bottom; tail++) {
             word item = queue[tail % PREFETCHED_ITEMS] = *--t.top;
             __builtin_prefetch(item_address(item) - 1, 0, 0);
             __builtin_prefetch(item_address(item) + 3, 0, 0);
         }
-        if (head == tail)
-            break;
         done += scan(&t, queue[head++ % PREFETCHED_ITEMS], in_pause);
     }
     while (tail > head)
         *t.top++ = queue[--tail % PREFETCHED_ITEMS];
     leave(&t);
-    store_word(&mark->bytes, mark->bytes + done);
+    return done;
+}
+
+/* The loop is compiled twice, so that a tracer that is alone pays for no atomic operation. */
+uint64_t vlhgc_tracer_drain(struct tracer *tracer, uint64_t bytes, bool in_pause) {
+    struct mark *mark = tracer->mark;
+    uint64_t done = tracer->shared ? drain(tracer, bytes, in_pause, true)
+                                   : drain(tracer, bytes, in_pause, false);
+    vlhgc_card_batch_flush(mark->remset, &tracer->remembered, tracer->shared);
+    flush_deferred(tracer);
+    if (tracer->shared)
+        vlhgc_work_share(&tracer->work, &mark->grey);
+    if (done) {
+        fetch_and_add(&mark->bytes, done);
+        fetch_and_add(&mark->objects, tracer->objects);
+        tracer->objects = 0;
+    }
+    return done;
+}
+
+/* A piece cannot be left out. So if there is no room for them, the tracer reads them first. */
+void vlhgc_tracer_hand_over(struct tracer *tracer, bool in_pause) {
+    struct work *work = &tracer->work;
+    spill(tracer, work->depth);
+    while (!vlhgc_work_spill_pieces(work, &tracer->mark->grey, work->piece_count)) {
+        vlhgc_tracer_drain(tracer, 1, in_pause);
+        spill(tracer, work->depth);
+    }
 }
 
 static void take_back_deferred(struct mark *mark) {
-    size_t count = min_of(mark->deferred_count, DEFERRED_BATCH);
-    if (mark_has_room(mark, count)) {
-        mark->deferred_count -= count;
-        vlhgc_mark_push(mark, mark->deferred + mark->deferred_count, count);
+    enum { PACKETS_IN_A_STEP = 4 }; /* so that the step stays short */
+    struct tracer *leader = mark->tracers;
+    for (int i = 0; i < PACKETS_IN_A_STEP && bag_has_packets(&mark->deferred); i++) {
+        if (leader->work.depth + PACKET_ITEMS > MOST_DEPTH)
+            spill(leader, STACK_ITEMS / 2);
+        vlhgc_work_take(&leader->work, &mark->deferred);
     }
-    mark->could_not_defer = false;
+    store_byte(&mark->could_not_defer, false);
 }
 
 /* A pause does first what the helper cannot. */
 bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause) {
     if (in_pause)
         take_back_deferred(mark);
-    if (!mark->depth && helper_can_trace(mark))
+    if (!has_work_at_hand(mark) && helper_can_trace(mark))
         vlhgc_mark_recover(mark);
-    drain(mark, bytes, in_pause);
+    if (vlhgc_tracer_drain(mark->tracers, bytes, in_pause) || !mark->tracers->shared)
+        mark->helper.idle_rounds = 0;
+    else
+        vlhgc_pool_spin(mark->helper.idle_rounds++); /* the assistants have all the work */
     return in_pause ? has_grey(mark) : helper_can_trace(mark);
 }
 
-/* ---- Roots ---- */
+/* ---- Roots, for the leader ---- */
 
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots) {
-    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_strongly, .data = mark});
+    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_strongly, .data = mark->tracers});
 }
 
 void vlhgc_mark_shade_slot(struct mark *mark, const word *slot) {
-    mark_one(mark, slot, NULL, true);
+    mark_one(mark->tracers, slot, NULL, true);
 }

@@ -24,6 +24,7 @@
 #ifndef VLHGC_REGION_REGION_H
 #define VLHGC_REGION_REGION_H
 
+#include "lib/spin.h"
 #include <vlhgc/stats.h>
 
 #include "gc/policy/ages.h"
@@ -135,6 +136,10 @@ struct space {
     uint64_t used_bytes, dark_bytes, refillable_bytes;
     uint64_t charged_bytes; /* lie elsewhere, but count against the limit too */
     region_id stress_cursor;
+
+    /* Workers that trace side by side hold it to change a region: to take it, to leave it, or to
+     * drop its card list. Each is rare. */
+    struct spin_lock workers_lock;
 
     /* pages.h */
     size_t page_bytes;
@@ -266,7 +271,8 @@ void vlhgc_regions_set_marking(struct space *space, bool marking);
 /* ---- Keeping the public statistics up to date ---- */
 
 static inline void region_changed(struct space *space, region_id r) {
-    store_byte(&space->changed[r], true);
+    if (!load_byte(&space->changed[r])) /* workers would fight over the cache line */
+        store_byte(&space->changed[r], true);
 }
 
 /* The first changed region from `from` on, which no longer counts as changed; or NO_REGION. */

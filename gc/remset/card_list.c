@@ -4,7 +4,6 @@
 
 #include "gc/policy/yield.h"
 #include "gc/remset/cards.h"
-#include "lib/memory.h"
 
 /* The pool may take this part of the heap's size, which is near the reference's 4%. With
  * `card_lists=all` it has an entry for every word. */
@@ -23,34 +22,14 @@ size_t vlhgc_card_buffers_for(const struct options *options, uint64_t heap_bytes
 
 void vlhgc_card_lists_set_pool(struct remset *remset, uint64_t heap_bytes) {
     const struct options *options = remset->space->options;
-    remset->buffer_budget =
-        vlhgc_card_buffers_for(options, min_of(heap_bytes, options->heap_limit));
-}
-
-/* 0 if the pool is used up, or cannot grow. */
-static uint32_t take_buffer(struct remset *remset) {
-    if (remset->buffers_in_use >= remset->buffer_budget)
-        return 0;
-    uint32_t buffer = remset->free_buffer;
-    if (buffer) {
-        remset->free_buffer = remset->buffers[buffer].next;
-    } else {
-        buffer = (uint32_t)remset->buffers_made + 1;
-        if (!extent_holds(&remset->buffer_memory, (buffer + (size_t)1) * sizeof *remset->buffers))
-            return 0;
-        remset->buffers_made++;
-    }
-    remset->buffers_in_use++;
-    return buffer;
+    remset->pool.budget = vlhgc_card_buffers_for(options, min_of(heap_bytes, options->heap_limit));
 }
 
 /* Takes the buffer that `link` names out of its chain. */
 static void free_buffer(struct remset *remset, uint32_t *link) {
     uint32_t buffer = *link;
-    *link = remset->buffers[buffer].next;
-    remset->buffers[buffer].next = remset->free_buffer;
-    remset->free_buffer = buffer;
-    remset->buffers_in_use--;
+    *link = remset->buffers[buffer].block.next;
+    vlhgc_blocks_give(&remset->pool, buffer);
 }
 
 /* ---- The life of a list ---- */
@@ -96,53 +75,80 @@ void vlhgc_card_lists_restart(struct remset *remset) {
         if (region_at(space, r)->list_state == VLHGC_LIST_REBUILDING)
             vlhgc_card_list_rebuilt(remset, r);
     }
-    ASSERT(remset->buffers_in_use == 0);
-    vlhgc_memory_discard(remset->buffers, (remset->buffers_made + 1) * sizeof *remset->buffers);
-    remset->buffers_made = remset->free_buffer = 0;
+    vlhgc_blocks_restart(&remset->pool, sizeof *remset->buffers);
 }
 
 /* ---- Entries ---- */
 
-void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card) {
+static void drop_beside_others(struct remset *remset, region_id r, vlhgc_list_state state,
+                               bool shared) {
+    spin_lock(&remset->space->workers_lock, shared);
+    vlhgc_card_list_drop(remset, r, state);
+    spin_unlock(&remset->space->workers_lock, shared);
+}
+
+/* Under the list's lock. Tells whether it has added an entry. */
+static bool add_entry(struct remset *remset, region_id r, card_id card, bool shared) {
     struct space *space = remset->space;
     struct card_list *list = &remset->lists[r];
     struct card_buffer *buffer = &remset->buffers[list->first_buffer];
     if (!(flags_of(&space->geometry, r) & TRACKED) ||
-        (buffer->count && buffer->cards[buffer->count - 1] == card))
-        return;
+        (buffer->block.count && buffer->cards[buffer->block.count - 1] == card))
+        return false;
     /* A card that is scanned again and again is cleared and added each time. That upkeep counts
      * against a list's limit, unless the list is to be kept at any cost. */
     bool at_any_cost = list->limit >= vlhgc_longest_list(space->options);
     if ((at_any_cost ? list->count : list->added) >= list->limit) {
-        vlhgc_card_list_drop(remset, r, at_any_cost ? VLHGC_LIST_OVERFLOWED : VLHGC_LIST_STABLE);
-        return;
+        drop_beside_others(remset, r, at_any_cost ? VLHGC_LIST_OVERFLOWED : VLHGC_LIST_STABLE,
+                           shared);
+        return false;
     }
-    if (!list->first_buffer || buffer->count == BUFFER_CARDS) {
-        uint32_t fresh = take_buffer(remset);
+    if (!list->first_buffer || buffer->block.count == BUFFER_CARDS) {
+        uint32_t fresh = vlhgc_blocks_take(&remset->pool);
         if (!fresh) {
-            vlhgc_card_list_drop(remset, r, VLHGC_LIST_OVERFLOWED);
-            return;
+            drop_beside_others(remset, r, VLHGC_LIST_OVERFLOWED, shared);
+            return false;
         }
         buffer = &remset->buffers[fresh];
-        buffer->next = list->first_buffer;
-        buffer->count = 0;
+        store_half(&buffer->block.next, list->first_buffer);
+        buffer->block.count = 0;
         list->first_buffer = fresh;
     }
-    buffer->cards[buffer->count++] = card;
+    buffer->cards[buffer->block.count++] = card;
     list->count++;
     list->added++;
-    remset->counts.cards_added++;
     region_changed(space, r);
-    bit_set(remset->points_into[region_of_card(&space->geometry, card)].bits, r % SUMMARY_BITS);
+    bit_claim(remset->points_into[region_of_card(&space->geometry, card)].bits, r % SUMMARY_BITS,
+              shared);
     if (UNLIKELY(remset->details))
         vlhgc_report_detail(remset->details, DETAIL_REMEMBER, card, r, NO_DETAIL);
+    return true;
+}
+
+void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card) {
+    remset->counts.cards_added += add_entry(remset, r, card, false);
+}
+
+/* A lock is kept while the entries are for one list. */
+void vlhgc_card_batch_flush(struct remset *remset, struct card_batch *batch, bool shared) {
+    uint64_t added = 0;
+    for (size_t i = 0; i < batch->count;) {
+        region_id r = batch->entries[i] >> 32;
+        spin_lock(&remset->lists[r].lock, shared);
+        for (; i < batch->count && batch->entries[i] >> 32 == r; i++)
+            added += add_entry(remset, r, (card_id)batch->entries[i], shared);
+        spin_unlock(&remset->lists[r].lock, shared);
+    }
+    if (added)
+        fetch_and_add(&remset->counts.cards_added, added);
+    batch->count = batch->last = 0;
 }
 
 size_t vlhgc_card_list_flush(struct remset *remset, region_id r) {
     size_t count = 0;
     EACH_BUFFER (remset, r, buffer) {
-        __builtin_prefetch(&remset->buffers[buffer->next]);
-        for (uint32_t i = 0; i < buffer->count; i++) {
+        __builtin_prefetch(&remset->buffers[buffer->block.next]);
+        for (uint32_t i = 0; i < buffer->block.count; i++) {
             if (!vlhgc_cards_include(remset, buffer->cards[i]))
                 continue;
             count++;
@@ -160,25 +166,25 @@ size_t vlhgc_card_list_flush(struct remset *remset, region_id r) {
 static void clear_buffer(struct remset *remset, region_id r, struct card_buffer *buffer) {
     const struct geometry *g = &remset->space->geometry;
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < buffer->count; i++) {
+    for (uint32_t i = 0; i < buffer->block.count; i++) {
         card_id card = buffer->cards[i];
         if (!card_is_compressed(remset, card) && flags_of(g, region_of_card(g, card)) & OLD)
             buffer->cards[kept++] = card;
         else if (UNLIKELY(remset->details))
             vlhgc_report_detail(remset->details, DETAIL_FORGET, card, r, NO_DETAIL);
     }
-    remset->counts.clear_from_region_references_cards_processed += buffer->count;
-    remset->counts.clear_from_region_references_cards_cleared += buffer->count - kept;
-    remset->lists[r].count -= buffer->count - kept;
-    buffer->count = kept;
+    remset->counts.clear_from_region_references_cards_processed += buffer->block.count;
+    remset->counts.clear_from_region_references_cards_cleared += buffer->block.count - kept;
+    remset->lists[r].count -= buffer->block.count - kept;
+    buffer->block.count = kept;
 }
 
 static void clear_list(struct remset *remset, region_id r) {
     for (uint32_t *link = &remset->lists[r].first_buffer; *link;) {
         struct card_buffer *buffer = &remset->buffers[*link];
         clear_buffer(remset, r, buffer);
-        if (buffer->count)
-            link = &buffer->next;
+        if (buffer->block.count)
+            link = &buffer->block.next;
         else
             free_buffer(remset, link);
     }

@@ -13,8 +13,8 @@
  *
  * A partial collection may take a region only while its list is accurate.
  *
- * Lists are chains of buffers from one pool of bounded size. One thread at a time may call these
- * functions. */
+ * Lists are chains of buffers from one pool of bounded size. Workers may add entries side by side,
+ * as each list has a lock of its own and the pool needs none. All else is for one thread. */
 #ifndef VLHGC_REMSET_CARD_LIST_H
 #define VLHGC_REMSET_CARD_LIST_H
 
@@ -22,7 +22,7 @@
 
 #define EACH_BUFFER(remset, r, buffer)                                                        \
     for (struct card_buffer * (buffer) = &(remset)->buffers[(remset)->lists[r].first_buffer]; \
-         (buffer) != (remset)->buffers; (buffer) = &(remset)->buffers[(buffer)->next])
+         (buffer) != (remset)->buffers; (buffer) = &(remset)->buffers[(buffer)->block.next])
 
 /* The pool that a heap of this size may have, and the call that grants it. */
 size_t vlhgc_card_buffers_for(const struct options *options, uint64_t heap_bytes);
@@ -33,6 +33,24 @@ void vlhgc_card_list_set_limit(struct remset *remset, region_id r, uint64_t limi
 
 /* Adds a card, if the region's list takes any. */
 void vlhgc_card_list_add(struct remset *remset, region_id r, card_id card);
+
+/* The same for a worker of a trace, which gathers entries and adds them a batch at a time. */
+enum { BATCHED_ENTRIES = 256 };
+struct card_batch {
+    size_t count;
+    uint64_t last, entries[BATCHED_ENTRIES]; /* a region and a card in each */
+};
+
+/* `shared`: other workers may be adding too. */
+void vlhgc_card_batch_flush(struct remset *remset, struct card_batch *batch, bool shared);
+
+/* Tells whether the batch is full. */
+static inline bool card_batch_add(struct card_batch *batch, region_id r, card_id card) {
+    uint64_t entry = (uint64_t)r << 32 | card;
+    if (entry != batch->last)
+        batch->entries[batch->count++] = batch->last = entry;
+    return batch->count == BATCHED_ENTRIES;
+}
 
 /* The arrows of the drawing. A dropped list's `state` is overflowed or stable. */
 void vlhgc_card_list_drop(struct remset *remset, region_id r, vlhgc_list_state state);

@@ -25,8 +25,10 @@ void vlhgc_remset_lay_out(struct remset *remset, struct layout *layout, struct s
     remset->points_into = place(layout, regions, sizeof *remset->points_into);
     remset->unread_bytes = place(layout, regions, sizeof *remset->unread_bytes);
     size_t buffers = 1 + vlhgc_card_buffers_for(options, options->heap_limit);
-    remset->buffer_memory = vlhgc_layout_place(layout, buffers * sizeof *remset->buffers, 0);
-    remset->buffers = (struct card_buffer *)remset->buffer_memory.start;
+    remset->pool =
+        (struct blocks){.memory = vlhgc_layout_place(layout, buffers * sizeof *remset->buffers, 0),
+                        .block_bytes = sizeof *remset->buffers};
+    remset->buffers = (struct card_buffer *)remset->pool.memory.start;
 }
 
 bool vlhgc_remset_init(struct remset *remset, struct report *details) {
@@ -37,7 +39,7 @@ bool vlhgc_remset_init(struct remset *remset, struct report *details) {
                                                           BLOCK_BYTES / sizeof(uint32_t), true, 0});
     vlhgc_space_add_side_table(space,
                                (struct side_table){remset->buffers, PREPARED_DIVISOR, false, 0});
-    return extent_holds(&remset->buffer_memory, sizeof *remset->buffers); /* the empty one, 0 */
+    return extent_holds(&remset->pool.memory, sizeof *remset->buffers); /* the empty one, 0 */
 }
 
 static double microseconds_since(uint64_t start_ns) {
@@ -64,7 +66,7 @@ void vlhgc_remset_forget_region(struct remset *remset, region_id r) {
 
 vlhgc_remembered_set_stats vlhgc_remset_take_counts(struct remset *remset) {
     vlhgc_remembered_set_stats counts = remset->counts;
-    counts.card_list_bytes = remset->buffers_in_use * sizeof(struct card_buffer);
+    counts.card_list_bytes = remset->pool.in_use * sizeof(struct card_buffer);
     remset->counts = (vlhgc_remembered_set_stats){0};
     return counts;
 }

@@ -20,6 +20,7 @@
 #include "gc/policy/cost.h"
 #include "gc/region/set.h"
 #include "gc/report/report.h"
+#include "lib/blocks.h"
 
 /* Cards are numbered from 0, in address order. */
 typedef uint32_t card_id;
@@ -34,11 +35,12 @@ enum {
 
 /* A piece of a card list. It fills two cache lines. */
 struct card_buffer {
-    uint32_t next, count; /* buffers are numbered from 1 */
+    struct block block;
     card_id cards[BUFFER_CARDS];
 };
 
 struct card_list {
+    struct spin_lock lock; /* for workers that add side by side */
     uint32_t first_buffer; /* 0 for none */
     uint64_t count;        /* of entries */
     uint64_t added, limit; /* the entries that it has taken since it was empty, and may take */
@@ -63,10 +65,8 @@ struct remset {
     /* card_list.h */
     struct card_list *lists;          /* by region */
     struct list_summary *points_into; /* by region */
-    struct card_buffer *buffers;
-    struct extent buffer_memory;
-    size_t buffer_budget, buffers_made, buffers_in_use;
-    uint32_t free_buffer;
+    struct blocks pool;
+    struct card_buffer *buffers; /* the pool's blocks */
 
     /* unread.h */
     uint64_t *unread_bytes; /* by region */

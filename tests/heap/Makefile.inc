@@ -53,7 +53,8 @@ test_heap_SOURCES = \
 	tests/heap/steering.c \
 	tests/heap/suite.c \
 	tests/heap/tables.c \
-	tests/heap/threads.c
+	tests/heap/threads.c \
+	tests/heap/workers.c
 test_heap_CPPFLAGS = $(TEST_CPPFLAGS)
 test_heap_LDADD = $(TEST_LDADD)
 

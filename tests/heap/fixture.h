@@ -131,5 +131,6 @@ void add_statistics_tests(Suite *suite);
 void add_steering_tests(Suite *suite);
 void add_table_tests(Suite *suite);
 void add_thread_tests(Suite *suite);
+void add_worker_tests(Suite *suite);
 
 #endif

@@ -18,6 +18,7 @@ Suite *test_suite(void) {
     add_table_tests(suite);
     add_ending_tests(suite);
     add_thread_tests(suite);
+    add_worker_tests(suite);
     add_counter_tests(suite);
     add_statistics_tests(suite);
     add_inspection_tests(suite);

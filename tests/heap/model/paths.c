@@ -31,11 +31,8 @@ void count_allocation_paths(const struct paths *paths, const void *thread, const
 
 /* An overflow may be over by the end of its cycle. */
 void count_tracing_paths(const struct paths *paths) {
-    struct copier *copier = &paths->heap->copier;
-    pthread_mutex_lock(&copier->lock);
-    paths->counts[COPIER_OVERFLOWED] += copier->overflowed;
-    paths->counts[MARK_OVERFLOWED] += has_left_out(&paths->heap->mark);
-    pthread_mutex_unlock(&copier->lock);
+    paths->counts[COPIER_OVERFLOWED] += load_byte(&paths->heap->copier.overflowed);
+    paths->counts[MARK_OVERFLOWED] += load_word(&paths->heap->mark.overflowed_regions) > 0;
 }
 
 /* Whether the region's returned pages were still unused when the cycle began. */
