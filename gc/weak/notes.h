@@ -47,7 +47,7 @@ struct verdict {
 
     /* revival.h */
     uint64_t *revived;     /* a bitmap like the mark's */
-    struct pile unscanned; /* of revived objects, as items (object/items.h) */
+    struct pile unscanned; /* of revived objects, as items (object/work.h) */
 };
 
 struct notes {

@@ -1,6 +1,6 @@
 #include "gc/weak/revival.h"
 
-#include "gc/object/items.h"
+#include "gc/object/work.h"
 #include "gc/region/objects.h"
 #include "gc/weak/ephemerons.h"
 #include "lib/memory.h"
