@@ -47,7 +47,7 @@ struct reader {
     struct text scratch, block_starts;
     char **rows; /* the last row of each region, or NULL */
     size_t region_count, row_capacity, row_bytes, cycle_count, detail_count;
-    bool started;
+    bool started, in_pause, ended;
 };
 
 static void add_line(struct reader *reader, enum stream stream) {
@@ -168,8 +168,9 @@ static const char *add_overview(struct reader *reader) {
     for (size_t i = KIND; i <= USED_BEFORE; i++)
         copy_value(out, member_names[i], members[i]);
     COPY_MEMBERS(out, members[GLOBAL], "used_bytes", "committed_bytes", "allocated_bytes");
-    COPY_MEMBERS(out, members[COPY_FORWARD], "aborted", "copy_bytes", "cards_scanned");
-    COPY_MEMBERS(out, members[REMEMBERED_SET], "lists_overflowed");
+    COPY_MEMBERS(out, members[COPY_FORWARD], "aborted", "copy_bytes", "scan_bytes",
+                 "cards_scanned");
+    COPY_MEMBERS(out, members[REMEMBERED_SET], "lists_overflowed", "lists_made_stable");
     COPY_MEMBERS(out, members[MARK], "phase", "started", "marked_bytes", "expected_bytes");
     fputs("}\n", out);
     add_scratch(reader, OVERVIEW);
@@ -182,6 +183,7 @@ static const char *read_pause_or_cycle(struct reader *reader, bool cycle) {
         error = add_overview(reader);
     if (error)
         return error;
+    reader->in_pause = !cycle;
     add_line(reader, CYCLES);
     if (reader->detail_count <= LOG_MAX_DETAILS) {
         fprintf(reader->scratch.file, "{\"event\":\"%s\"}\n", cycle ? "cycle" : "pause");
@@ -208,7 +210,7 @@ static const char *read_start(struct reader *reader) {
 /* Events that a later release may add are left out. */
 static const char *read_event(struct reader *reader) {
     static const char *const details[] = {"allocate", "store", "scan_card", "remember", "forget",
-                                          "move",     "keep",  "update",    "die"};
+                                          "move",     "keep",  "update",    "die",      "refer"};
     json_members(reader->line + strspn(reader->line, " \t\r"), member_names, reader->members);
     const char *event = reader->members[EVENT];
     if (!reader->started)
@@ -219,6 +221,8 @@ static const char *read_event(struct reader *reader) {
         return "a second log starts here; give each in a file of its own";
     if (json_is_string(event, "cycle") || json_is_string(event, "pause"))
         return read_pause_or_cycle(reader, json_is_string(event, "cycle"));
+    if (json_is_string(event, "end"))
+        reader->ended = true;
     if (json_is_string(event, "type"))
         add_line(reader, HEAD);
     for (size_t i = 0; i < sizeof details / sizeof *details; i++)
@@ -310,6 +314,8 @@ static void write_data(struct reader *reader, const struct log_result *result, c
     json_write_string(out, name, strlen(name));
     fprintf(out, ",\"regionCount\":%zu,\"cutLine\":%zu,\"detailsLeftOut\":%zu",
             reader->region_count, result->cut_line, result->details_left_out);
+    fprintf(out, ",\"detailCount\":%zu,\"inPause\":%s,\"ended\":%s", reader->detail_count,
+            reader->in_pause ? "true" : "false", reader->ended ? "true" : "false");
     write_list(out, "blockStarts", &reader->block_starts);
     write_list(out, "phrases", &reader->phrases.list);
     for (size_t i = 0; i < STREAM_COUNT; i++) {

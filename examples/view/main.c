@@ -11,7 +11,7 @@
 
 enum { EXIT_USAGE = 2, MAX_LOGS = 2 };
 
-/* All of the page but its data, which follows it. `embed` makes this from the folder page/. */
+/* All of the page but its data, which follows it. `assemble` makes this from the folder page/. */
 extern const unsigned char view_page[];
 
 static const char usage[] = "Usage: vlhgc-view LOG [LOG2] -o PAGE.html\n";

@@ -59,6 +59,7 @@ static const struct {
 } samples[] = {
     {"demo.lox", "Books in the catalogue:\n65535\nBooks lent in the last week:\n42998\n"},
     {"queue.lox", "Two million jobs came out in order:\ntrue\n"},
+    {"small.lox", "The parcels on the shelves weigh:\n100100\n"},
     {"streams.lox", "The thousandth prime:\n7919\n"},
     {"trees.lox", "253952\n260096\n261632\n262016\n262112\n262136\n65535\n"},
     {"words.lox", "Palindromes of 11 letters:\n729\nTwo long words agree:\ntrue\n"},

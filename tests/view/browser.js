@@ -1,84 +1,92 @@
-// What the browser tests share. They run the programs of $BUILD_DIR, or of build/.
+// What the tests in a browser share. $VLHGC_BROWSER is chromium, or else firefox or firefox-esr.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, readFileSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
 import { after } from "node:test";
 import { pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
+import { expectParts } from "./logs.js";
 
 /** @import { TestContext } from "node:test" */
 /** @import { Page } from "playwright-core" */
 
-const buildFolder = resolve(process.env.BUILD_DIR ?? "build");
-export const folder = mkdtempSync(join(tmpdir(), "vlhgc-view-"));
-const browser = await chromium.launch({
-  executablePath: execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim(),
-  args: ["--disable-gpu", "--disable-quic"],
-});
-after(async () => {
-  await browser.close();
-  rmSync(folder, { recursive: true });
-});
+const command = process.env.VLHGC_BROWSER ?? "chromium";
+const executablePath = execFileSync("sh", ["-c", 'command -v "$0"', command]).toString().trim();
+export const isFirefox = command.includes("firefox");
 
-/** Runs subject.c, and returns the path of its log. @param {string} name */
-export function runSubject(name, options = "") {
-  const path = join(folder, name);
-  const env = { VLHGC_OPTIONS: `log="${path}" ${options}` };
-  execFileSync(join(buildFolder, "test-view-subject"), { env });
-  return path;
-}
-
-/** @param {string} path @returns {any[]} */
-export function readEvents(path) {
-  const lines = readFileSync(path, "utf8").trimEnd().split("\n");
-  return lines.map((line) => JSON.parse(line));
-}
-
-/** @param {string} path @returns {Cycle[]} */
-export function readCycles(path) {
-  return readEvents(path).filter((event) => event.event === "cycle");
-}
-
-/** @param {string[]} logs */
-export function makePage(...logs) {
-  const path = join(folder, "page.html");
-  execFileSync(join(buildFolder, "vlhgc-view"), [...logs, "-o", path], { stdio: "pipe" });
-  return path;
-}
+// Neither browser is to talk to its makers.
+export const browser = await (isFirefox
+  ? firefox.launch({
+      executablePath,
+      channel: "moz-firefox",
+      firefoxUserPrefs: {
+        "network.dns.disabled": true,
+        "network.captive-portal-service.enabled": false,
+        "network.connectivity-service.enabled": false,
+        "services.settings.server": "data:,",
+      },
+    })
+  : chromium.launch({
+      executablePath,
+      args: [
+        ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"],
+        ...["--disable-background-networking", "--disable-component-update"],
+      ],
+    }));
+after(() => browser.close());
 
 /** Opens a page. The test fails if it then reports an error or makes any request.
- * @param {TestContext} t @param {string} path */
-export async function openPage(t, path) {
-  const page = await browser.newPage({ viewport: { width: 1600, height: 900 }, offline: true });
-  const url = pathToFileURL(path).href;
+ * @param {TestContext} t @param {string} path of a file, or the address of a test's own server
+ * @param {{width?: number, height?: number, hash?: string, prepare?: () => void}} [settings]
+ *   `prepare` runs in the page before its scripts */
+export async function openPage(t, path, { width = 1600, height = 900, hash = "", prepare } = {}) {
+  const page = await browser.newPage({ viewport: { width, height } });
+  const url = path.startsWith("http:") ? path : pathToFileURL(path).href;
   /** @type {string[]} */
   const faults = [];
-  page.on("console", (message) => faults.push(`console: ${message.text()}`));
+  page.on("console", (message) => {
+    if (message.type() === "error") faults.push(`console: ${message.text()}`);
+  });
   page.on("pageerror", (error) => faults.push(`error: ${error.stack}`));
-  page.on("request", (request) => request.url() === url || faults.push(request.url()));
+  page.on("request", (request) => {
+    const [address] = request.url().split("#");
+    if (address !== url && !/^(blob|data):/.test(address)) faults.push(address);
+  });
   t.after(async () => {
     await page.close();
     assert.deepEqual(faults, []);
   });
-  await page.goto(url);
+  if (prepare) await page.addInitScript(prepare);
+  await page.goto(url + hash);
   return page;
 }
 
 /** @param {Page} page @param {string} selector @param {string[]} parts */
 export async function expectText(page, selector, ...parts) {
-  const text = (await page.innerText(selector)).replace(/\s+/g, " ");
-  for (const part of parts) assert.ok(text.includes(part), `"${part}" is not in "${text}"`);
+  expectParts(await page.innerText(selector), ...parts);
 }
 
-/** Goes to a place by its address. @param {Page} page @param {number} index of the cycle */
-export async function visit(page, index, rest = "") {
-  await page.evaluate(
-    (hash) => {
-      history.replaceState(null, "", hash);
-      dispatchEvent(new Event("hashchange"));
-    },
-    `#cycle=${index + 1}&${rest}`,
-  );
+/** Goes to a place by its address. @param {Page} page @param {string} hash */
+export async function follow(page, hash) {
+  await page.evaluate((address) => {
+    history.replaceState(null, "", address);
+    dispatchEvent(new Event("hashchange"));
+  }, hash);
+}
+
+/** @param {Page} page @param {number} index of the cycle */
+export function visit(page, index, rest = "") {
+  return follow(page, `#cycle=${index + 1}&${rest}`);
+}
+
+/** @param {Page} page @param {string} selector */
+export async function boxOf(page, selector) {
+  const box = await page.locator(selector).first().boundingBox();
+  assert.ok(box, `${selector} is not shown`);
+  return box;
+}
+
+/** The numbers of the cycles that the panes show. @param {Page} page */
+export async function cyclesShown(page) {
+  const titles = await page.locator(".cycle").allInnerTexts();
+  return titles.map((title) => parseInt(title.replace(/^Cycle |,/g, ""), 10));
 }

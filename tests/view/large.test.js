@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { appendFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { expectText, folder, makePage, openPage, readEvents, runSubject } from "./browser.js";
-import { visit } from "./browser.js";
+import { expectText, openPage, visit } from "./browser.js";
+import { folder, makePage, readEvents, runSubject } from "./logs.js";
 
 const CYCLES = 10000;
 const REGIONS = 2000;
@@ -29,7 +29,7 @@ function writeLargeLog(path, seed) {
     0,
     2 + random(90),
   ];
-  const events = readEvents(runSubject("model.jsonl"));
+  const events = readEvents(runSubject());
   const model = events.find((event) => event.selection?.steps.length);
   const rows = Array.from({ length: REGIONS }, (_, region) => oldRow(region));
   write({ ...events[0], region_bytes: REGION_BYTES, max_age: 24, log_level: "cycles" });
@@ -66,7 +66,7 @@ test("a long run of a large heap stays quick", async (t) => {
   // Region 0 was last written in the first line, and region 1000 some blocks ago.
   for (const region of [0, 1000]) {
     await visit(page, CYCLES - 1, `region=${region}`);
-    await expectText(page, ".facts", `age ${rows[region][2]} `, ` ${rows[region][6]} cards`);
+    await expectText(page, ".facts", `age ${rows[region][2]} `, ` ${rows[region][6]} entries`);
   }
 
   const work = await page.evaluate(() => {

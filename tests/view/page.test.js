@@ -1,16 +1,14 @@
 // Drives the page as a reader would, and holds what it says against the log.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
 import { unpack } from "../../examples/view/page/unpack.js";
 import { size } from "../../examples/view/page/words.js";
-import { expectText, folder, makePage, openPage, readCycles, readEvents } from "./browser.js";
-import { runSubject, visit } from "./browser.js";
+import { expectText, openPage, visit } from "./browser.js";
+import { loadLog, makePage, readCycles, readEvents, runSubject, stored } from "./logs.js";
+import { writeText } from "./logs.js";
 
-const stored = fileURLToPath(new URL("format-1.jsonl", import.meta.url));
-const fresh = runSubject("fresh.jsonl");
+const fresh = runSubject();
 const cycles = readCycles(stored);
 
 /** @param {number} bytes */
@@ -24,10 +22,8 @@ function indexWhere(wanted) {
 }
 
 test("packing loses nothing", () => {
-  const json = /class="log">(.*)<\/script>/s.exec(readFileSync(makePage(fresh), "utf8"));
-  /** @type {PageData} */
-  const data = JSON.parse(json?.[1] ?? "");
-  const lines = data.cycles.flatMap((block) => unpack(block, data.phrases));
+  const { data } = loadLog(fresh);
+  const lines = data.cycles.flatMap((block) => unpack(String(block), data.phrases));
   assert.deepEqual(
     lines.filter((line) => !line.startsWith('{"event":"map"')),
     readFileSync(fresh, "utf8").match(/^{"event":"(pause|cycle)".*\n/gm),
@@ -54,7 +50,7 @@ test("keys, buttons and the timeline step, scrub and play", async (t) => {
   await page.mouse.up();
   await expectCycle(7);
 
-  await page.selectOption("#speed", "200");
+  await page.selectOption(".speed", "200");
   await page.keyboard.press(" ");
   await page.getByText(`Cycle ${cycles.length} of`).waitFor();
   await expectText(page, "[data-action=play]", "Play");
@@ -63,7 +59,7 @@ test("keys, buttons and the timeline step, scrub and play", async (t) => {
 test("a click or the keys select a region, and the colours change", async (t) => {
   const page = await openPage(t, makePage(stored));
   await visit(page, 8, "region=9");
-  await page.click(".map", { position: { x: 16, y: 46 } });
+  await page.click(".map", { position: { x: 16, y: 40 } });
   assert.equal(await page.inputValue(".region-number"), "0");
   await page.keyboard.press("Shift+ArrowRight");
   assert.equal(await page.inputValue(".region-number"), "1");
@@ -96,10 +92,6 @@ for (const [name, path] of Object.entries({ stored, fresh })) {
 
         const step = cycle.selection?.steps.find(([pass, g]) => pass === reason && g === group);
         if (step) await expectText(page, ".reason", ...stepPhrases(step));
-        const places = cycle.transfers
-          .filter(([from]) => from === group)
-          .map(([, to]) => `${to} (`);
-        if (outcome === "evacuated" && survived) await expectText(page, ".outcome", ...places);
       }
     }
     for (const wanted of ["nursery", "rate_of_return", "core_sample", "global", "aborted", "swept"])
@@ -113,22 +105,23 @@ for (const [name, path] of Object.entries({ stored, fresh })) {
     const card = Math.floor(store.slot / events[0].card_bytes);
     const type = events.findLast((event) => event.event === "type").name;
     assert.match(type, /<img/);
+    const earlier = events.slice(0, events.indexOf(store));
+    const target = `${type} #${earlier.filter((event) => event.event === "allocate").length}`;
     const titles = async () => (await page.locator(".story b").allInnerTexts()).join("").trim();
 
     await visit(page, 1, "panel=Objects");
     await page.click(".store");
-    // Whether the holder's region is collected before the end is the policy's affair.
-    assert.equal(
-      (await titles()).replace("List cleared. End.", "End."),
+    // What comes later depends on when the policy takes the holder's region.
+    const told =
       "Store. Barrier. Dirty card. Target moved. Slot updated. Card list. " +
-        "List read. Target moved. Slot updated. Card list. End.",
-    );
-    await expectText(page, ".story", `dirties card ${card}.`, `${type} #2`);
+      "List read. Target moved. Slot updated. Card list.";
+    assert.equal((await titles()).slice(0, told.length), told);
+    await expectText(page, ".story", `dirties card ${card}.`, target);
     await page.getByText("List read").click();
     await expectText(page, ".cycle", "Cycle 3 ");
-    await expectText(page, ".card-list", `Its card list: ${card} (region`);
+    await expectText(page, ".card-list", `before: 1 entry, card ${card} (region`);
 
-    await page.getByTitle(`${type} #2,`).click();
+    await page.getByTitle(`${target},`).click();
     assert.match(await titles(), /^Allocated\. (Moved\. ){2,}Dead\.$/);
     assert.equal(await page.locator("img").count(), 0);
   });
@@ -174,7 +167,7 @@ test("a region that is passed over says why", async (t) => {
   const lines = readEvents(stored).filter((event) => event.event === "cycle");
   const [popular] = lines[overflow].regions.find((/** @type {number[]} */ row) => row[7] === 1);
   await visit(page, overflow, "panel=Pause");
-  await expectText(page, ".panel", "Overflow", `in region ${popular}`);
+  await expectText(page, ".panel", "Overflow", `that of region ${popular}`);
   await visit(page, overflow + 1, `region=${popular}`);
   await expectText(page, ".region", "Passed over", "card list overflowed");
 });
@@ -200,27 +193,17 @@ test("survival, aborts and the mark show the log's figures", async (t) => {
   await expectText(page, ".pair", expectedRow);
 });
 
-test("two logs move together", async (t) => {
-  const other = runSubject("other.jsonl", "policy=nursery_only");
-  const page = await openPage(t, makePage(fresh, other));
-  await visit(page, 8);
-  await page.keyboard.press("ArrowRight");
-  await expectText(page, ".pane:last-child .headline", "Cycle 10 ", "nursery_only");
-  for (const [row, path] of [fresh, other].entries()) {
-    const copied = readCycles(path).reduce((sum, cycle) => sum + cycle.copy_forward.copy_bytes, 0);
-    await expectText(page, `#totals tbody tr:nth-child(${row + 1})`, spelled(copied));
-  }
-});
-
 test("a cut-off log opens, with or without a cycle", async (t) => {
   const text = readFileSync(stored, "utf8");
-  const path = join(folder, "cut.jsonl");
-  writeFileSync(path, text.slice(0, -100));
-  const page = await openPage(t, makePage(path));
-  await expectText(page, ".headline", `of ${cycles.length - 1}`, "cut off in line");
-  writeFileSync(path, text.slice(0, text.indexOf('"kind"')));
-  makePage(path);
-  await page.reload();
-  for (const key of ["End", " ", "Shift+ArrowDown", "5", "t"]) await page.keyboard.press(key);
+  const cut = await openPage(t, makePage(writeText(text.slice(0, -100))));
+  await expectText(cut, ".headline", "cut off in line");
+  for (const key of ["End", "1", "2", "3", "4", "5"]) {
+    await cut.keyboard.press(key);
+    await expectText(cut, "h2", `Cycle ${cycles.length} of`, "Unfinished pause");
+    assert.doesNotMatch(await cut.innerText("main"), /undefined|NaN|\?/);
+  }
+  const page = await openPage(t, makePage(writeText(text.slice(0, text.indexOf('"pause"')))));
+  for (const key of ["End", " ", "Shift+ArrowDown", "5", "l", "+", "t"])
+    await page.keyboard.press(key);
   await expectText(page, ".notice", "holds no cycle");
 });

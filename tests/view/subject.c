@@ -1,10 +1,11 @@
-/* A tiny, repeatable run that does one of everything that the viewer shows. format-1.jsonl is its
- * log under release 1.0.0, and must never be made again: it stands for the logs that users keep. */
+/* A tiny, repeatable run that does one of everything that the viewer shows. format-1.jsonl is the
+ * log of this program as release 1.0.0 had it, and must never be made again: it stands for the logs
+ * that users keep. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <vlhgc.h>
 
-enum { CHAINS = 24, CHAIN_LENGTH = 10, ROUNDS = 9, LARGE_BYTES = 9000 };
+enum { CHAINS = 24, CHAIN_LENGTH = 10, ROUNDS = 9, LARGE_BYTES = 9000, NODES_PER_REGION = 16 };
 
 struct node {
     struct node *next, *other;
@@ -56,6 +57,11 @@ static void store_old_to_young(void) {
     struct node *holder = checked(vlhgc_new(m, node_type));
     if (!vlhgc_pin(m, holder))
         abort();
+    for (size_t i = 1; i < NODES_PER_REGION; i++) { /* new objects would go into a sparse region */
+        struct node *filler = checked(vlhgc_new(m, node_type));
+        filler->next = chains[0];
+        chains[0] = filler;
+    }
     vlhgc_collect(m, VLHGC_PARTIAL);
     vlhgc_store(m, &holder->other, checked(vlhgc_new(m, odd)));
     configure("nursery_age=1");
@@ -83,6 +89,8 @@ static void mark_and_compact(void) {
         chains[i] = NULL;
     for (int i = 0; i < 5; i++)
         vlhgc_collect(m, VLHGC_MARK_INCREMENT);
+    for (size_t i = 1; i < CHAINS; i += 4) /* leaves regions sparse enough to slide */
+        chains[i] = NULL;
     vlhgc_collect(m, VLHGC_GLOBAL);
 }
 

@@ -36,6 +36,69 @@ export function part(parent, selector) {
   return /** @type {HTMLElement} */ (parent.querySelector(selector));
 }
 
+/** A copy of what a template holds. @param {string} selector */
+export function copyOf(selector) {
+  const template = /** @type {HTMLTemplateElement} */ (part(document, selector));
+  return /** @type {HTMLElement} */ (document.importNode(template.content, true).children[0]);
+}
+
+/** Replaces the children, but leaves the focus on the same control, and a story where it was
+ * scrolled to. A control is the same if it reads the same, or else has the same place.
+ * @param {HTMLElement} element @param {() => Child[]} makeChildren */
+export function keepingPlace(element, makeChildren) {
+  const controls = () =>
+    /** @type {HTMLElement[]} */ ([...element.querySelectorAll("button, summary")]);
+  /** @param {HTMLElement} control */
+  const reading = (control) => control.title + control.textContent;
+  const place = controls().findIndex((control) => control === document.activeElement);
+  const focused = place < 0 ? undefined : reading(controls()[place]);
+  const scrolled = part(element, ".story")?.scrollTop ?? 0;
+  fill(element, ...makeChildren());
+  part(element, ".story")?.scrollTo(0, scrolled);
+  if (focused === undefined) return;
+  const fresh = controls();
+  const same = [fresh[place], ...fresh].find((control) => control && reading(control) === focused);
+  (same ?? fresh[place] ?? fresh.at(-1))?.focus({ preventScroll: true });
+}
+
+/** An entry of a legend. @param {string} colour a variable of style.css @param {string} text */
+export function colourKey(colour, text) {
+  return tag("span.key", styled(tag("i.swatch"), { background: `var(--${colour})` }), text);
+}
+
+/** @param {string} sign @param {string} text */
+export function signKey(sign, text) {
+  return tag("span.key", tag("b.sign", sign), text);
+}
+
+/** Nothing, if there is one page. @param {string} subject @param {number} page
+ * @param {number} count @param {(page: number) => void} turnTo */
+export function pager(subject, page, count, turnTo) {
+  /** @param {number} step @param {string} sign @param {string} title */
+  const turner = (step, sign, title) =>
+    Object.assign(
+      button("turn", () => turnTo((page + step + count) % count), sign),
+      { title },
+    );
+  const back = turner(-1, "‹", `Earlier ${subject}`);
+  const on = turner(1, "›", `More ${subject}`);
+  return count > 1 && tag("span.pager", back, `${page + 1} of ${count}`, on);
+}
+
+/** Makes links of the regions in a list such as "regions 3, 4 and 9 more".
+ * @param {string} text @param {number[]} regions @param {Picker} pick @returns {Child[]} */
+export function withRegionLinks(text, regions, pick) {
+  const start = text.search(/regions? \d/);
+  if (start < 0) return [text];
+  const pieces = text.slice(start).split(/\b(\d+)\b(?! more)/);
+  const linked = pieces.map((piece, i) =>
+    i % 2 && regions.includes(Number(piece))
+      ? button("link", () => pick({ region: Number(piece) }), piece)
+      : piece,
+  );
+  return [text.slice(0, start), ...linked];
+}
+
 /** @param {string[]} headings @param {Child[][]} rows */
 export function table(headings, rows) {
   const head = tag("thead", tag("tr", ...headings.map((heading) => tag("th", heading))));

@@ -1,5 +1,9 @@
 // One log. The overview of all cycles is unpacked at once, and the rest when it is asked for.
+import { HeapHistory } from "./history.js";
 import { unpack } from "./unpack.js";
+
+/** Stands in for the line that a crash in a pause has kept from the log. */
+const UNFINISHED = { kind: "unfinished", chosen: [], collection_set: [] };
 
 /** @param {number[]} row @returns {Region} */
 function regionOf(row) {
@@ -40,6 +44,16 @@ export function mostOf(items, measure) {
   return items.reduce((most, item) => Math.max(most, measure(item) || 0), 0);
 }
 
+/** @template T @param {T[]} items @param {(item: T, index: number) => unknown} wanted */
+export function indicesOf(items, wanted) {
+  return items.flatMap((item, index) => (wanted(item, index) ? [index] : []));
+}
+
+/** @param {Overview} cycle */
+export function oldRegionsChosen(cycle) {
+  return sumOf(cycle.chosen.slice(1, -1), (count) => count);
+}
+
 export class Log {
   /** @param {PageData} data */
   constructor(data) {
@@ -49,17 +63,35 @@ export class Log {
     this.start = start;
     /** @type {Map<number, string>} */
     this.typeNames = new Map(types.map((type) => [type.id, String(type.name)]));
+    /** @type {Overview[]} the pauses that ended */
+    this.finished = this.events(data.overview);
+    /** The bytes allocated up to the last of them. */
+    this.allocated = this.finished.at(-1)?.allocated_bytes ?? 0;
+    const unfinished = /** @type {any} */ ({ ...UNFINISHED, allocated_bytes: this.allocated });
     /** @type {Overview[]} */
-    this.overview = this.events(data.overview);
+    this.overview = data.inPause ? [...this.finished, unfinished] : this.finished;
     this.cycleCount = this.overview.length;
+    this.longestStride = mostOf(
+      this.finished.map((c, i) => c.allocated_bytes - (this.finished[i - 1]?.allocated_bytes ?? 0)),
+      (bytes) => bytes,
+    );
     this.blockNumber = -1;
     /** @type {any[]} */
     this.block = [];
+    /** @type {HeapHistory | undefined} */
+    this.replayed = undefined;
   }
 
-  /** @param {string[]} blocks @returns {any[]} */
+  /** What became of each object. It is worked out when it is first needed. */
+  get history() {
+    return (this.replayed ??= new HeapHistory(this));
+  }
+
+  /** @param {Block[]} blocks @returns {any[]} */
   events(blocks) {
-    return blocks.flatMap((block) => unpack(block, this.data.phrases)).map((l) => JSON.parse(l));
+    return blocks
+      .flatMap((block) => (typeof block === "string" ? unpack(block, this.data.phrases) : block))
+      .map((line) => JSON.parse(line));
   }
 
   /** Replays the changes of the map from the start of the cycle's block.
@@ -67,24 +99,30 @@ export class Log {
   frame(index) {
     const { blockStarts, cycles, regionCount } = this.data;
     const number = firstIndex(blockStarts.length, (i) => blockStarts[i] > index) - 1;
-    if (number !== this.blockNumber) this.block = this.events([cycles[number]]);
+    if (number !== this.blockNumber)
+      this.block = [...this.events([cycles[number]]), { event: "cycle", ...UNFINISHED }];
     this.blockNumber = number;
 
     const rows = Array.from({ length: regionCount }, (_, region) => [region]);
-    /** @param {{regions?: number[][]}} event */
-    const apply = (event) => event.regions?.forEach((row) => (rows[row[0]] = row));
     let at = 0;
-    for (let next = blockStarts[number]; this.block[at].event !== "cycle" || next++ < index; at++)
-      apply(this.block[at]);
+    const applyNext = () => {
+      const line = this.block[at++];
+      for (const row of line.regions ?? []) rows[row[0]] = row;
+      return line;
+    };
+    for (let next = blockStarts[number]; next < index || this.block[at].event === "map";)
+      if (applyNext().event === "cycle") next++;
+    const earlier = rows.map(regionOf);
+    while (this.block[at].event !== "cycle") applyNext();
     const before = rows.map(regionOf);
-    apply(this.block[at]);
 
     const parts = { phases_us: {}, copy_forward: {}, remembered_set: {}, global: {}, mark: {} };
     /** @type {Cycle} */
-    const cycle = { ...parts, transfers: [], groups: [], ...this.block[at] };
+    const cycle = { ...parts, transfers: [], groups: [], ...applyNext() };
     return {
       index,
       cycle,
+      earlier,
       before,
       after: rows.map(regionOf),
       members: new Map(cycle.collection_set.map((member) => [member.region, member])),
@@ -92,6 +130,18 @@ export class Log {
         return { pass, group, regions, rate, left, budget };
       }),
     };
+  }
+
+  /** The cycles in the order of their pauses, longest first. */
+  longestFirst() {
+    const { finished } = this;
+    return [...finished.keys()].sort((a, b) => finished[b].pause_ms - finished[a].pause_ms);
+  }
+
+  /** Whether the program was over well before it had allocated so much. It may have filled most of
+   * a growing eden after its last pause. @param {number} bytes */
+  endsBefore(bytes) {
+    return this.finished.length > 0 && bytes > this.allocated + 2 * this.longestStride;
   }
 
   /** The cycle at the point of the program at which `other` has its cycle `index`. Bytes allocated

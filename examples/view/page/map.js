@@ -1,6 +1,6 @@
 // Draws the regions before and after a pause, side by side, and the paths of survivors.
-import { startDrawing, styled, tag } from "./dom.js";
-import { destinationsOf } from "./why.js";
+import { colourKey, signKey, startDrawing, tag } from "./dom.js";
+import { destinationsOf } from "./outcome.js";
 import { REASONS, size } from "./words.js";
 
 /** @import { Drawing } from "./dom.js" */
@@ -10,7 +10,7 @@ import { REASONS, size } from "./words.js";
 
 /** What each colouring measures, and where the shades after the first begin.
  * @type {Record<string, Colouring>} */
-const COLOURINGS = {
+export const COLOURINGS = {
   age: {
     bounds: [2, 3, 5, 9, 17],
     labels: ["age 1", "2", "3", "5", "9", "17+"],
@@ -37,24 +37,28 @@ const LEAST_FILL = 0.12;
 /** Room for the outline of the selected region. */
 const MARGIN = 4;
 const MOST_ARROWS = 4;
+/** In ems: the room for a map's title, for the numbers of its rows, and the largest cell. */
+const TITLE_HEIGHT = 1.6;
+const ROW_NUMBER_WIDTH = 2.4;
+const LARGEST_CELL = 5;
+/** In ems: cells of at least this size have their own numbers. */
+const LEAST_FOR_NUMBERS = 2.2;
 
 /** @param {string} colouring @param {Frame} frame */
 export function mapLegend(colouring, frame) {
   /** @param {HTMLElement} sign @param {string} text */
   const key = (sign, text) => tag("span.key", sign, text);
-  /** @param {string} colour */
-  const swatch = (colour) => styled(tag("i.swatch"), { background: `var(--${colour})` });
   const regions = [...frame.before, ...frame.after];
   const reasons = new Set(frame.cycle.collection_set.map((member) => member.reason));
-  const shades = COLOURINGS[colouring].labels.map((text, i) => key(swatch(`shade${i}`), text));
+  const shades = COLOURINGS[colouring].labels.map((text, i) => colourKey(`shade${i}`, text));
   return [
-    key(swatch("eden"), "eden"),
-    tag("span.ramp", ...shades, colouring === "cards" && key(swatch("faint"), "dropped")),
+    colourKey("eden", "eden"),
+    tag("span.ramp", ...shades, colouring === "cards" && colourKey("faint", "dropped")),
     key(tag("i.swatch.filled"), "height: used; pale: expected garbage"),
     key(tag("i.swatch.listed"), "card list"),
-    regions.some((r) => r.list === "overflowed") && key(tag("b.sign", "×"), "overflowed"),
-    regions.some((r) => r.kind === "spine") && key(tag("b.sign", "━"), "large object"),
-    regions.some((r) => r.pinned) && key(tag("b.sign", "●"), "pinned"),
+    regions.some((r) => r.list === "overflowed") && signKey("×", "overflowed"),
+    regions.some((r) => r.kind === "spine") && signKey("━", "large object"),
+    regions.some((r) => r.pinned) && signKey("●", "pinned"),
     regions.some((r) => r.target) && key(tag("i.swatch.target"), "to defragment"),
     ...[...REASONS]
       .filter(([reason]) => reasons.has(reason))
@@ -62,55 +66,77 @@ export function mapLegend(colouring, frame) {
   ];
 }
 
+/** The largest cells with which so many fit a box.
+ * @param {number} count @param {number} width @param {number} height @param {number} largest */
+function gridFor(count, width, height, largest) {
+  let best = { pitch: 0, columns: 1 };
+  for (let columns = 1; columns <= Math.max(count, 8); columns++) {
+    const pitch = Math.min(width / columns, height / Math.ceil(count / columns), largest);
+    if (pitch < best.pitch) break;
+    best = { pitch, columns };
+  }
+  return best;
+}
+
 export class RegionMap {
-  /** @param {HTMLElement} canvas @param {Log} log */
-  constructor(canvas, log) {
+  /** @param {HTMLElement} canvas @param {Log} log
+   * @param {number} bytes that it leaves room for, so that the maps of two logs share a scale */
+  constructor(canvas, log, bytes) {
     this.canvas = canvas;
     this.log = log;
+    this.places = Math.max(Math.ceil(bytes / log.start.region_bytes) || 0, log.data.regionCount);
     this.columns = 1;
     this.pitch = 1;
-    this.top = 0;
-    this.lefts = [0, 0];
+    this.numbered = true;
+    /** The top left corners of the two maps. */
+    this.corners = [0, 1].map(() => ({ x: 0, y: 0 }));
   }
 
-  /** Finds the largest cells with which both maps fit. @param {Drawing} drawing */
+  /** Sets the maps side by side, or one above the other if that gives much larger cells. Cells too
+   * small for their numbers leave room for those of the rows. @param {Drawing} drawing */
   layOut({ width, height, em }) {
-    const count = this.log.data.regionCount;
-    const half = (width - 2 * em) / 2 - MARGIN;
-    this.top = 1.7 * em;
-    this.pitch = 0;
-    for (let columns = 1; columns <= Math.max(count, 8); columns++) {
-      const pitch = Math.min(
-        half / columns,
-        (height - this.top - MARGIN) / Math.ceil(count / columns),
-        6 * em,
-      );
-      if (pitch < this.pitch) break;
-      [this.pitch, this.columns] = [pitch, columns];
-    }
-    if (this.pitch > 4) this.pitch = Math.floor(this.pitch);
-    this.lefts = [MARGIN, Math.round(MARGIN + half + 2 * em)];
+    /** @param {boolean} stacked @param {number} indent */
+    const attempt = (stacked, indent) => {
+      const across = stacked ? width : (width - em) / 2;
+      const down = stacked ? height / 2 : height;
+      const top = TITLE_HEIGHT * em;
+      const room = /** @type {const} */ ([across - indent - 2 * MARGIN, down - top - MARGIN]);
+      const corners = [0, 1].map((half) => ({
+        x: Math.round(MARGIN + indent + (stacked ? 0 : half * (across + em))),
+        y: Math.round(top + (stacked ? half * down : 0)),
+      }));
+      return { ...gridFor(this.places, ...room, LARGEST_CELL * em), corners };
+    };
+    /** @param {number} indent */
+    const best = (indent) => {
+      const [beside, stacked] = [attempt(false, indent), attempt(true, indent)];
+      return width < height * 1.2 && stacked.pitch > 0.9 * beside.pitch ? stacked : beside;
+    };
+    this.numbered = best(0).pitch >= LEAST_FOR_NUMBERS * em;
+    const { pitch, columns, corners } = best(this.numbered ? 0 : ROW_NUMBER_WIDTH * em);
+    this.pitch = pitch > 4 ? Math.floor(pitch) : pitch;
+    this.columns = columns;
+    this.corners = corners;
   }
 
   /** @param {number} half 0 before, 1 after @param {number} region @returns {Cell} */
   cell(half, region) {
     const gap = this.pitch > 4 ? Math.ceil(this.pitch / 9) : 0;
+    const { x, y } = this.corners[half];
     return {
-      x: this.lefts[half] + (region % this.columns) * this.pitch + Math.ceil(gap / 2),
-      y: this.top + Math.floor(region / this.columns) * this.pitch + Math.ceil(gap / 2),
+      x: x + (region % this.columns) * this.pitch + Math.ceil(gap / 2),
+      y: y + Math.floor(region / this.columns) * this.pitch + Math.ceil(gap / 2),
       side: this.pitch - gap,
     };
   }
 
   /** The region under the pointer, if any. @param {MouseEvent} event */
   regionUnder({ offsetX, offsetY }) {
-    const column = Math.floor(
-      (offsetX - this.lefts[Number(offsetX >= this.lefts[1])]) / this.pitch,
-    );
-    const region = Math.floor((offsetY - this.top) / this.pitch) * this.columns + column;
-    const inside =
-      column >= 0 && column < this.columns && region >= 0 && region < this.log.data.regionCount;
-    return inside ? region : undefined;
+    const corner = this.corners.findLast(({ x, y }) => offsetX >= x && offsetY >= y);
+    if (!corner) return undefined;
+    const column = Math.floor((offsetX - corner.x) / this.pitch);
+    const region = Math.floor((offsetY - corner.y) / this.pitch) * this.columns + column;
+    return column < this.columns && region < this.log.data.regionCount ? region : undefined;
   }
 
   /** @param {Frame} frame @param {string} colouring @param {number | undefined} selected */
@@ -118,23 +144,38 @@ export class RegionMap {
     const drawing = startDrawing(this.canvas);
     const { pen, em, colour, font } = drawing;
     this.layOut(drawing);
-    const totals = [frame.cycle.used_before_bytes, frame.cycle.global.used_bytes];
-    [frame.before, frame.after].forEach((regions, half) => {
+    const { used_before_bytes: before, global, kind } = frame.cycle;
+    const finished = kind !== "unfinished";
+    const titles = finished
+      ? [`Before: ${size(before)}`, `After: ${size(global.used_bytes)}`]
+      : ["Before", "After: unknown"];
+    [frame.before, finished ? frame.after : []].forEach((regions, half) => {
+      const { x, y } = this.corners[half];
       pen.textAlign = "left";
       pen.fillStyle = colour("ink");
       pen.font = font(em, 700);
-      pen.fillText(
-        `${half ? "After" : "Before"}: ${size(totals[half])}`,
-        this.lefts[half] + 2,
-        0.7 * em,
-      );
+      pen.fillText(titles[half], x + 2, y - 0.8 * em);
       regions.forEach((_, i) =>
         this.drawRegion(drawing, this.cell(half, i), regions, i, colouring),
       );
+      if (!this.numbered) this.drawRowNumbers(drawing, half, regions.length);
     });
     for (const member of frame.members.values())
       this.drawChoice(drawing, this.cell(0, member.region), member.reason);
     if (selected !== undefined) this.drawSelection(drawing, frame, selected);
+  }
+
+  /** The first region of each row, or of as many rows as there is room to name.
+   * @param {Drawing} drawing @param {number} half @param {number} count */
+  drawRowNumbers({ pen, em, colour, font }, half, count) {
+    pen.font = font(0.78 * em);
+    pen.textAlign = "right";
+    pen.fillStyle = colour("soft");
+    const stride = this.columns * Math.max(Math.ceil(em / this.pitch), 1);
+    for (let region = 0; region < count; region += stride) {
+      const { x, y, side } = this.cell(half, region);
+      pen.fillText(String(region), x - MARGIN - 1, y + side / 2, ROW_NUMBER_WIDTH * em);
+    }
   }
 
   /** @param {Drawing} drawing @param {Cell} cell @param {Region[]} regions @param {number} index
@@ -164,8 +205,8 @@ export class RegionMap {
       fillTo(region.eden ? region.used : Math.min(region.projected, region.used));
       if (side >= LEAST_FOR_SIGNS) this.drawSigns(drawing, cell, regions, index);
     }
-    if (side < 2.2 * drawing.em) return;
-    pen.font = drawing.font(Math.min(side / 3.4, drawing.em), 600);
+    if (!this.numbered) return;
+    pen.font = drawing.font(Math.min(Math.max(side / 3.4, 10), drawing.em), 600);
     pen.textAlign = "left";
     const at = /** @type {const} */ ([String(index), x + side / 12, y + side / 5]);
     if (region.kind === "free") {
@@ -238,12 +279,14 @@ export class RegionMap {
   /** @param {Drawing} drawing @param {Frame} frame @param {number} selected */
   drawSelection(drawing, frame, selected) {
     const { pen, colour } = drawing;
+    const [from, itself] = [0, 1].map((half) => this.cell(half, selected));
     const outline = new Path2D();
-    for (const { x, y, side } of [this.cell(0, selected), this.cell(1, selected)])
+    for (const { x, y, side } of [from, itself])
       outline.roundRect(x - 3, y - 3, side + 6, side + 6, 4);
-    const from = this.cell(0, selected);
-    for (const [region] of destinationsOf(frame, selected).slice(0, MOST_ARROWS))
-      outline.addPath(arrowPath(from, this.cell(1, region)));
+    const { places, company } = destinationsOf(this.log, frame, selected);
+    const arrows = new Path2D();
+    for (const [region] of places.slice(0, MOST_ARROWS))
+      arrows.addPath(arrowPath(from, this.cell(1, region), drawing.height));
     pen.lineJoin = pen.lineCap = "round";
     for (const [name, width] of /** @type {const} */ ([
       ["card", 6],
@@ -251,15 +294,22 @@ export class RegionMap {
     ])) {
       pen.strokeStyle = colour(name);
       pen.lineWidth = width;
+      pen.setLineDash([]);
       pen.stroke(outline);
+      if (company && name === "ink") pen.setLineDash([5, 5]); // they are its whole group's
+      pen.stroke(arrows);
     }
   }
 }
 
-/** @param {Cell} from @param {Cell} to */
-function arrowPath(from, to) {
+/** It sags, or arches if there is more room above. A curve stays within its three points.
+ * @param {Cell} from @param {Cell} to @param {number} height of the canvas */
+function arrowPath(from, to, height) {
   const [x0, y0, x1, y1] = [from, to].flatMap(({ x, y, side }) => [x + side / 2, y + side * 0.6]);
-  const [bendX, bendY] = [(x0 + x1) / 2, (y0 + y1) / 2 + (x1 - x0) / 6];
+  const middle = (y0 + y1) / 2;
+  const sag = (Math.abs(x1 - x0) / 6) * (middle > height / 2 ? -1 : 1);
+  const bendX = (x0 + x1) / 2;
+  const bendY = Math.max(Math.min(middle + sag, height - MARGIN), MARGIN);
   const angle = Math.atan2(y1 - bendY, x1 - bendX);
   const path = new Path2D();
   path.moveTo(x0, y0);

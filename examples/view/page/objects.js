@@ -1,137 +1,148 @@
-// The panel for log_level=objects: a region's objects and cards, the stores before a pause, and
-// the story of the one that the reader picks.
-import { button, styled, tag } from "./dom.js";
-import { HeapHistory, WORD_BYTES } from "./history.js";
-import { objectStory, storeStory, thingName } from "./stories.js";
-import { counted, listed, size } from "./words.js";
+// The panel for log_level=objects: a region's objects and cards, the story of the object or store
+// that the reader picks, and the stores before the pause.
+import { CloseUp } from "./close-up.js";
+import { button, pager, tag } from "./dom.js";
+import { storeStory } from "./store-story.js";
+import { objectStory, thingName } from "./stories.js";
+import { LOST_LISTS, counted, figure, listed } from "./words.js";
 
-/** @import { Log } from "./log.js" */
+/** @import { HeapHistory } from "./history.js" */
 /** @import { Panel } from "./panels.js" */
 
-const MOST_OBJECTS = 1500;
-const MOST_STORES = 30;
-const MOST_CARDS = 256;
-const CARDS_IN_A_ROW = 8;
+const STORES_IN_A_PAGE = 12;
+const MOST_LISTED_CARDS = 12;
 
-/** @type {Map<Log, HeapHistory>} */
-const histories = new Map();
-
-/** @param {Log} log @param {Stay} stay @param {number} cycle
- * @param {Picks} picks @param {Picker} pick */
-function objectButton(log, { thing }, cycle, picks, pick) {
-  const fate = thing.events.findLast(
-    (event) => event.cycle === cycle && event.event !== "allocate",
-  );
-  const picked = [picks.thing, picks.store?.holder, picks.store?.thing].includes(thing);
-  const element = button(`thing.${fate?.event ?? "rest"}`, () => pick({ thing, store: undefined }));
-  element.classList.toggle("picked", picked);
-  element.title = `${thingName(log, thing)}, ${size(thing.bytes)}`;
-  return element;
+/** @param {HeapHistory} history @param {Frame} frame @param {number} index
+ * @param {boolean} after */
+function cardListText(history, frame, index, after) {
+  const { log } = history;
+  const map = after ? frame.after : frame.before;
+  const { spine } = map[index];
+  const region = map[spine] ?? map[index];
+  if (region.kind === "free") return "the region is free";
+  if (LOST_LISTS.has(region.list)) return `none, as it ${LOST_LISTS.get(region.list)}`;
+  const cards = history
+    .cardList(spine, frame.index, after, region.cards)
+    .map((card) => `${card} (region ${log.regionAt(card * log.start.card_bytes)})`);
+  const named = `${cards.length === 1 ? "card" : "cards"} ${listed(cards, MOST_LISTED_CARDS)}`;
+  const entries = cards.length ? `${counted(cards.length, "entry", "entries")}, ${named}` : "empty";
+  return region.list === "rebuilding" ? `being rebuilt; so far ${entries}` : entries;
 }
 
-/** The region as rows of cards, with its objects over them.
- * @param {HeapHistory} history @param {number} region @param {Picks} picks @param {Picker} pick */
-function regionCloseUp(history, region, picks, pick) {
+/** @param {HeapHistory} history @param {Frame} frame @param {number} region */
+function cardListLines(history, frame, region) {
+  const [before, after] = [false, true].map((side) => cardListText(history, frame, region, side));
+  const lines =
+    before === after
+      ? [`Card list: ${before}.`]
+      : [`Card list before: ${before}.`, `After: ${after}.`];
+  return tag("div.card-list", ...lines.map((line) => tag("p", line)));
+}
+
+/** Stores with most to tell come first: those that last until the pause, on a card that it scans.
+ * @param {HeapHistory} history @param {Frame} frame @param {number} cycle that they come before
+ * @param {Picks} picks @param {Picker} pick */
+function storeList(history, frame, cycle, picks, pick) {
   const { log } = history;
-  const { card_bytes: cardBytes, region_bytes: regionBytes } = log.start;
-  const start = region * regionBytes;
-  const cardCount = Math.min(regionBytes / cardBytes, MOST_CARDS);
-  const dirtied = history.storesBefore(picks.cycle).filter((store) => store.barrier);
-  const dirty = new Set(dirtied.map((store) => log.cardAt(store.slot)));
-  const cards = Array.from({ length: cardCount }, (_, i) => {
-    const card = log.cardAt(start) + i;
-    return tag(dirty.has(card) ? "span.dirty" : "span", String(card));
-  });
-  const closeUp = styled(tag("div.close-up", ...cards), { "--cards": CARDS_IN_A_ROW });
-  const rowBytes = CARDS_IN_A_ROW * cardBytes;
-  const shownBytes = cardCount * cardBytes;
-  const stays = history.objectsIn(region, picks.cycle);
-  for (const stay of stays.slice(0, MOST_OBJECTS)) {
-    const first = stay.address - WORD_BYTES - start;
-    const end = Math.min(first + stay.thing.bytes, shownBytes);
-    for (let at = first; at < end; at += rowBytes - (at % rowBytes)) {
-      const box = {
-        "--row": Math.floor(at / rowBytes),
-        left: `${(100 * (at % rowBytes)) / rowBytes}%`,
-        width: `${(100 * Math.min(end - at, rowBytes - (at % rowBytes))) / rowBytes}%`,
-      };
-      closeUp.append(styled(objectButton(log, stay, picks.cycle, picks, pick), box));
-    }
-  }
-  /** @param {string} kind @param {string} text */
-  const key = (kind, text) => tag("span.key", tag(`i.swatch.${kind}`), text);
-  const partly = shownBytes < regionBytes || stays.length > MOST_OBJECTS;
+  const last = cycle > frame.index;
+  /** @param {Detail} store */
+  const collected = ({ slot }) =>
+    !last && frame.members.has(frame.before[log.regionAt(slot)]?.spine);
+  /** @param {Detail} store */
+  const interest = (store) =>
+    (store.overwritten ? 0 : 8) +
+    (store.barrier ? (collected(store) ? 1 : 4) : 0) +
+    ([store.slot, store.target].some((address) => log.regionAt(address) === picks.region) ? 2 : 0);
+  /** @param {Detail} store */
+  const remark = (store) => {
+    if (store.overwritten) return "overwritten";
+    if (!store.barrier) return "no card";
+    return collected(store) ? "holder collected" : `card ${log.cardAt(store.slot)}`;
+  };
+  const stores = (history.storesBefore.get(cycle) ?? [])
+    .map((store) => ({ store, rank: interest(store) }))
+    .sort((a, b) => b.rank - a.rank);
+  if (last && !stores.length) return [];
+  const pageCount = Math.ceil(stores.length / STORES_IN_A_PAGE);
+  const page = Math.max(Math.min(picks.storePage ?? 0, pageCount - 1), 0);
+  const shown = stores.slice(page * STORES_IN_A_PAGE, (page + 1) * STORES_IN_A_PAGE);
   return [
-    tag("h4", `Region ${region} before the pause: ${counted(stays.length, "object")}`),
-    closeUp,
     tag(
-      "div.legend",
-      ...[key("move", "moves"), key("keep", "is kept"), key("die", "dies")],
-      ...[key("rest", "not collected"), key("dirty", "dirty card")],
-      partly && "Only the start of the region is drawn.",
+      "h4",
+      `${counted(stores.length, "store")} ${last ? "after the last" : "before the"} pause`,
+      pager("stores", page, pageCount, (storePage) => pick({ storePage })),
+    ),
+    ...shown.map(({ store }) =>
+      button(
+        store.number === picks.store ? "store.now" : "store",
+        () => pick({ store: store.number, object: undefined, cardPage: undefined }),
+        `${thingName(log, store.holder)} → ${thingName(log, store.thing)}`,
+        tag("span.note", remark(store)),
+      ),
     ),
   ];
 }
 
-/** Stores that touch the region come first, and then those that dirtied a card.
- * @param {HeapHistory} history @param {number} region @param {Picks} picks @param {Picker} pick */
-function storeButtons(history, region, picks, pick) {
-  const { log } = history;
-  const stores = history.storesBefore(picks.cycle).filter((store) => store.thing);
-  /** @param {Detail} store */
-  const interest = (store) =>
-    ([0, 3, 1][store.barrier] ?? 0) +
-    ([store.slot, store.target].some((address) => log.regionAt(address) === region) ? 1.5 : 0);
-  const shown = stores.sort((a, b) => interest(b) - interest(a)).slice(0, MOST_STORES);
-  const buttons = shown.map((store) =>
-    button(
-      "store",
-      () => pick({ store, thing: undefined }),
-      `${thingName(log, store.holder)} → ${thingName(log, store.thing)}`,
-      tag("span.note", store.barrier ? `card ${log.cardAt(store.slot)}` : "no card"),
-    ),
-  );
-  const more = stores.length > shown.length ? `; ${shown.length} are shown` : "";
-  return [tag("h4", `${counted(stores.length, "store")} before the pause${more}`), ...buttons];
+/** @param {HeapHistory} history @param {Thing} thing @param {number} cycle @param {Picker} pick */
+function referencesLine(history, thing, cycle, pick) {
+  const { sure, targets } = history.referencesOf(thing, cycle);
+  const links = [...new Set(targets)].slice(0, MOST_LISTED_CARDS).flatMap((target, i) => {
+    const follow = () => pick({ object: target.number, cardPage: undefined });
+    return [i > 0 && ", ", button("link", follow, thingName(history.log, target))];
+  });
+  const lead = sure ? "In this pause it refers to " : "As last logged, it refers to ";
+  return links.length > 0 && tag("p.refers", lead, ...links, ".");
 }
 
-/** @param {HeapHistory} history @param {Picks} picks @param {Picker} pick */
-function storyOfPick(history, picks, pick) {
-  const { log } = history;
-  const { store, thing } = picks;
-  const chapters = store ? storeStory(history, store) : thing ? objectStory(log, thing) : [];
-  if (!chapters.length) return [tag("p.note", "Pick an object or a store to follow it.")];
-  const items = chapters.map(({ cycle, region, title, text }) => {
-    const when = cycle < log.cycleCount ? `Cycle ${cycle + 1}` : "At the end";
-    const words = tag("span", tag("b", `${title}. `), text);
-    const step = button("chapter", () => pick({ cycle, region }), tag("span.note", when), words);
+/** @param {HeapHistory} history @param {string} title @param {Chapter[]} chapters
+ * @param {Picks} picks @param {Picker} pick */
+function storyList({ log }, title, chapters, picks, pick) {
+  const items = chapters.map(({ cycle, region, after, title: heading, text }) => {
+    const atEnd = cycle >= log.cycleCount;
+    const step = button(
+      "chapter",
+      () => pick({ cycle, region, after: after || atEnd, cardPage: undefined }),
+      tag("span.note", atEnd ? "At the end" : `Cycle ${figure(cycle + 1)}`),
+      tag("span", tag("b", `${heading}. `), text),
+    );
     return tag(cycle === picks.cycle ? "li.now" : "li", step);
   });
-  const close = button("link", () => pick({ store: undefined, thing: undefined }), "Close");
-  const title = store ? "One store" : `The life of ${thingName(log, thing)}`;
+  const close = button("link", () => pick({ store: undefined, object: undefined }), "Close");
   return [tag("h4", title, close), tag("ol.story", ...items)];
+}
+
+/** @param {HeapHistory} history @param {Thing | undefined} thing @param {Detail | undefined} store
+ * @param {Picks} picks @param {Picker} pick */
+function storyOfPick(history, thing, store, picks, pick) {
+  if (store) return storyList(history, "One store", storeStory(history, store), picks, pick);
+  if (!thing) return [tag("p.note", "Pick an object or a store to follow it.")];
+  const title = `The life of ${thingName(history.log, thing)}`;
+  return [
+    ...storyList(history, title, objectStory(history, thing), picks, pick),
+    referencesLine(history, thing, picks.cycle, pick),
+  ];
 }
 
 /** @type {Panel} */
 export function objectsPanel(log, frame, picks, pick) {
   if (log.start.log_level !== "objects")
     return [tag("p.note", "To follow objects and stores, log a tiny heap with log_level=objects.")];
-  const history = histories.get(log) ?? new HeapHistory(log);
-  histories.set(log, history);
-  const region = picks.region ?? 0;
-  if (log.data.detailsLeftOut && frame.index >= history.cycleCount)
-    return [tag("p.note", `The page holds objects only up to cycle ${history.cycleCount}.`)];
-  const cards = history.cardList(region, frame.index, frame.before[region]?.cards);
-  const sources = cards.map(
-    (card) => `${card} (region ${log.regionAt(card * log.start.card_bytes)})`,
-  );
+  const { history } = log;
+  const thing = history.things[(picks.object ?? 0) - 1];
+  const store = history.stores[(picks.store ?? 0) - 1];
+  const story = storyOfPick(history, thing, store, picks, pick);
+  if (log.data.detailsLeftOut && frame.index >= history.cycleCount) {
+    const limit = `The page holds objects only up to cycle ${figure(history.cycleCount)}.`;
+    return [tag("p.note", limit), ...(thing || store ? story : [])];
+  }
+  if (!frame.before.length) return [tag("p.note", "The heap has no region in use.")];
+  const cast = store ? [store.holder, store.thing] : [thing];
+  const isLast = frame.index === log.cycleCount - 1;
   return [
-    ...storyOfPick(history, picks, pick),
-    ...regionCloseUp(history, region, picks, pick),
-    tag(
-      "p.card-list",
-      cards.length ? `Its card list: ${listed(sources, 24)}.` : "Its card list is empty.",
-    ),
-    ...storeButtons(history, region, picks, pick),
+    ...new CloseUp(history, frame, picks, pick, cast).elements(),
+    cardListLines(history, frame, picks.region ?? 0),
+    ...story,
+    ...storeList(history, frame, frame.index, picks, pick),
+    ...(isLast ? storeList(history, frame, frame.index + 1, picks, pick) : []),
   ];
 }

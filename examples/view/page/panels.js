@@ -1,11 +1,15 @@
 // The panels that describe one cycle: its choice, its survival rates and its pause.
-import { button, meter, table, tag } from "./dom.js";
-import { mostOf, sumOf } from "./log.js";
-import { CAUSES, REASONS, counted, duration, figure, listed } from "./words.js";
-import { percent, reasonName, regionsListed, size } from "./words.js";
+import { button, meter, table, tag, withRegionLinks } from "./dom.js";
+import { indicesOf, mostOf, sumOf } from "./log.js";
+import { mishaps, phasesOf } from "./synopsis.js";
+import { BUILT_IN_POLICIES, whyNoBudget } from "./why.js";
+import { REASONS, duration, figure, percent, reasonName } from "./words.js";
+import { regionsListed, size } from "./words.js";
 
 /** @import { Log } from "./log.js" */
 /** @typedef {(log: Log, frame: Frame, picks: Picks, pick: Picker) => Child[]} Panel */
+
+const UNFINISHED_NOTE = "The log ends before this pause does.";
 
 /** @param {string} reason */
 function reasonLabel(reason) {
@@ -13,36 +17,36 @@ function reasonLabel(reason) {
   return tag("span.key", known && tag(`b.badge.${reason}`, known.letter), reasonName(reason));
 }
 
-/** The cycle in two sentences. @param {Frame} frame */
-export function synopsis({ cycle, before, after }) {
-  const cause = CAUSES.get(cycle.cause) ?? "";
-  const { copy_bytes: copied, scan_bytes: marked } = cycle.copy_forward;
-  const freed = after.filter((r, i) => r.kind === "free" && before[i].kind !== "free").length;
-  const deeds = [
-    cycle.kind !== "mark_increment" && `took ${counted(cycle.collection_set.length, "region")}`,
-    cycle.mark.started && "started a global mark",
-    copied && `copied ${size(copied)}`,
-    marked && cycle.kind !== "mark_increment" && `marked ${size(marked)} in place`,
-    marked &&
-      cycle.kind === "mark_increment" &&
-      `brought the marked bytes to ${size(cycle.mark.marked_bytes)}`,
-    cycle.mark.finished && "ended the global mark",
-    cycle.mark.swept && "finished the sweep",
-    cycle.compacted && "compacted",
-    freed && `freed ${counted(freed, "region")}`,
-  ].filter((deed) => typeof deed === "string");
-  return `${cause} The collector ${deeds.length ? listed(deeds) : "went on with the mark"}.`;
+/** @param {Log} log @param {Frame} frame @param {Choice} choice */
+function budgetsOf(log, frame, choice) {
+  const passes = /** @type {const} */ ([
+    ["return", "Return budget"],
+    ["sample", "Sample budget"],
+  ]);
+  const rows = passes.flatMap(([pass, name]) => {
+    const budget = choice[`${pass}_budget`];
+    const spent = budget - choice[`${pass}_budget_left`];
+    return budget ? [[name, meter("chosen", spent / budget, `${spent} of ${budget}`)]] : [];
+  });
+  const unfunded = passes.filter(([pass]) => !choice[`${pass}_budget`]);
+  return [
+    rows.length > 0 && table(["For old regions", "Spent"], rows),
+    ...(BUILT_IN_POLICIES.includes(choice.policy) ? unfunded : []).map(([pass, name]) =>
+      tag("p.no-budget", tag("b", `${name}: 0`), ` – ${whyNoBudget(log, frame, choice, pass)}.`),
+    ),
+  ];
 }
 
 /** @type {Panel} */
 export function choicePanel(log, frame, _, pick) {
-  const { selection: choice, collection_set: set } = frame.cycle;
+  const { selection: choice, collection_set: set, kind } = frame.cycle;
+  if (kind === "unfinished") return [tag("p.note", UNFINISHED_NOTE)];
   const rows = [...new Set(set.map((member) => member.reason))].map((reason) => {
     const members = set.filter((member) => member.reason === reason);
     const used = sumOf(members, (member) => member.used_bytes);
     const garbage = used - sumOf(members, (member) => member.survived_bytes);
     return [
-      button("link", () => pick({ region: members[0].region }), reasonLabel(reason)),
+      button("link.quiet", () => pick({ region: members[0].region }), reasonLabel(reason)),
       figure(members.length),
       size(used),
       meter("partial", garbage / used, percent(garbage, used)),
@@ -50,12 +54,6 @@ export function choicePanel(log, frame, _, pick) {
   });
   const taken = rows.length > 0 && table(["Chosen as", "Regions", "Held", "Was garbage"], rows);
   if (!choice) return [taken, tag("p.note", "Only a partial collection asks the policy.")];
-
-  /** @param {string} name @param {number} budget @param {number} left */
-  const spent = (name, budget, left) => [
-    name,
-    meter("chosen", (budget - left) / budget, budget ? `${budget - left} of ${budget}` : "none"),
-  ];
   const steps = frame.steps.map((step) => [
     reasonLabel(step.pass),
     log.groupName(step.group),
@@ -65,20 +63,14 @@ export function choicePanel(log, frame, _, pick) {
   ]);
   return [
     taken,
-    table(
-      ["Budget for old regions", "Spent"],
-      [
-        spent("Where garbage is expected", choice.return_budget, choice.return_budget_left),
-        spent("Core samples", choice.sample_budget, choice.sample_budget_left),
-      ],
-    ),
-    steps.length > 0 && table(["Pass", "Group", "Return", "Budget left", "Granted"], steps),
+    ...budgetsOf(log, frame, choice),
+    steps.length > 0 && table(["Pass", "Group", "Return before", "Budget left", "Granted"], steps),
     tag("p.note", `Policy: ${choice.policy}. The nursery ends at age ${choice.nursery_age}.`),
   ];
 }
 
 /** @type {Panel} */
-export function survivalPanel(log, { cycle }) {
+export function survivalPanel(log, { cycle, steps }) {
   const rows = cycle.groups.flatMap((group) => {
     const held = group.measured_live_bytes_before_collect_in_collected_set;
     if (!held) return [];
@@ -89,89 +81,70 @@ export function survivalPanel(log, { cycle }) {
       meter("faint", predicted / held, `${percent(predicted, held)} predicted`),
       meter("partial", actual / held, `${percent(actual, held)} actual`),
     );
-    return [
-      [log.groupName(group.group), size(held), bars, percent(group.historical_survival_rate)],
-    ];
+    const step = steps.find((other) => other.group === group.group);
+    const rates = tag(
+      "span.rates",
+      step && tag("div.note", `${percent(step.rate)} before`),
+      tag("div", `${percent(1 - group.historical_survival_rate)} after`),
+    );
+    return [[tag("span", log.groupName(group.group), tag("div.note", size(held))), bars, rates]];
   });
   if (!rows.length) return [tag("p.note", "This pause measured no compact group.")];
   return [
-    table(["Group", "Held", "Survival", "History"], rows),
+    table(["Group", "Survival", "Rate of return"], rows),
     tag(
       "p.note",
-      "A compact group is the regions of one age and allocation context. History is its " +
-        "survival rate over past collections, with this one. The rate of return is 100% less that.",
+      "A group’s rate of return is the share of it that has been garbage in past collections. " +
+        "The policy goes by the rate before the pause, and what the pause finds changes it.",
     ),
   ];
 }
 
-/** @param {Mark} mark */
-function markProgress(mark) {
+/** @param {Frame} frame @param {Picker} pick */
+function markReport({ cycle: { mark }, after }, pick) {
   const { marked_bytes: marked, expected_bytes: expected } = mark;
-  const targets = `${counted(mark.defragment_target_count, "region")} left to defragment.`;
+  const targets = indicesOf(after, (region) => region.target);
+  const targetsText = `Left to defragment: ${targets.length ? regionsListed(targets) : "none"}.`;
+  const targetsLine = tag("p.targets", ...withRegionLinks(targetsText, targets, pick));
+  const beside = mark.concurrent_us ? `, for ${duration(mark.concurrent_us / 1000)} so far` : "";
   if (mark.phase === "marking")
     return [
       meter("mark_increment", marked / expected, `${size(marked)} of about ${size(expected)}`),
-      tag("p.note", `Marking, for ${duration(mark.concurrent_us / 1000)} beside the program.`),
+      tag("p.note", beside ? `It is marking beside the program${beside}.` : "It is marking."),
+      targets.length > 0 && targetsLine,
     ];
-  if (!marked && !mark.finished) return [tag("p.note", "None is running.")];
   const state = mark.phase === "sweeping" ? "It has ended, and is sweeping." : "None is running.";
-  return [tag("p.note", `${state} The last one found ${size(marked)} alive; ${targets}`)];
-}
-
-/** Aborts, overflows and refused choices. @param {Frame} frame @returns {string[][]} */
-export function mishaps({ cycle, before, after }) {
-  const found = [];
-  if (cycle.copy_forward.aborted) {
-    const { copy_bytes: copied, scan_bytes: marked } = cycle.copy_forward;
-    const text = `Space ran out after ${size(copied)} of copies; ${size(marked)} stayed in place.`;
-    found.push(["▲ Abort", text]);
-  }
-  if (cycle.remembered_set.lists_overflowed) {
-    const regions = after.flatMap((region, i) =>
-      region.list === "overflowed" && before[i].list !== "overflowed" ? [i] : [],
-    );
-    const lists = counted(cycle.remembered_set.lists_overflowed, "card list");
-    const where = regions.length ? `, in ${regionsListed(regions)}` : "";
-    found.push(["× Overflow", `${lists} grew too long to keep${where}.`]);
-  }
-  if (cycle.policy_faults)
-    found.push([
-      "Policy fault",
-      `The collector corrected ${counted(cycle.policy_faults, "choice")}.`,
-    ]);
-  return found;
+  const found = marked || mark.finished ? ` The last one marked ${size(marked)}.` : "";
+  return [tag("p.note", state, found), (found !== "" || targets.length > 0) && targetsLine];
 }
 
 /** @type {Panel} */
-export function pausePanel(log, frame) {
-  const { phases_us: phases, copy_forward: work, mark } = frame.cycle;
-  const meanings = new Map([
-    ["select", "Choose the set, age"],
-    ["cards", "Gather cards"],
-    ["roots", "Read roots"],
-    ["trace", "Scan cards, copy, mark"],
-    ["references", "Clear weak references"],
-    ["sweep", "Sweep"],
-    ["compact", "Compact"],
-    ["finish", "Learn and resize"],
-  ]);
-  const longest = mostOf(Object.values(phases), (us) => us);
-  const rows = Object.entries(phases)
-    .filter(([, us]) => us > 0)
-    .map(([name, us]) => [
-      meanings.get(name) ?? name,
-      meter("partial", us / longest, duration(us / 1000)),
-    ]);
+export function pausePanel(log, frame, _, pick) {
+  const { copy_forward: work, kind } = frame.cycle;
+  if (kind === "unfinished") return [tag("p.note", UNFINISHED_NOTE)];
+  const phases = phasesOf(log, frame.cycle);
+  const longest = mostOf(phases, ([, ms]) => ms);
+  const counts = [
+    ["Dirty cards", work.dirty_cards],
+    ["Remembered cards", work.remembered_cards],
+    ["Objects copied", work.copy_objects],
+    [kind === "mark_increment" ? "Objects marked" : "Marked in place", work.scan_objects],
+    ["Root slots", work.root_slots],
+    ["Workers", work.workers],
+  ];
   return [
-    ...mishaps(frame).map(([title, text]) => tag("p.mishap", tag("b", `${title}. `), text)),
-    table(["Phase", `Time (target: ${duration(log.start.pause_target_ms)})`], rows),
+    ...mishaps(frame).map(({ title, text, regions }) =>
+      tag("p.mishap", tag("b", `${title}. `), ...withRegionLinks(text, regions, pick)),
+    ),
     tag(
-      "p.note",
-      `${counted(work.workers, "worker")}, ${counted(work.root_slots, "root slot")}, ` +
-        `${counted(work.dirty_cards, "dirty card")}, ` +
-        `${counted(work.remembered_cards, "card")} from lists.`,
+      "div.counts",
+      ...counts.map(([name, count]) => tag("div", `${name} `, tag("b", figure(Number(count))))),
+    ),
+    table(
+      ["Phase", `Time (target: ${duration(log.start.pause_target_ms)})`],
+      phases.map(([name, ms]) => [name, meter("partial", ms / longest, duration(ms))]),
     ),
     tag("h4", "Global mark"),
-    ...markProgress(mark),
+    ...markReport(frame, pick),
   ];
 }

@@ -57,6 +57,8 @@ function fieldSection(key, fields, subject = "") {
 
 /** @type {Panel} */
 export function statisticsPanel(log, { cycle }) {
+  if (cycle.kind === "unfinished")
+    return [tag("p.note", "The log has no statistics of this pause.")];
   return [
     fieldSection("copy_forward", cycle.copy_forward),
     fieldSection("remembered_set", cycle.remembered_set),

@@ -2,20 +2,27 @@
 
 type Figures = Record<string, number>;
 
+/** Lines of a log: packed by pack.c, or as they are. */
+type Block = string | string[];
+
 interface PageData {
   name: string;
   regionCount: number;
   cutLine: number;
+  detailCount: number;
   detailsLeftOut: number;
+  inPause: boolean; // the last pause has no cycle
+  ended: boolean; // it has the event `end`
   blockStarts: number[];
   phrases: string[];
-  head: string[];
-  overview: string[];
-  cycles: string[];
-  details: string[];
+  head: Block[];
+  overview: Block[];
+  cycles: Block[];
+  details: Block[];
 }
 
 interface Start {
+  revision?: number;
   card_bytes: number;
   region_bytes: number;
   limit_bytes: number;
@@ -38,8 +45,10 @@ interface Overview {
   allocated_bytes: number;
   aborted: boolean;
   copy_bytes: number;
+  scan_bytes: number;
   cards_scanned: number;
   lists_overflowed: number;
+  lists_made_stable: number;
   phase: string;
   started: boolean;
   marked_bytes: number;
@@ -74,6 +83,10 @@ interface Choice {
   nursery_count: number;
   copy_forward: boolean;
   dynamic: boolean;
+  return_regions: number;
+  return_share: number;
+  sample_regions: number;
+  sample_share: number;
   return_budget: number;
   return_budget_left: number;
   sample_budget: number;
@@ -98,6 +111,7 @@ interface Cycle {
   cause: string;
   start_ms: number;
   pause_ms: number;
+  stop_ms?: number;
   compacted: boolean;
   used_before_bytes: number;
   policy_faults: number;
@@ -129,6 +143,7 @@ interface Region {
 interface Frame {
   index: number;
   cycle: Cycle;
+  earlier: Region[]; // as the last pause left them
   before: Region[];
   after: Region[];
   members: Map<number, Member>;
@@ -149,10 +164,11 @@ interface Thing {
   type: number;
   bytes: number;
   stay: Stay; // the latest
-  events: Detail[];
+  events: Detail[]; // its allocation, and then one fate for each pause that examined it
+  slots: Detail[]; // the stores into it, and the references that pauses found in it
 }
 
-/** An event of log_level=objects. History adds the last five members. */
+/** An event of log_level=objects. History adds the members from `position` on. */
 interface Detail {
   event: string;
   object: number;
@@ -167,24 +183,39 @@ interface Detail {
   to: number;
   position: number;
   cycle: number; // the pause that it is in or before
-  thing?: Thing; // the object, or a store's target
+  thing?: Thing; // the object, or what a slot refers to
   holder?: Thing;
   offset: number; // of the slot in its holder
+  number: number; // of a store, from 1
+  overwritten?: boolean; // by another store, before the next pause
+  slid?: boolean; // a move of a compaction
 }
 
 interface Chapter {
   cycle: number;
   region: number;
+  after: boolean; // what it tells of is seen after the pause
   title: string;
   text: string;
+}
+
+/** Something that went wrong in a pause, and the regions that it befell. */
+interface Mishap {
+  title: string;
+  text: string;
+  regions: number[];
 }
 
 /** What the reader has picked in one log. */
 interface Picks {
   cycle: number;
   region?: number; // none: the page suggests one in each cycle
-  thing?: Thing;
-  store?: Detail;
+  span?: number; // the cycles that the timeline shows; none: all
+  object?: number; // whose story is told, by its number
+  store?: number; // likewise
+  after?: boolean; // the close-up shows the region after the pause
+  cardPage?: number; // none: the one with the object of the story
+  storePage?: number;
 }
 
 type Picker = (change: Partial<Picks>) => void;

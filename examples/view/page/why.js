@@ -1,11 +1,12 @@
-// Says why a region was chosen or passed over, and what came of it. The sentences retell the
-// passes of gc/policy/delegate.c from the steps that the log recorded.
-import { sumOf } from "./log.js";
-import { counted, listed, percent, reasonName, regionsListed, rounded, size } from "./words.js";
+// Says why a region was chosen or passed over. The sentences retell the passes of
+// gc/policy/delegate.c from the steps that the log recorded.
+import { outcomeOf } from "./outcome.js";
+import { LOST_LISTS, counted, listState, percent, reasonName, regionsListed } from "./words.js";
+import { rounded, sentences, size } from "./words.js";
 
 /** @import { Log } from "./log.js" */
 
-const BUILT_IN_POLICIES = ["rate_of_return", "projected_survival", "nursery_only"];
+export const BUILT_IN_POLICIES = ["rate_of_return", "projected_survival", "nursery_only"];
 
 /** @param {Frame} frame @param {string} pass @param {number} group */
 function stepOf(frame, pass, group) {
@@ -18,8 +19,8 @@ function returnArithmetic(step) {
   const rounding = product > step.budget ? "rounded down, " : "";
   const limit = Math.floor(product) > step.budget ? "" : rounding;
   return (
-    `Its group has a rate of return of ${percent(step.rate)}: the share of it that was garbage ` +
-    `before. The remaining budget of ${step.left}\u00a0×\u00a0${rounded(step.rate)} is ` +
+    `Its group had a rate of return of ${percent(step.rate)} before this pause, going by its ` +
+    `past garbage. The remaining budget of ${step.left}\u00a0×\u00a0${rounded(step.rate)} is ` +
     `${rounded(product)}; ${limit}that buys ${step.budget} of the group’s ` +
     `${counted(step.regions, "region")}.`
   );
@@ -33,6 +34,45 @@ function sampleArithmetic(choice, step) {
   );
 }
 
+/** The log does not say which test made a region a target, but a full one fails the first.
+ * @param {Log} log @param {Region} region */
+function whyTarget(log, region) {
+  const { region_bytes: capacity } = log.start;
+  return sentences(
+    `It is a defragmentation target, and ${percent(region.used, capacity)} full.`,
+    region.used < capacity / 2
+      ? `Moving at most ${size(region.used)} frees a region of ${size(capacity)}.`
+      : "A region as full as that becomes one when free regions are short, or when much of what " +
+          "it holds is expected to be dead.",
+  );
+}
+
+/** Why a built-in policy had no budget in a cycle.
+ * @param {Log} log @param {Frame} frame @param {Choice} choice @param {"return" | "sample"} pass */
+export function whyNoBudget(log, frame, choice, pass) {
+  const share = choice[`${pass}_share`];
+  /** @param {Region} region */
+  const isCandidate = (region) =>
+    ["small", "spine"].includes(region.kind) &&
+    region.list === "accurate" &&
+    !region.eden &&
+    !(region.pinned && choice.copy_forward) &&
+    log.ageOf(region.group) > choice.nursery_age &&
+    log.ageOf(region.group) < log.start.max_age;
+  if (choice.policy === "nursery_only") return "the policy nursery_only has none";
+  if (!choice.dynamic) return "dynamic_selection is off";
+  if (share > 0) {
+    const nursery = counted(choice.nursery_count, "region");
+    return `${percent(share)} of the nursery’s ${nursery} rounds down to none`;
+  }
+  if (!frame.before.some(isCandidate)) return "no old region could be chosen";
+  if (!frame.before.some((region) => region.eden))
+    return "nothing had been allocated since the last collection";
+  return pass === "return"
+    ? "by default it covers only regions that are expected to repay their cost and fit the pause"
+    : "by default samples are taken only now and then, as other work pays for them";
+}
+
 /** @param {Log} log @param {Frame} frame @param {Member} member */
 function whyChosen(log, frame, member) {
   const choice = frame.cycle.selection;
@@ -42,14 +82,11 @@ function whyChosen(log, frame, member) {
     return "A global collection takes every region, without choosing.";
   if (member.reason === "defragment" && frame.before[member.region].kind === "spine")
     return (
-      `It is a large object without references. Reading its ${counted(member.cards, "card")} is ` +
-      `enough to learn whether ${size(used)} can be freed, so it is checked now and then.`
+      `It is a large object, which is checked now and then. Its list of ` +
+      `${counted(member.cards, "card")} helps to tell whether ${size(used)} can be freed.`
     );
   if (member.reason === "defragment" && frame.before[member.region].target)
-    return (
-      `It was judged to be sparse, and so is a defragmentation target. Moving at ` +
-      `most ${size(used)} frees a whole region of ${size(log.start.region_bytes)}.`
-    );
+    return whyTarget(log, frame.before[member.region]);
   if (member.reason === "defragment" && choice && BUILT_IN_POLICIES.includes(choice.policy))
     return (
       `Its group’s history hides its garbage from the policy. But data of its age has mostly ` +
@@ -57,7 +94,7 @@ function whyChosen(log, frame, member) {
     );
   if (member.eden)
     return (
-      `It is eden: the program has put ${size(used)} of new objects here. Every partial ` +
+      `It is eden, where the program puts new objects, and holds ${size(used)}. Every partial ` +
       `collection takes all of eden, because most objects die young.`
     );
   if (choice && BUILT_IN_POLICIES.includes(choice.policy)) {
@@ -71,7 +108,7 @@ function whyChosen(log, frame, member) {
       return `A sample shows whether a group has begun to die. ${sampleArithmetic(choice, step)}`;
     if (member.reason === "projected_survival")
       return (
-        `Of its ${size(used)}, only ${size(live)} were expected to be alive. The policy takes ` +
+        `Of its ${size(used)}, ${size(live)} were expected to be alive. The policy takes ` +
         `the regions with most expected garbage, up to its budget of ${choice.return_budget}.`
       );
   }
@@ -81,13 +118,10 @@ function whyChosen(log, frame, member) {
   );
 }
 
-/** @param {Frame} frame @param {Choice} choice @param {Region} region */
-function whyNoReturn(frame, choice, region) {
+/** @param {Log} log @param {Frame} frame @param {Choice} choice @param {Region} region */
+function whyNoReturn(log, frame, choice, region) {
   if (!choice.return_budget)
-    return (
-      "The return budget, for regions with garbage, was 0 in this cycle. By default it covers " +
-      "only those that are expected to repay their cost and to fit the pause."
-    );
+    return `The return budget was 0: ${whyNoBudget(log, frame, choice, "return")}.`;
   if (choice.policy === "projected_survival") {
     const garbage = `About ${size(Math.max(region.used - region.projected, 0))} of it`;
     return choice.return_budget_left
@@ -128,10 +162,8 @@ function whyPassedOver(log, frame, region) {
   const age = log.ageOf(region.group);
   if (!choice) return "The log holds no decision for this pause.";
   const unknown = "so the references into it are unknown and its objects cannot move";
-  if (region.list === "overflowed")
-    return `Its card list overflowed and was dropped, ${unknown}. A global mark can rebuild it.`;
-  if (region.list === "stable")
-    return `Its card list cost too much and was dropped, ${unknown}. A global mark can rebuild it.`;
+  const loss = LOST_LISTS.get(region.list);
+  if (loss) return `Its card list ${loss}, ${unknown}. A global mark can rebuild it.`;
   if (region.list === "rebuilding")
     return `The global mark is still rebuilding its card list, ${unknown}.`;
   if (region.pinned && choice.copy_forward)
@@ -150,111 +182,57 @@ function whyPassedOver(log, frame, region) {
       `It has reached the greatest age, ${age}, where the policy no longer looks. Only a global ` +
       `mark finds its garbage.`
     );
-  return `${old} ${whyNoReturn(frame, choice, region)} ${whyNoSample(frame, choice, region)}`;
-}
-
-/** Where the survivors of a region's group were copied, most bytes first.
- * @param {Frame} frame @param {number} index */
-export function destinationsOf(frame, index) {
-  const member = frame.members.get(index);
-  if (!member?.survived_bytes || !["evacuated", "aborted"].includes(member.outcome)) return [];
-  /** @type {Map<number, number>} */
-  const totals = new Map();
-  for (const [group, region, bytes] of frame.cycle.transfers)
-    if (group === member.group) totals.set(region, (totals.get(region) ?? 0) + bytes);
-  return [...totals].sort((a, b) => b[1] - a[1]);
-}
-
-/** @param {Frame} frame @param {Member} member */
-function whereSurvivorsWent(frame, member) {
-  const places = destinationsOf(frame, member.region).map(
-    ([to, bytes]) => `${to} (${size(bytes)})`,
+  return sentences(
+    old,
+    whyNoReturn(log, frame, choice, region),
+    whyNoSample(frame, choice, region),
   );
-  if (!places.length) return "";
-  const others = frame.cycle.collection_set.filter(
-    (other) => other !== member && other.group === member.group && other.survived_bytes,
-  );
-  const company = `, with those of ${counted(others.length, "other region")} of its group,`;
-  return `Its survivors${others.length ? company : ""} went to ${regionsListed(places)}.`;
 }
 
-/** @param {Frame} frame @param {Member} member */
-function outcomeOf(frame, member) {
-  const { used_bytes: used, survived_bytes: survived, projected_live_bytes: expected } = member;
-  const found =
-    `${survived ? size(survived) : "None"} of its ${size(used)} survived ` +
-    `(${percent(survived, used)}; ${percent(expected, used)} was predicted).`;
-  const freed = frame.after[member.region].kind === "free" ? "The region is free again." : "";
-  if (member.outcome === "evacuated")
-    return `${found} ${whereSurvivorsWent(frame, member)} ${freed}`;
-  if (member.outcome === "aborted")
-    return (
-      `${found} Space ran out, so what was not yet copied was marked in place and swept. ` +
-      whereSurvivorsWent(frame, member)
-    );
-  if (member.outcome === "compacted")
-    return `${found} ${survived ? "Compaction slid the survivors together." : ""} ${freed}`;
-  if (frame.before[member.region].kind === "spine")
-    return `${found} A large object is marked in place, and never copied.`;
-  const dense = frame.cycle.compacted ? "Too little of it was garbage" : "Copying promised little";
-  const cause = member.pinned ? "It holds a pinned object" : dense;
-  return `${found} ${cause}, so its survivors were marked in place and it was swept.`;
+/** @param {Log} log @param {Region} region */
+function factsOf(log, region) {
+  if (region.kind === "free") return "free";
+  if (region.kind === "leaf") return `part of the large object of region ${region.spine}`;
+  const filling = `${percent(region.used, log.start.region_bytes)} full`;
+  return [
+    region.eden ? "eden" : log.groupName(region.group),
+    region.kind === "spine" ? "large object" : filling,
+    size(region.used),
+    listState(region),
+  ].join(" · ");
 }
 
-/** What happened to a region outside the set. @param {Log} log @param {Frame} frame
- * @param {number} index */
-function sideEffects(log, frame, index) {
-  const before = frame.before[index];
-  const after = frame.after[index];
-  const arrivals = frame.cycle.transfers.filter(([, to]) => to === index);
-  const sources = listed([...new Set(arrivals.map(([group]) => log.groupName(group)))]);
-  if (arrivals.length)
-    return `It received ${size(sumOf(arrivals, (t) => t[2]))} of survivors from ${sources}.`;
-  if (before.kind === "free") return after.kind === "free" ? "" : "It now holds survivors.";
-  if (after.kind === "free")
-    return "The global mark found nothing alive in it, so it is free again.";
-  if (after.used < before.used)
-    return `The global mark found ${size(before.used - after.used)} of garbage in it.`;
-  return "";
-}
-
-/** @param {Region} before @param {Region} after */
-function changesOfState(before, after) {
-  const list = new Map([
-    ["overflowed", "Its card list overflowed in this pause."],
-    ["stable", "Its card list was dropped in this pause, as not worth its upkeep."],
-    ["rebuilding", "The global mark began to rebuild its card list."],
-    ["accurate", "Its card list is accurate again."],
-  ]).get(after.list);
-  const listChanged = after.kind !== "free" && after.list !== before.list;
-  const picked = after.target && !before.target;
-  return `${listChanged ? list : ""} ${picked ? "It is now a defragmentation target." : ""}`;
-}
-
-/**
- * @param {Log} log @param {Frame} frame @param {number} index
- * @returns {{verdict: string, reason: string, outcome: string}}
- */
-export function explain(log, frame, index) {
+/** @param {Log} log @param {Frame} frame @param {number} index @returns {[string, string]} */
+function verdictOn(log, frame, index) {
   const region = frame.before[index];
-  if (region.kind === "leaf" && frame.before[region.spine]?.kind === "spine") {
-    const spine = explain(log, frame, region.spine);
-    const lead = `It continues the large object of region ${region.spine}, which decides for it.`;
-    return { ...spine, reason: `${lead} ${spine.reason}` };
-  }
   const member = frame.members.get(index);
-  const result = member ? outcomeOf(frame, member) : sideEffects(log, frame, index);
-  const outcome = `${result} ${changesOfState(region, frame.after[index])}`.trim();
-  if (member) {
-    const verdict = `Chosen: ${reasonName(member.reason)}`;
-    return { verdict, reason: whyChosen(log, frame, member), outcome };
-  }
+  if (frame.cycle.kind === "unfinished")
+    return ["Unknown", "The log ends before it says what this pause chose."];
+  if (member) return [`Chosen: ${reasonName(member.reason)}`, whyChosen(log, frame, member)];
   if (region.kind === "free")
-    return { verdict: "Free", reason: "It held no objects when the pause began.", outcome };
-  if (frame.cycle.kind === "mark_increment") {
-    const reason =
-      "A mark increment only marks and sweeps: it chooses no region and moves nothing.";
-    return { verdict: "No choice", reason, outcome };
-  }
-  return { verdict: "Passed over", reason: whyPassedOver(log, frame, region), outcome };
+    return frame.after[index].kind === "free"
+      ? ["Free", "It holds no objects."]
+      : ["Takes survivors", "It was free when the pause began."];
+  if (frame.cycle.kind === "mark_increment")
+    return ["No choice", "A mark increment only marks and sweeps: it chooses and moves nothing."];
+  return ["Passed over", whyPassedOver(log, frame, region)];
+}
+
+/** All that is said of one region in one cycle.
+ * @param {Log} log @param {Frame} frame @param {number} index */
+export function explain(log, frame, index) {
+  const { kind, spine } = frame.before[index];
+  const continues = kind === "leaf" && frame.before[spine]?.kind === "spine";
+  const speaker = continues ? spine : index;
+  const [verdict, reason] = verdictOn(log, frame, speaker);
+  const [before, after] = [frame.before, frame.after].map((map) => factsOf(log, map[index]));
+  return {
+    verdict,
+    facts: before === after ? [before] : [`Before: ${before}`, `After: ${after}`],
+    reason: sentences(
+      continues && `It continues the large object of region ${spine}, which decides for it.`,
+      reason,
+    ),
+    outcome: outcomeOf(log, frame, speaker),
+  };
 }

@@ -14,6 +14,7 @@ export const KINDS = new Map([
   ["partial", "Partial collection"],
   ["mark_increment", "Mark increment"],
   ["global", "Global collection"],
+  ["unfinished", "Unfinished pause"],
 ]);
 
 export const CAUSES = new Map([
@@ -82,4 +83,24 @@ export function regionsListed(regions) {
 /** @param {string} reason */
 export function reasonName(reason) {
   return REASONS.get(reason)?.name ?? String(reason);
+}
+
+/** Joins those of the sentences that there are. @param {(string | false | undefined)[]} parts */
+export function sentences(...parts) {
+  return parts.filter(Boolean).join(" ");
+}
+
+/** Why the references into a region are unknown, by the state of its card list. */
+export const LOST_LISTS = new Map([
+  ["overflowed", "overflowed and was dropped"],
+  ["stable", "was dropped as stable, not being worth its upkeep"],
+]);
+
+/** @param {Region} region */
+export function listState(region) {
+  const entries = counted(region.cards, "entry", "entries");
+  if (LOST_LISTS.has(region.list)) return `card list ${region.list}`;
+  return region.list === "accurate"
+    ? `card list of ${entries}`
+    : `card list rebuilding, ${entries}`;
 }
