@@ -3,12 +3,13 @@
 #include "gc/api/api.h"
 #include "gc/weak/interned.h"
 
-/* Serial numbers stay far below the top bit, which sets the addresses of outside objects apart. */
+/* The mixing is a bijection, which leaves 0 as it is. Serial numbers stay far below the top bit,
+ * which sets the addresses of outside objects apart. */
 uint64_t vlhgc_identity_hash(vlhgc_mutator *m, void *object) {
     word *address = object_in(heap_of(m), object);
     if (!address)
         return mix_bits((uintptr_t)plain_address(object) | (uint64_t)1 << 63);
-    return vlhgc_record_hash(notes_of(m), taker_of(m), address);
+    return mix_bits(vlhgc_record_serial(notes_of(m), taker_of(m), address));
 }
 
 /* ---- Intern tables ---- */

@@ -18,6 +18,7 @@
 enum {
     LEAST_SEGMENT_WORDS = 8,
     USUAL_SEGMENT_WORDS = 128, /* rebuilding one takes a few microseconds */
+    RUN_KEYS = 32,
     /* Hashes that share many top bits would double the directory again and again. Beyond so many
      * of its slots for each segment, their segment grows instead. */
     MOST_SLOTS_PER_SEGMENT = 16
@@ -196,15 +197,24 @@ static bool relieve(vlhgc_mutator *m, word map, uint64_t hash) {
 
 /* ---- Searching ---- */
 
-static uint64_t hash_of(vlhgc_mutator *m, void *key) {
-    bool is_object = referent(&heap_of(m)->space.geometry, (word)key);
-    return is_object ? vlhgc_identity_hash(m, key) : mix_bits((word)key);
+/* Keys mostly get their serial numbers here, one after the other. A run of them shares the top of a
+ * hash, and so a segment, which is then in the cache and on dirty cards already. */
+static uint64_t hash_of_serial(uint64_t serial) {
+    const uint64_t bottom = UINT32_MAX;
+    return (mix_bits(serial / RUN_KEYS) & ~bottom) | (mix_bits(serial) & bottom);
 }
 
-/* 0 for an object that has no hash yet, and so is in no map. */
+static uint64_t hash_of(vlhgc_mutator *m, void *key) {
+    word *object = referent(&heap_of(m)->space.geometry, (word)key);
+    return object ? hash_of_serial(vlhgc_record_serial(notes_of(m), taker_of(m), object))
+                  : mix_bits((word)key);
+}
+
+/* 0 for an object that has no serial number yet, and so is in no map. */
 static uint64_t known_hash_of(vlhgc_mutator *m, void *key) {
     word *object = referent(&heap_of(m)->space.geometry, (word)key);
-    return object ? vlhgc_record_read(notes_of(m), object, NOTE_HASH, 0) : mix_bits((word)key);
+    return object ? hash_of_serial(vlhgc_record_read(notes_of(m), object, NOTE_SERIAL, 0))
+                  : mix_bits((word)key);
 }
 
 /* The caller has the key, so that is not dead. */

@@ -2,6 +2,33 @@
 
 #include "gc/weak/tables.h"
 
+uint32_t vlhgc_number_function(struct notes *notes, vlhgc_finalizer_fn *finalizer) {
+    enum { MOST_TRIES = 8 };
+    uint64_t address = (uintptr_t)finalizer, home = mix_bits(address);
+    for (size_t i = 0; i < MOST_TRIES; i++) {
+        uint32_t number = (home + i) % NUMBERED_FUNCTIONS;
+        if (number == NO_FUNCTION_NUMBER)
+            continue;
+        uint64_t found = load_word(&notes->functions[number]);
+        if (!found)
+            found = compare_and_swap(&notes->functions[number], 0, address);
+        if (!found || found == address)
+            return number;
+    }
+    return NO_FUNCTION_NUMBER;
+}
+
+static vlhgc_finalizer_fn *take_function(const struct notes *notes, struct shelf *shelf,
+                                         const struct note *due) {
+    if (due->owner != NO_FUNCTION_NUMBER)
+        return (vlhgc_finalizer_fn *)load_word(&notes->functions[due->owner]);
+    uint64_t *place = shelf_find(shelf, due->object, NOTE_FUNCTION, 0);
+    ASSERT(place);
+    vlhgc_finalizer_fn *finalizer = (vlhgc_finalizer_fn *)*place;
+    vlhgc_shelf_remove(shelf, place);
+    return finalizer;
+}
+
 static bool take_from(const struct notes *notes, struct shelf shelf, struct due_call *call) {
     struct note note;
     bool found = vlhgc_shelf_take(&shelf, DUE_KINDS, &note);
@@ -9,14 +36,18 @@ static bool take_from(const struct notes *notes, struct shelf shelf, struct due_
         *call = (struct due_call){.release = release_function_of(notes, &note),
                                   .data = (void *)note.value};
     } else if (found) {
-        uint64_t *data = shelf_find(&shelf, note.object, NOTE_FINALIZER_DATA, 0);
-        *call = (struct due_call){.finalizer = (vlhgc_finalizer_fn *)note.value,
+        *call = (struct due_call){.finalizer = take_function(notes, &shelf, &note),
                                   .object = note.object,
-                                  .data = data ? (void *)*data : NULL};
-        vlhgc_shelf_remove(&shelf, data);
+                                  .data = (void *)note.value};
     }
     shelf_close(&shelf);
     return found;
+}
+
+/* The next shelf's notes and objects arrive while the finalizers of this one run. */
+static void pass_shelf(struct notes *notes, size_t end) {
+    if (++notes->first_due_shelf + 1 < end)
+        vlhgc_shelves_prefetch(&notes->shelves, notes->first_due_shelf + 1, true);
 }
 
 static bool take_from_piles(struct notes *notes, struct supply *supply, struct due_call *call) {
@@ -31,7 +62,7 @@ static bool take_from_region(struct notes *notes, region_id r, struct supply *su
                              struct due_call *call) {
     const struct shelves *shelves = &notes->shelves;
     size_t *index = &notes->first_due_shelf, end = first_shelf_of(shelves, r + 1);
-    for (; region_may_have(shelves, r, DUE_KINDS) && *index < end; ++*index)
+    for (; region_may_have(shelves, r, DUE_KINDS) && *index < end; pass_shelf(notes, end))
         if (load_word(&shelves->heads[*index]) &&
             take_from(notes, shelf_open_at(shelves, *index, supply), call))
             return true;

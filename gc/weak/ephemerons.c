@@ -35,7 +35,7 @@ static bool examine_noted(struct note *note, void *waiting) {
 
 static void look_at_all(struct waiting *waiting) {
     struct notes *notes = waiting->judging->notes;
-    struct sieve sieve = {KIND(NOTE_EPHEMERON), examine_noted, waiting, NULL, true};
+    struct sieve sieve = {KIND(NOTE_EPHEMERON), examine_noted, waiting, NULL, true, false};
     waiting->looked_at_all = true;
     for (size_t i = 0; i < notes->included_count; i++)
         vlhgc_shelves_sift_region(&notes->shelves, notes->included[i], &sieve);
@@ -175,5 +175,5 @@ size_t vlhgc_ephemerons_stop_waiting(struct judging *judging, size_t first_shelf
         return 0;
     return vlhgc_shelves_sift(
         awaited, first_shelf, end_shelf,
-        &(struct sieve){ALL_KINDS, stop_waiting, judging, &judging->supply, false});
+        &(struct sieve){ALL_KINDS, stop_waiting, judging, &judging->supply, false, false});
 }

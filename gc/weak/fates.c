@@ -39,8 +39,21 @@ static void add_counts(vlhgc_copy_forward_stats *sum, const vlhgc_copy_forward_s
     sum->ownable_synchronizer_survived += part->ownable_synchronizer_survived;
 }
 
+static void shelve_moved(struct judging *judging) {
+    const struct shelves *shelves = &judging->notes->shelves;
+    for (size_t i = 0; i < judging->moved_count; i++)
+        vlhgc_shelves_prefetch(shelves, shelf_of(shelves, judging->moved[i].object), false);
+    for (size_t i = 0; i < judging->moved_count; i++) {
+        OPEN_SHELF(shelf, shelves, judging->moved[i].object, &judging->reserved_supply);
+        if (!shelf_add(&shelf, judging->moved[i]))
+            vlhgc_fault("the notes of a moved object found no room, although that was reserved");
+    }
+    judging->moved_count = 0;
+}
+
 void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts) {
     struct notes *notes = judging->notes;
+    shelve_moved(judging);
     vlhgc_intern_apply(&judging->intern_changes);
     vlhgc_supply_close(&notes->store, &judging->supply);
     vlhgc_supply_close(&notes->store, &judging->reserved_supply);
@@ -118,8 +131,12 @@ static bool clear_before_finalizers(struct note *note, void *data) {
 }
 
 struct sieve vlhgc_clearing_sieve(struct judging *judging) {
-    return (struct sieve){KIND(NOTE_REFERENCE) | KIND(NOTE_OUTSIDE), clear_before_finalizers,
-                          judging, &judging->supply, true};
+    return (struct sieve){KIND(NOTE_REFERENCE) | KIND(NOTE_OUTSIDE),
+                          clear_before_finalizers,
+                          judging,
+                          &judging->supply,
+                          true,
+                          false};
 }
 
 /* ---- 2. Queue ---- */
@@ -138,7 +155,8 @@ static bool queue_finalizer(struct note *note, void *data) {
 }
 
 struct sieve vlhgc_queueing_sieve(struct judging *judging) {
-    return (struct sieve){KIND(NOTE_FINALIZER), queue_finalizer, judging, &judging->supply, true};
+    return (struct sieve){
+        KIND(NOTE_FINALIZER), queue_finalizer, judging, &judging->supply, true, false};
 }
 
 /* ---- 3. Settle. Each of these tells whether the note is still needed. ---- */
@@ -216,9 +234,11 @@ void vlhgc_note_move(struct judging *judging, const struct note *note, word *add
         *queue_place(queue_of(notes, note), note->value) = (word)address;
     else if (KIND(note->kind) & DUE_KINDS)
         judging->met_due = true;
-    OPEN_SHELF(shelf, &notes->shelves, address, &judging->reserved_supply);
-    if (!shelf_add(&shelf, (struct note){address, note->kind, note->owner, note->value}))
-        vlhgc_fault("the notes of a moved object found no room, although that was reserved");
+    __builtin_prefetch(&notes->shelves.heads[shelf_of(&notes->shelves, address)], 1);
+    judging->moved[judging->moved_count++] =
+        (struct note){address, note->kind, note->owner, note->value};
+    if (judging->moved_count == MOVE_BATCH)
+        shelve_moved(judging);
 }
 
 static bool settle(struct note *note, void *data) {
@@ -240,7 +260,7 @@ static bool settle(struct note *note, void *data) {
 }
 
 struct sieve vlhgc_settling_sieve(struct judging *judging) {
-    return (struct sieve){ALL_KINDS, settle, judging, &judging->supply, true};
+    return (struct sieve){ALL_KINDS, settle, judging, &judging->supply, true, false};
 }
 
 static bool queue_and_settle(struct note *note, void *judging) {
@@ -250,5 +270,5 @@ static bool queue_and_settle(struct note *note, void *judging) {
 }
 
 struct sieve vlhgc_burying_sieve(struct judging *judging) {
-    return (struct sieve){ALL_KINDS, queue_and_settle, judging, &judging->supply, true};
+    return (struct sieve){ALL_KINDS, queue_and_settle, judging, &judging->supply, true, false};
 }

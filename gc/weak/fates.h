@@ -27,6 +27,10 @@ struct liveness {
     void (*shade)(void *tracer, word *object);
 };
 
+/* Objects are copied all over the heap. So their notes are held back in a batch, while the shelves
+ * that they go to arrive in the cache. */
+enum { MOVE_BATCH = 32 };
+
 /* One worker's part in judging notes. */
 struct judging {
     struct notes *notes;
@@ -36,6 +40,8 @@ struct judging {
     /* What it has yet to hand in. */
     vlhgc_copy_forward_stats counts;
     struct intern_changes intern_changes;
+    struct note moved[MOVE_BATCH];
+    size_t moved_count;
     uint64_t freed_outside_bytes;
     bool met_due;
 };
@@ -53,19 +59,20 @@ struct sieve vlhgc_settling_sieve(struct judging *judging);
 struct sieve vlhgc_burying_sieve(struct judging *judging);
 
 /* Where an object is now; NULL if a collection has not reached it, or a mark has found it dead. */
-static inline word *surviving(const struct judging *judging, word *object) {
+ALWAYS_INLINE word *surviving(const struct judging *judging, word *object) {
     if (flags_at(judging->g, object) & IN_SET)
         return survivor_in_set(judging->notes->space, object);
     return is_dead(judging->notes, object) ? NULL : object;
 }
 
 /* The object that a slot refers to, if that is one of those. */
-static inline word *unreached_in(const struct judging *judging, const word *slot) {
+ALWAYS_INLINE word *unreached_in(const struct judging *judging, const word *slot) {
     word *object = referent(judging->g, *slot);
     return object && !surviving(judging, object) ? object : NULL;
 }
 
-/* Puts a copy of a note on the shelf of its object's new address, for which room is reserved. */
+/* Puts a copy of a note on the shelf of its object's new address, for which room is reserved. It
+ * is there when the judging ends. */
 void vlhgc_note_move(struct judging *judging, const struct note *note, word *address);
 
 #endif

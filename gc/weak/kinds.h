@@ -13,11 +13,11 @@ enum note_kind {
     /* These call for a decision when an object dies. */
     NOTE_REFERENCE, /* its queue, or NULL */
     NOTE_EPHEMERON,
-    NOTE_FINALIZER, /* the function */
+    NOTE_FINALIZER, /* its data; the owner is the number of its function (due.h) */
 
     /* These follow their object, and go with it. */
-    NOTE_FINALIZER_DATA, /* unless that is NULL */
-    NOTE_HASH,
+    NOTE_FUNCTION, /* of a finalizer whose function has no number */
+    NOTE_SERIAL,   /* the number that its identity hash is made from */
     NOTE_OUTSIDE,  /* the bytes that the object owns */
     NOTE_INTERNED, /* its hash in the table that owns the note */
     NOTE_SIDE,     /* its data in the table that owns the note */

@@ -149,7 +149,9 @@ static bool check_note(struct note *note, void *data) {
     struct notes *notes = checking->notes;
     const struct space *space = notes->space;
     ASSERT(region_may_have(&notes->shelves, checking->region, KIND(note->kind)));
-    ASSERT(!note->owner || notes->tables[note->owner]);
+    bool is_request = note->kind == NOTE_FINALIZER || note->kind == NOTE_DUE;
+    ASSERT(!note->owner ||
+           (is_request ? notes->functions[note->owner] != 0 : notes->tables[note->owner] != NULL));
     ASSERT(!(KIND(note->kind) & DUE_KINDS) ||
            (notes->any_due && notes->first_due_shelf <= shelf_of(&notes->shelves, note->object)));
     if (note->kind == NOTE_RELEASE)

@@ -22,6 +22,9 @@
 /* The data of dead objects waits on several piles, so that workers do not queue for one. */
 enum { RELEASE_PILES = 8 };
 
+/* Few runtimes have more functions for finalizers than this. */
+enum { NUMBERED_FUNCTIONS = 256 };
+
 /* verdict.h */
 enum mark_stage {
     STAGE_NO_MARK,
@@ -54,7 +57,7 @@ struct notes {
     struct space *space;
     struct store store;
     struct shelves shelves;
-    uint64_t hashes_made, outside_bytes; /* atomic */
+    uint64_t serials_given, outside_bytes; /* atomic */
 
     /* For a running thread, this guards the next two groups. It comes before any shelf's lock. */
     pthread_mutex_t lock;
@@ -68,6 +71,8 @@ struct notes {
     size_t first_due_shelf;   /* none below it has a due note */
     region_id due_region_end; /* nor has any region from this one on */
     uint8_t any_due;          /* also read without the lock */
+
+    uint64_t functions[NUMBERED_FUNCTIONS]; /* by their numbers; atomic, and needs no lock */
 
     /* references.h */
     unsigned soft_age_limit; /* younger soft references hold their objects */
@@ -85,7 +90,7 @@ struct notes {
 /* What one of the program's threads needs to take notes. It starts as all zero. */
 struct note_taker {
     struct supply supply;
-    uint64_t next_hash, hash_end; /* serial numbers that it has to itself */
+    uint64_t last_serial, serial_end; /* serial numbers that it has to itself */
 };
 
 void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct space *space);

@@ -1,5 +1,6 @@
 #include "gc/weak/records.h"
 
+#include "gc/weak/due.h"
 #include "gc/weak/queue.h"
 #include "gc/weak/verdict.h"
 
@@ -61,25 +62,24 @@ bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *obj
     return true;
 }
 
-/* ---- Hashes, outside bytes and finalizers ---- */
+/* ---- Serial numbers, outside bytes and finalizers ---- */
 
-/* A hash is a serial number, mixed by a bijection. So no two objects have the same. */
-static uint64_t new_hash(struct notes *notes, struct note_taker *taker) {
+static uint64_t new_serial(struct notes *notes, struct note_taker *taker) {
     enum { SERIALS_AT_ONCE = 1024 };
-    if (taker->next_hash == taker->hash_end) {
-        taker->next_hash = fetch_and_add(&notes->hashes_made, SERIALS_AT_ONCE);
-        taker->hash_end = taker->next_hash + SERIALS_AT_ONCE;
+    if (taker->last_serial == taker->serial_end) {
+        taker->last_serial = fetch_and_add(&notes->serials_given, SERIALS_AT_ONCE);
+        taker->serial_end = taker->last_serial + SERIALS_AT_ONCE;
     }
-    return mix_bits(++taker->next_hash);
+    return ++taker->last_serial;
 }
 
-uint64_t vlhgc_record_hash(struct notes *notes, struct note_taker *taker, word *object) {
+uint64_t vlhgc_record_serial(struct notes *notes, struct note_taker *taker, word *object) {
     OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
-    const uint64_t *known = shelf_find(&shelf, object, NOTE_HASH, 0);
+    const uint64_t *known = shelf_find(&shelf, object, NOTE_SERIAL, 0);
     if (known)
         return *known;
-    uint64_t hash = new_hash(notes, taker);
-    return shelf_add(&shelf, (struct note){object, NOTE_HASH, 0, hash}) ? hash : 0;
+    uint64_t serial = new_serial(notes, taker);
+    return shelf_add(&shelf, (struct note){object, NOTE_SERIAL, 0, serial}) ? serial : 0;
 }
 
 bool vlhgc_record_outside_bytes(struct notes *notes, struct note_taker *taker, word *object,
@@ -94,41 +94,46 @@ bool vlhgc_record_outside_bytes(struct notes *notes, struct note_taker *taker, w
     return true;
 }
 
-static bool add_finalizer(struct shelf *shelf, struct note call, struct note data) {
-    if (!shelf_add(shelf, call))
+static uint64_t *find_request(const struct shelf *shelf, const word *object) {
+    return shelf_may_have(shelf, object)
+               ? vlhgc_shelf_find_any(shelf, object, KIND(NOTE_FINALIZER) | KIND(NOTE_DUE))
+               : NULL;
+}
+
+static bool add_request(struct shelf *shelf, struct note request, struct note function) {
+    if (!shelf_add(shelf, request))
         return false;
-    if (!data.value || shelf_add(shelf, data))
+    if (!function.value || shelf_add(shelf, function))
         return true;
-    vlhgc_shelf_remove(shelf, shelf_find(shelf, call.object, NOTE_FINALIZER, 0));
+    vlhgc_shelf_remove(shelf, find_request(shelf, request.object));
     return false;
 }
 
 /* Only adding a note can fail, and only removing one moves others. */
-static bool replace_finalizer(struct shelf *shelf, uint64_t *place, struct note call,
-                              struct note data) {
-    if (data.value && !write_on(shelf, data))
+static bool replace_request(struct shelf *shelf, uint64_t *place, struct note request,
+                            struct note function) {
+    if (function.value && !write_on(shelf, function))
         return false;
-    vlhgc_shelf_replace(shelf, place, call);
-    return data.value || write_on(shelf, data);
+    vlhgc_shelf_replace(shelf, place, request);
+    return function.value || write_on(shelf, function);
 }
 
 /* A call that is due is withdrawn too. A failure leaves the earlier request as it was. */
 bool vlhgc_record_finalizer(struct notes *notes, struct note_taker *taker, word *object,
                             vlhgc_finalizer_fn *finalizer, void *data) {
+    uint32_t number = finalizer ? vlhgc_number_function(notes, finalizer) : NO_FUNCTION_NUMBER;
+    struct note request = {object, NOTE_FINALIZER, number, (uintptr_t)data};
+    struct note function = {object, NOTE_FUNCTION, 0, number ? 0 : (uintptr_t)finalizer};
     OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
-    uint64_t *call = shelf_find(&shelf, object, NOTE_FINALIZER, 0);
-    if (!call)
-        call = shelf_find(&shelf, object, NOTE_DUE, 0);
-    struct note new_call = {object, NOTE_FINALIZER, 0, (uintptr_t)finalizer};
-    struct note new_data = {object, NOTE_FINALIZER_DATA, 0, finalizer ? (uintptr_t)data : 0};
+    uint64_t *earlier = find_request(&shelf, object);
     if (!finalizer) {
-        vlhgc_shelf_remove(&shelf, call);
-        return write_on(&shelf, new_data);
+        vlhgc_shelf_remove(&shelf, earlier);
+        return write_on(&shelf, function);
     }
     if (notes->verdict.stage == STAGE_REVIVING)
         tell_mark_of_hold(notes, object, object);
-    return call ? replace_finalizer(&shelf, call, new_call, new_data)
-                : add_finalizer(&shelf, new_call, new_data);
+    return earlier ? replace_request(&shelf, earlier, request, function)
+                   : add_request(&shelf, request, function);
 }
 
 /* ---- References ---- */
@@ -188,9 +193,11 @@ static bool add_place(struct note *note, void *places) {
 static bool visit_tracked_on(struct notes *notes, size_t index, vlhgc_object_fn *visit,
                              void *data) {
     uint64_t places = 0;
-    vlhgc_shelves_sift(
-        &notes->shelves, index, index + 1,
-        &(struct sieve){.kinds = KIND(NOTE_TRACKED), .judge = add_place, .data = &places});
+    vlhgc_shelves_sift(&notes->shelves, index, index + 1,
+                       &(struct sieve){.kinds = KIND(NOTE_TRACKED),
+                                       .judge = add_place,
+                                       .data = &places,
+                                       .beside_program = true});
     for (; places; places &= places - 1) {
         word *object = stretch_of(&notes->shelves, index) + lowest_bit(places);
         if (!is_dead(notes, object) && !visit(object, data))

@@ -11,8 +11,8 @@
 bool vlhgc_record_pin(struct notes *notes, struct note_taker *taker, word *object);
 bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *object);
 
-/* The object's identity hash, which is made at the first call. */
-uint64_t vlhgc_record_hash(struct notes *notes, struct note_taker *taker, word *object);
+/* The object's serial number, which it gets at the first call. No two have the same. */
+uint64_t vlhgc_record_serial(struct notes *notes, struct note_taker *taker, word *object);
 
 /* The value of a note; 0 if there is none. */
 uint64_t vlhgc_record_read(struct notes *notes, word *object, enum note_kind kind, uint32_t owner);

@@ -15,32 +15,41 @@ static void sift_included(struct notes *notes, struct sieve sieve) {
         vlhgc_shelves_sift_region(&notes->shelves, notes->included[i], &sieve);
 }
 
-static struct shelf_summary sum_up_included(const struct notes *notes) {
-    struct shelf_summary sum = {0};
+static note_kinds included_kinds(const struct notes *notes) {
+    uint64_t kinds = 0;
+    for (size_t i = 0; i < notes->included_count; i++)
+        kinds |= notes->shelves.regions[notes->included[i]].kinds;
+    return (note_kinds)kinds;
+}
+
+/* One worker takes the fullest region in any case. */
+static size_t shareable_chunks(const struct notes *notes) {
+    size_t sum = 0, most = 0;
     for (size_t i = 0; i < notes->included_count; i++) {
-        sum.chunks += notes->shelves.regions[notes->included[i]].chunks;
-        sum.kinds |= notes->shelves.regions[notes->included[i]].kinds;
+        size_t chunks = notes->shelves.regions[notes->included[i]].chunks;
+        sum += chunks;
+        most = max_of(most, chunks);
     }
-    return sum;
+    return sum - most;
 }
 
 size_t vlhgc_references_reach(struct notes *notes, const struct liveness *liveness,
                               vlhgc_copy_forward_stats *counts) {
-    struct shelf_summary included = sum_up_included(notes);
-    if (!(included.kinds & (KIND(NOTE_EPHEMERON) | KIND(NOTE_FINALIZER))))
-        return included.chunks;
+    note_kinds kinds = included_kinds(notes);
+    if (!(kinds & (KIND(NOTE_EPHEMERON) | KIND(NOTE_FINALIZER))))
+        return shareable_chunks(notes);
     struct judging judging;
     struct waiting waiting = {.judging = &judging};
     vlhgc_judging_begin(&judging, notes, liveness);
     vlhgc_ephemerons_reach(&waiting);
-    if (included.kinds & KIND(NOTE_FINALIZER)) {
+    if (kinds & KIND(NOTE_FINALIZER)) {
         sift_included(notes, vlhgc_clearing_sieve(&judging));
         sift_included(notes, vlhgc_queueing_sieve(&judging));
         vlhgc_ephemerons_reach(&waiting);
     }
     notes->waiting = NULL;
     vlhgc_judging_end(&judging, counts);
-    return included.chunks;
+    return shareable_chunks(notes);
 }
 
 void vlhgc_references_settle(struct notes *notes, const struct liveness *liveness,

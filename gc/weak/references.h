@@ -21,7 +21,8 @@ void vlhgc_references_set_soft_age_limit(struct notes *notes, unsigned limit);
 /* Names a region of the set. */
 void vlhgc_references_include(struct notes *notes, region_id r);
 
-/* Reaches what ephemerons and finalizers keep alive. Returns the chunks of notes in the set. */
+/* Reaches what ephemerons and finalizers keep alive. Returns the chunks of notes that other
+ * workers could take off this one. */
 size_t vlhgc_references_reach(struct notes *notes, const struct liveness *liveness,
                               vlhgc_copy_forward_stats *counts);
 

@@ -2,8 +2,11 @@
 
 #include "lib/memory.h"
 
-/* A sift fetches so far ahead: about what it gets through in the time of a few misses. */
-enum { PREFETCHED_SHELVES = 4 };
+enum {
+    SHELVES_PER_MISS = 2,  /* about what a sift gets through while one chunk arrives */
+    PREFETCHED_CHUNKS = 3, /* of a shelf: enough for a note on each object of three words */
+    PREFETCHED_SHELVES = SHELVES_PER_MISS * PREFETCHED_CHUNKS
+};
 
 void vlhgc_shelves_lay_out(struct shelves *shelves, struct layout *layout,
                            const struct space *space, struct store *store) {
@@ -45,6 +48,18 @@ static struct note note_at(const struct shelf *shelf, const struct chunk *chunk,
     uint32_t key = chunk->keys[index];
     word *object = (word *)((uintptr_t)shelf->stretch + key % SHELF_WORDS * WORD_BYTES);
     return (struct note){object, kind_in(key), key >> OWNER_SHIFT, chunk->values[index]};
+}
+
+uint64_t *vlhgc_shelf_find_any(const struct shelf *shelf, const word *object, note_kinds kinds) {
+    for (chunk_id id = shelf->first; id;) {
+        struct chunk *chunk = chunk_at(shelf->store, id);
+        for (size_t i = 0; i < chunk->count; i++)
+            if (chunk->keys[i] % SHELF_WORDS == place_of(object) &&
+                KIND(kind_in(chunk->keys[i])) & kinds)
+                return &chunk->values[i];
+        id = chunk->next;
+    }
+    return NULL;
 }
 
 bool vlhgc_shelf_has(const struct shelf *shelf, struct note note) {
@@ -153,28 +168,39 @@ static const struct chunk *first_chunk_on(const struct shelves *shelves, size_t 
     return id ? chunk_at(shelves->store, id) : NULL;
 }
 
-/* The chunks of a shelf were mostly taken one after the other, so the older ones lie just below. */
-static void prefetch_shelf(const struct shelves *shelves, size_t index, bool with_objects) {
-    enum { USUAL_CHUNKS = 3 };
+void vlhgc_shelves_prefetch(const struct shelves *shelves, size_t index, bool with_objects) {
     const struct chunk *first = first_chunk_on(shelves, index);
     if (!first)
         return;
-    uintptr_t chunks = (uintptr_t)first - (USUAL_CHUNKS - 1) * sizeof *first;
-    for (size_t offset = 0; offset < USUAL_CHUNKS * sizeof *first; offset += CACHE_LINE_BYTES)
-        __builtin_prefetch((const void *)(chunks + offset), 1);
+    prefetch_chunk(first);
     const char *stretch = (const char *)stretch_of(shelves, index);
     for (size_t offset = 0; with_objects && offset < SHELF_BYTES; offset += CACHE_LINE_BYTES)
         __builtin_prefetch(stretch + offset);
 }
 
+/* A chunk is known only once the one before it has arrived. So several shelves are under way at
+ * once, and the nearer one is, the further down its chain. */
+static void prefetch_later_chunks(const struct shelves *shelves, size_t index, size_t end) {
+    for (size_t depth = 1; depth < PREFETCHED_CHUNKS; depth++) {
+        size_t ahead = index + (PREFETCHED_CHUNKS - depth) * SHELVES_PER_MISS;
+        const struct chunk *chunk = ahead < end ? first_chunk_on(shelves, ahead) : NULL;
+        for (size_t i = 0; chunk && i < depth; i++)
+            chunk = chunk->next ? chunk_at(shelves->store, chunk->next) : NULL;
+        if (chunk)
+            prefetch_chunk(chunk);
+    }
+}
+
 size_t vlhgc_shelves_sift(const struct shelves *shelves, size_t first, size_t end,
                           const struct sieve *sieve) {
-    size_t passed = 0;
+    size_t passed = 0, region_end = first_shelf_of(shelves, region_of_shelf(shelves, first) + 1);
     for (size_t index = first; index < end; index++) {
         if (!load_word(&shelves->heads[index]))
             continue;
-        if (index + PREFETCHED_SHELVES < end)
-            prefetch_shelf(shelves, index + PREFETCHED_SHELVES, sieve->reads_objects);
+        if (index + PREFETCHED_SHELVES < region_end)
+            vlhgc_shelves_prefetch(shelves, index + PREFETCHED_SHELVES, sieve->reads_objects);
+        if (!sieve->beside_program)
+            prefetch_later_chunks(shelves, index, region_end);
         struct shelf shelf = shelf_open_at(shelves, index, sieve->supply);
         passed += vlhgc_shelf_sift(&shelf, sieve);
         shelf_close(&shelf);

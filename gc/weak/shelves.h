@@ -177,6 +177,13 @@ ALWAYS_INLINE uint64_t *shelf_find(const struct shelf *shelf, const word *object
     return NULL;
 }
 
+/* The same for a note of any of these kinds, whoever owns it. */
+uint64_t *vlhgc_shelf_find_any(const struct shelf *shelf, const word *object, note_kinds kinds);
+
+static inline bool shelf_may_have(const struct shelf *shelf, const word *object) {
+    return shelf->filter & filter_bit(place_of(object));
+}
+
 /* Whether there is a note that equals this one, in its value too. */
 bool vlhgc_shelf_has(const struct shelf *shelf, struct note note);
 
@@ -220,15 +227,19 @@ struct sieve {
     note_judge *judge;
     void *data;
     struct supply *supply;
-    bool reads_objects; /* so they are worth fetching ahead */
+    bool reads_objects;  /* so they are worth fetching ahead */
+    bool beside_program; /* so no chunk may be read without its shelf's lock */
 };
 
-/* Each returns the number of notes that it has passed, of any kind. */
+/* Each returns the number of notes that it has passed, of any kind. A range lies in one region. */
 size_t vlhgc_shelf_sift(struct shelf *shelf, const struct sieve *sieve);
 size_t vlhgc_shelves_sift(const struct shelves *shelves, size_t first, size_t end,
                           const struct sieve *sieve);
 size_t vlhgc_shelves_sift_region(const struct shelves *shelves, region_id r,
                                  const struct sieve *sieve);
+
+/* Starts to fetch the notes of a shelf, and perhaps its objects. It needs no lock. */
+void vlhgc_shelves_prefetch(const struct shelves *shelves, size_t index, bool with_objects);
 
 /* In a pause: brings the summary of a region up to date, if no note is left there. */
 void vlhgc_shelves_tidy(const struct shelves *shelves, region_id r);

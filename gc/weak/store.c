@@ -97,8 +97,10 @@ bool vlhgc_supply_refill(struct store *store, struct supply *supply) {
         store->reserved = excess(store->reserved, SUPPLY_CHUNKS);
     bool has_room = make_room(store, SUPPLY_CHUNKS);
     if (has_room) {
-        for (size_t i = SUPPLY_CHUNKS; i-- > 0;) /* the last is used first */
+        for (size_t i = SUPPLY_CHUNKS; i-- > 0;) { /* the last is used first */
             supply->fresh[i] = take_lowest(store);
+            prefetch_chunk(chunk_at(store, supply->fresh[i]));
+        }
         supply->fresh_count = SUPPLY_CHUNKS;
         store_word(&store->used, store->used + SUPPLY_CHUNKS);
         store->most_used = max_of(store->most_used, store->used);

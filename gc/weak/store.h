@@ -102,6 +102,11 @@ static inline struct chunk *chunk_at(const struct store *store, chunk_id id) {
     return &store->arenas[arena].chunks[id - ((chunk_id)1 << arena)];
 }
 
+static inline void prefetch_chunk(const struct chunk *chunk) {
+    __builtin_prefetch(chunk, 1);
+    __builtin_prefetch((const char *)chunk + CACHE_LINE_BYTES, 1);
+}
+
 /* NO_CHUNK without memory. */
 static inline chunk_id chunk_new(struct store *store, struct supply *supply) {
     if (supply->freed_count)

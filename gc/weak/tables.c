@@ -72,8 +72,11 @@ static bool keep_unless_owned(struct note *note, void *data) {
 static void drop_notes(struct notes *notes, const struct table *table, note_kinds kinds) {
     struct supply supply = {0};
     struct disowning disowning = {notes, table};
-    struct sieve sieve = {
-        .kinds = kinds, .judge = keep_unless_owned, .data = &disowning, .supply = &supply};
+    struct sieve sieve = {.kinds = kinds,
+                          .judge = keep_unless_owned,
+                          .data = &disowning,
+                          .supply = &supply,
+                          .beside_program = true};
     for (region_id r = 0; r < notes->space->region_count; r++)
         vlhgc_shelves_sift_region(&notes->shelves, r, &sieve);
     for (size_t i = 0; i < RELEASE_PILES && kinds & KIND(NOTE_RELEASE); i++) {

@@ -40,7 +40,7 @@
 
 /* While a mark runs. A copy gets its mark before its `live` bit, so one that another worker is just
  * making does not pass as white. The first look at the mark only saves time. */
-static inline bool is_white(const struct space *space, const word *object) {
+ALWAYS_INLINE bool is_white(const struct space *space, const word *object) {
     size_t bit = bit_of(&space->geometry, object);
     return flags_at(&space->geometry, object) & OLD && !bit_test(space->marked, bit) &&
            bit_test_acquire(space->live, bit) && !bit_test(space->marked, bit);
@@ -64,26 +64,26 @@ static inline bool region_is_condemned(const struct notes *notes, region_id r) {
 }
 
 /* For a white object. */
-static inline bool is_revived(const struct notes *notes, const word *object) {
+ALWAYS_INLINE bool is_revived(const struct notes *notes, const word *object) {
     const struct geometry *g = &notes->space->geometry;
     return notes->verdict.regions[region_of(g, object)].revived_bytes &&
            bit_test(notes->verdict.revived, bit_of(g, object));
 }
 
 /* Whether the verdict has found it white. */
-static inline bool is_condemned(const struct notes *notes, const word *object) {
+ALWAYS_INLINE bool is_condemned(const struct notes *notes, const word *object) {
     return verdict_is_final(notes) &&
            region_is_condemned(notes, region_of(&notes->space->geometry, object)) &&
            is_white(notes->space, object);
 }
 
-static inline bool is_dead(const struct notes *notes, const word *object) {
+ALWAYS_INLINE bool is_dead(const struct notes *notes, const word *object) {
     return is_condemned(notes, object) && !is_revived(notes, object);
 }
 
 /* Whether a soft or weak reference has lost it. Once all those are cleared, any that names a
  * revived object is a new one. */
-static inline bool is_lost_to_references(const struct notes *notes, const word *object) {
+ALWAYS_INLINE bool is_lost_to_references(const struct notes *notes, const word *object) {
     return is_condemned(notes, object) &&
            (notes->verdict.stage == STAGE_CLEARING || !is_revived(notes, object));
 }
