@@ -41,6 +41,11 @@ static inline struct note_taker *taker_of(const vlhgc_mutator *m) {
     return &mutator_of(m)->note_taker;
 }
 
+/* One of the objects of <vlhgc/weak.h>; NULL without memory. Moves. */
+static inline word *new_built_in(vlhgc_mutator *m, unsigned type, size_t words) {
+    return vlhgc_allocate_(m, vlhgc_typed_header_(type, words * WORD_BYTES));
+}
+
 /* The object that a parameter named `object` stands for; NULL if it is outside the heap. */
 static inline word *object_in(const vlhgc_heap *heap, const void *object) {
     word *address = plain_address(object);

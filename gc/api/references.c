@@ -7,10 +7,6 @@
 #include "gc/weak/due.h"
 #include "gc/weak/queue.h"
 
-static word *new_built_in(vlhgc_mutator *m, unsigned type, size_t words) {
-    return vlhgc_allocate_(m, vlhgc_typed_header_(type, words * WORD_BYTES));
-}
-
 static word *referent_of(const vlhgc_mutator *m, word value) {
     return referent(&heap_of(m)->space.geometry, value);
 }
@@ -83,31 +79,33 @@ void vlhgc_reference_clear(vlhgc_mutator *m, void *object) {
 
 /* ---- Ephemerons ---- */
 
+static word *pair_of(void *object) {
+    return pair_at(plain_address(object), 0);
+}
+
 void *vlhgc_ephemeron_new(vlhgc_mutator *m, void *key, void *value) {
     VLHGC_ROOTS(m, &key, &value);
-    word *ephemeron = new_built_in(m, VLHGC_EPHEMERON_TYPE_ID, EPHEMERON_WORDS);
+    word *ephemeron = new_built_in(m, VLHGC_EPHEMERON_TYPE_ID, FIRST_PAIR + PAIR_WORDS);
     if (!ephemeron || !key)
         return ephemeron;
-    if (!vlhgc_record_write(notes_of(m), taker_of(m),
-                            (struct note){ephemeron, NOTE_EPHEMERON, 0, true}))
+    if (!record_ephemeron(notes_of(m), taker_of(m), ephemeron))
         return NULL;
-    ephemeron[KEY] = (word)key;
-    ephemeron[VALUE] = (word)value;
+    pair_of(ephemeron)[KEY] = (word)key;
+    pair_of(ephemeron)[VALUE] = (word)value;
     return ephemeron;
 }
 
 void *vlhgc_ephemeron_key(vlhgc_mutator *m, void *object) {
-    return (void *)living_key(notes_of(m), plain_address(object));
+    return (void *)living_key(notes_of(m), pair_of(object));
 }
 
 void *vlhgc_ephemeron_value(vlhgc_mutator *m, void *object) {
-    const word *ephemeron = plain_address(object);
-    return living_key(notes_of(m), ephemeron) ? (void *)load_word(&ephemeron[VALUE]) : NULL;
+    return vlhgc_ephemeron_key(m, object) ? (void *)load_word(&pair_of(object)[VALUE]) : NULL;
 }
 
 void vlhgc_ephemeron_set(vlhgc_mutator *m, void *object, void *value) {
     if (vlhgc_ephemeron_key(m, object))
-        vlhgc_store_(m, &plain_address(object)[VALUE], (word)value);
+        vlhgc_store_(m, &pair_of(object)[VALUE], (word)value);
 }
 
 /* ---- Finalizers ---- */

@@ -1,7 +1,11 @@
 /* Weak maps: hash tables of ephemerons, made of ordinary objects.
  *
- * The ephemerons lie in segments, which are small open-addressed arrays. One whose key has died or
- * was removed stays as a tombstone, until its segment is crowded and is rebuilt. A segment with
+ * Keys mostly get their serial numbers here, one after the other. A run of such keys has the same
+ * hash, and shares one ephemeron with a pair for each. So the table has fewer slots than keys, and
+ * the collector has fewer objects to go through. A key that is alone in its run has one pair.
+ *
+ * The ephemerons lie in segments, which are small open-addressed arrays. One whose keys have died
+ * or were removed stays as a tombstone, until its segment is crowded and is rebuilt. A segment with
  * many entries is then split in two by the next bit of their hashes, and a directory leads from the
  * top bits of a hash to its segment. This is called extendible hashing:
  *
@@ -16,9 +20,9 @@
 #include "gc/weak/verdict.h"
 
 enum {
+    RUN_KEYS = 8, /* their pairs take two cache lines, which one key may be left to keep alive */
     LEAST_SEGMENT_WORDS = 8,
     USUAL_SEGMENT_WORDS = 128, /* rebuilding one takes a few microseconds */
-    RUN_KEYS = 32,
     /* Hashes that share many top bits would double the directory again and again. Beyond so many
      * of its slots for each segment, their segment grows instead. */
     MOST_SLOTS_PER_SEGMENT = 16
@@ -65,7 +69,12 @@ static bool is_crowded(word *segment) {
 }
 
 static bool is_entry(const vlhgc_mutator *m, word slot) {
-    return slot && living_key(notes_of(m), array_in(slot));
+    if (slot) {
+        EACH_PAIR (array_in(slot), pair)
+            if (living_key(notes_of(m), pair))
+                return true;
+    }
+    return false;
 }
 
 static size_t count_entries(const vlhgc_mutator *m, const word *segment) {
@@ -76,7 +85,7 @@ static size_t count_entries(const vlhgc_mutator *m, const word *segment) {
 }
 
 static void insert(vlhgc_mutator *m, word *segment, word ephemeron) {
-    size_t index = home_in(segment, array_in(ephemeron)[KEY_HASH]);
+    size_t index = home_in(segment, array_in(ephemeron)[MAP_HASH]);
     while (segment[index])
         index = slot_after(segment, index);
     tail_of(segment)->filled++;
@@ -153,7 +162,7 @@ static bool split(vlhgc_mutator *m, word map, uint64_t hash, unsigned depth) {
     uint64_t next_bit = (uint64_t)1 << (63 - depth);
     for (size_t i = 0; i < slots_in(whole); i++)
         if (is_entry(m, whole[i]))
-            insert(m, array_in(halves[(array_in(whole[i])[KEY_HASH] & next_bit) != 0]), whole[i]);
+            insert(m, array_in(halves[(array_in(whole[i])[MAP_HASH] & next_bit) != 0]), whole[i]);
     if (directory)
         vlhgc_store_(m, &array_in(map)[MAP_TABLE], directory);
     array_in(map)[MAP_SPLITS]++;
@@ -197,80 +206,165 @@ static bool relieve(vlhgc_mutator *m, word map, uint64_t hash) {
 
 /* ---- Searching ---- */
 
-/* Keys mostly get their serial numbers here, one after the other. A run of them shares the top of a
- * hash, and so a segment, which is then in the cache and on dirty cards already. */
-static uint64_t hash_of_serial(uint64_t serial) {
-    const uint64_t bottom = UINT32_MAX;
-    return (mix_bits(serial / RUN_KEYS) & ~bottom) | (mix_bits(serial) & bottom);
+/* The same object with another tag is another key. No hash is 0. */
+static uint64_t hash_of_object(const vlhgc_mutator *m, word key, word *object, uint64_t serial) {
+    return serial ? mix_bits(serial / RUN_KEYS + mix_bits(key ^ reference_to(m, object))) | 1 : 0;
 }
 
-static uint64_t hash_of(vlhgc_mutator *m, void *key) {
-    word *object = referent(&heap_of(m)->space.geometry, (word)key);
-    return object ? hash_of_serial(vlhgc_record_serial(notes_of(m), taker_of(m), object))
-                  : mix_bits((word)key);
+/* 0 for NULL, and without memory. */
+static uint64_t hash_of(vlhgc_mutator *m, word key) {
+    word *object = referent(&heap_of(m)->space.geometry, key);
+    if (!object)
+        return mix_bits(key);
+    return hash_of_object(m, key, object, vlhgc_record_serial(notes_of(m), taker_of(m), object));
 }
 
 /* 0 for an object that has no serial number yet, and so is in no map. */
-static uint64_t known_hash_of(vlhgc_mutator *m, void *key) {
-    word *object = referent(&heap_of(m)->space.geometry, (word)key);
-    return object ? hash_of_serial(vlhgc_record_read(notes_of(m), object, NOTE_SERIAL, 0))
-                  : mix_bits((word)key);
+static uint64_t known_hash_of(vlhgc_mutator *m, word key) {
+    word *object = referent(&heap_of(m)->space.geometry, key);
+    if (!object)
+        return mix_bits(key);
+    return hash_of_object(m, key, object, vlhgc_record_read(notes_of(m), object, NOTE_SERIAL, 0));
 }
 
-/* The caller has the key, so that is not dead. */
-static word *find_entry(vlhgc_mutator *m, void *map, void *key) {
-    uint64_t hash = known_hash_of(m, key);
-    const word *segment = hash ? segment_for(plain_address(map), hash) : NULL;
+/* The slot of the one ephemeron that has this hash; or NULL. */
+static word *slot_for(word *map, uint64_t hash) {
+    word *segment = segment_for(map, hash);
     if (!segment)
         return NULL;
     for (size_t i = home_in(segment, hash); segment[i]; i = slot_after(segment, i))
-        if (array_in(segment[i])[KEY] == (word)key)
-            return array_in(segment[i]);
+        if (array_in(segment[i])[MAP_HASH] == hash)
+            return &segment[i];
     return NULL;
+}
+
+/* With a key of 0, an empty pair. NULL if there is none. */
+static word *pair_with(word *ephemeron, word key) {
+    EACH_PAIR (ephemeron, pair)
+        if (pair[KEY] == key)
+            return pair;
+    return NULL;
+}
+
+/* The caller has the key, so that is not dead. */
+static word *find_pair(vlhgc_mutator *m, void *map, void *key) {
+    uint64_t hash = known_hash_of(m, (word)key);
+    const word *slot = hash ? slot_for(plain_address(map), hash) : NULL;
+    return slot ? pair_with(array_in(*slot), (word)key) : NULL;
+}
+
+/* ---- Adding and removing. Without memory, the entries stay as they were. ---- */
+
+/* The helper of the mark may be reading the pair. */
+static void empty(word *pair) {
+    store_word(&pair[KEY], 0);
+    store_word(&pair[VALUE], 0);
+}
+
+/* It is empty. NULL without memory. Moves. */
+static word *new_ephemeron(vlhgc_mutator *m, uint64_t hash, size_t pairs) {
+    word *ephemeron = new_built_in(m, VLHGC_EPHEMERON_TYPE_ID, FIRST_PAIR + pairs * PAIR_WORDS);
+    if (ephemeron)
+        ephemeron[MAP_HASH] = hash;
+    return ephemeron;
+}
+
+/* Each of the next two Moves, and returns an ephemeron of the map with an empty pair; or NULL. */
+static word *add_ephemeron(vlhgc_mutator *m, word map, uint64_t hash) {
+    VLHGC_ROOTS(m, &map);
+    for (word *segment; !(segment = segment_for(array_in(map), hash)) || is_crowded(segment);)
+        if (!relieve(m, map, hash))
+            return NULL;
+    word *ephemeron = new_ephemeron(m, hash, 1);
+    if (ephemeron)
+        insert(m, segment_for(array_in(map), hash), reference_to(m, ephemeron));
+    return ephemeron;
+}
+
+static word *replace_ephemeron(vlhgc_mutator *m, word map, uint64_t hash, size_t pairs) {
+    VLHGC_ROOTS(m, &map);
+    word *fresh = new_ephemeron(m, hash, pairs);
+    if (!fresh || !record_ephemeron(notes_of(m), taker_of(m), fresh))
+        return NULL;
+    word *slot = slot_for(array_in(map), hash), *to = pair_at(fresh, 0);
+    EACH_PAIR (array_in(*slot), from) {
+        if (living_key(notes_of(m), from)) {
+            to[KEY] = from[KEY];
+            to[VALUE] = from[VALUE];
+            to += PAIR_WORDS;
+        }
+        empty(from);
+    }
+    vlhgc_store_(m, slot, reference_to(m, fresh));
+    return fresh;
+}
+
+/* A partial collection would keep a young key for the sake of an old ephemeron. */
+static bool is_older_than(const vlhgc_mutator *m, const word *ephemeron, word key) {
+    const struct geometry *g = &heap_of(m)->space.geometry;
+    const word *object = referent(g, key);
+    return flags_at(g, ephemeron) & OLD && object && !(flags_at(g, object) & OLD);
+}
+
+/* More keys than a run's come together only if the hashes of two runs collide. */
+static word *ephemeron_with_room(vlhgc_mutator *m, word map, uint64_t hash, word key) {
+    const word *slot = slot_for(array_in(map), hash);
+    if (!slot)
+        return add_ephemeron(m, map, hash);
+    word *ephemeron = array_in(*slot);
+    size_t pairs = pairs_in(ephemeron);
+    if (!pair_with(ephemeron, 0))
+        return replace_ephemeron(m, map, hash, max_of(2 * pairs, RUN_KEYS));
+    return is_older_than(m, ephemeron, key) ? replace_ephemeron(m, map, hash, pairs) : ephemeron;
 }
 
 /* ---- The public functions ---- */
 
 void *vlhgc_weak_map_new(vlhgc_mutator *m) {
-    return vlhgc_allocate_(m, vlhgc_typed_header_(VLHGC_WEAK_MAP_TYPE_ID, MAP_WORDS * WORD_BYTES));
+    return new_built_in(m, VLHGC_WEAK_MAP_TYPE_ID, MAP_WORDS);
 }
 
+/* An ephemeron that has no entry may have lost its note. */
 bool vlhgc_weak_map_put(vlhgc_mutator *m, void *object, void *key, void *value) {
-    word *entry = find_entry(m, object, key);
-    if (entry) {
-        vlhgc_ephemeron_set(m, entry, value);
-        return true;
-    }
-    uint64_t hash = hash_of(m, key);
-    if (!hash)
-        return false;
-    word map = reference_to(m, plain_address(object));
-    VLHGC_ROOTS(m, &map, &key, &value);
-    for (word *segment; !(segment = segment_for(array_in(map), hash)) || is_crowded(segment);)
-        if (!relieve(m, map, hash))
+    VLHGC_ROOTS(m, &key, &value);
+    word *pair = find_pair(m, object, key);
+    if (!pair) {
+        uint64_t hash = hash_of(m, (word)key);
+        word map = reference_to(m, plain_address(object));
+        word *ephemeron = hash ? ephemeron_with_room(m, map, hash, (word)key) : NULL;
+        if (!ephemeron || (!is_entry(m, reference_to(m, ephemeron)) &&
+                           !record_ephemeron(notes_of(m), taker_of(m), ephemeron)))
             return false;
-    entry = vlhgc_ephemeron_new(m, key, value);
-    if (!entry)
-        return false;
-    entry[KEY_HASH] = hash;
-    insert(m, segment_for(array_in(map), hash), reference_to(m, entry));
+        pair = pair_with(ephemeron, 0);
+        vlhgc_store_(m, &pair[KEY], (word)key);
+    }
+    vlhgc_store_(m, &pair[VALUE], (word)value);
     return true;
 }
 
 bool vlhgc_weak_map_get(vlhgc_mutator *m, void *object, void *key, void **value) {
-    word *entry = find_entry(m, object, key);
-    if (entry && value)
-        *value = vlhgc_ephemeron_value(m, entry);
-    return entry != NULL;
+    const word *pair = find_pair(m, object, key);
+    if (pair && value)
+        *value = (void *)pair[VALUE];
+    return pair != NULL;
 }
 
 bool vlhgc_weak_map_remove(vlhgc_mutator *m, void *object, void *key) {
-    word *entry = find_entry(m, object, key);
-    if (!entry)
-        return false;
-    store_word(&entry[KEY], 0);
-    store_word(&entry[VALUE], 0);
-    return vlhgc_record_write(notes_of(m), taker_of(m), (struct note){entry, NOTE_EPHEMERON, 0, 0});
+    word *pair = find_pair(m, object, key);
+    if (pair)
+        empty(pair);
+    return pair != NULL;
+}
+
+static size_t count_keys(const vlhgc_mutator *m, const word *segment) {
+    size_t count = 0;
+    for (size_t i = 0; i < slots_in(segment); i++) {
+        if (!segment[i])
+            continue;
+        EACH_PAIR (array_in(segment[i]), pair)
+            count += living_key(notes_of(m), pair) != 0;
+    }
+    return count;
 }
 
 size_t vlhgc_weak_map_count(vlhgc_mutator *m, void *object) {
@@ -278,7 +372,7 @@ size_t vlhgc_weak_map_count(vlhgc_mutator *m, void *object) {
     size_t count = 0;
     for (size_t i = 0; i < (size_t)1 << directory.depth && directory.slots[i];) {
         word *segment = array_in(directory.slots[i]);
-        count += count_entries(m, segment);
+        count += count_keys(m, segment);
         i += (size_t)1 << (directory.depth - tail_of(segment)->depth);
     }
     return count;

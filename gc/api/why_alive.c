@@ -14,14 +14,20 @@ struct step {
     word *object, *slot;
     const char *name;
     size_t previous;
-    size_t next_waiting; /* of an ephemeron whose key is not yet reached: a step's index + 1 */
+};
+
+/* A pair of an ephemeron, whose key has not been reached yet. */
+struct waiter {
+    struct waiter *next;
+    word *pair;
+    size_t step; /* the ephemeron's */
 };
 
 struct search {
     vlhgc_heap *heap;
     const word *goal;
-    uint64_t *reached; /* a bit for each word */
-    size_t *waiting;   /* by the hash of a key */
+    uint64_t *reached;       /* a bit for each word */
+    struct waiter **waiting; /* by the hash of a key */
     struct step *steps;
     size_t count, capacity, done;
     size_t from;  /* the step whose object is being scanned */
@@ -43,7 +49,7 @@ static void reach(struct search *search, word *object, word *slot, const char *n
     }
     if (object == search->goal)
         search->found = search->count;
-    search->steps[search->count++] = (struct step){object, slot, name, search->from, 0};
+    search->steps[search->count++] = (struct step){object, slot, name, search->from};
 }
 
 static void reach_slot(vlhgc_visitor *visitor, word *slot) {
@@ -53,33 +59,51 @@ static void reach_slot(vlhgc_visitor *visitor, word *slot) {
                           : visitor->root_name);
 }
 
-static size_t *waiters_for(const struct search *search, const word *key) {
+static struct waiter **waiters_for(const struct search *search, const word *key) {
     return &search->waiting[mix_bits((uintptr_t)key) % WAITING_BUCKETS];
 }
 
-static void reach_value(struct search *search, size_t step) {
-    word *ephemeron = search->steps[step].object;
+static void reach_value(struct search *search, size_t step, word *pair) {
     search->from = step;
-    reach_slot(&(vlhgc_visitor){.data = search, .holder = ephemeron}, &ephemeron[VALUE]);
+    reach_slot(&(vlhgc_visitor){.data = search, .holder = search->steps[step].object},
+               &pair[VALUE]);
+}
+
+static void scan_pair(struct search *search, size_t step, word *pair) {
+    const struct geometry *g = &search->heap->space.geometry;
+    const word *key = referent(g, pair[KEY]);
+    if (!key || bit_test(search->reached, bit_of(g, key))) {
+        reach_value(search, step, pair);
+        return;
+    }
+    struct waiter *waiter = malloc(sizeof *waiter);
+    search->failed |= !waiter;
+    if (!waiter)
+        return;
+    *waiter = (struct waiter){*waiters_for(search, key), pair, step};
+    *waiters_for(search, key) = waiter;
+}
+
+static void free_waiters(struct search *search) {
+    for (size_t i = 0; search->waiting && i < WAITING_BUCKETS; i++) {
+        for (struct waiter *waiter = search->waiting[i], *next; waiter; waiter = next) {
+            next = waiter->next;
+            free(waiter);
+        }
+    }
+    free(search->waiting);
 }
 
 static void scan(struct search *search, size_t step) {
-    const struct geometry *g = &search->heap->space.geometry;
     word *object = search->steps[step].object;
     ASSERT(object);
-    for (size_t waiter = *waiters_for(search, object); waiter;
-         waiter = search->steps[waiter - 1].next_waiting)
-        if (referent(g, search->steps[waiter - 1].object[KEY]) == object)
-            reach_value(search, waiter - 1);
+    for (const struct waiter *waiter = *waiters_for(search, object); waiter; waiter = waiter->next)
+        if (referent(&search->heap->space.geometry, waiter->pair[KEY]) == object)
+            reach_value(search, waiter->step, waiter->pair);
     search->from = step;
     if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
-        const word *key = referent(g, object[KEY]);
-        if (!key || bit_test(search->reached, bit_of(g, key))) {
-            reach_value(search, step);
-        } else {
-            search->steps[step].next_waiting = *waiters_for(search, key);
-            *waiters_for(search, key) = step + 1;
-        }
+        EACH_PAIR (object, pair)
+            scan_pair(search, step, pair);
     } else if (type_id(object) != VLHGC_WEAK_TYPE_ID && type_id(object) != VLHGC_PHANTOM_TYPE_ID) {
         vlhgc_object_visit(search->heap->types.table, object,
                            &(vlhgc_visitor){.visit = reach_slot, .data = search});
@@ -151,12 +175,12 @@ ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report,
     vlhgc_world_save_stack(mutator_of(m));
     search.reached =
         calloc(first_bit_of(&heap->space, heap->space.region_count) / 64, sizeof(uint64_t));
-    search.waiting = calloc(WAITING_BUCKETS, sizeof(size_t));
+    search.waiting = calloc(WAITING_BUCKETS, sizeof(struct waiter *));
     search.failed = !search.reached || !search.waiting;
     search_from_roots(&search);
     ptrdiff_t length = search.failed ? -1 : report_path(&search, report, data);
     free(search.reached);
-    free(search.waiting);
+    free_waiters(&search);
     free(search.steps);
     vlhgc_resume(heap);
     pthread_mutex_unlock(&heap->world.lock);

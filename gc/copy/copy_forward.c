@@ -264,9 +264,11 @@ NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
     struct notes *notes = w->copier->notes;
     if (type_id(object) != VLHGC_EPHEMERON_TYPE_ID)
         return holds_softly(notes, object);
-    word *value = vlhgc_ephemeron_meets_mark(notes, &w->supply, object);
-    if (value)
-        shade(w, value);
+    EACH_PAIR (object, pair) {
+        word *value = vlhgc_pair_meets_mark(notes, &w->supply, pair);
+        if (value)
+            shade(w, value);
+    }
     return false;
 }
 

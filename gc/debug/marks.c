@@ -34,6 +34,15 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
                 visitor->holder ? name_of(heap, visitor->holder) : visitor->root_name);
 }
 
+static void check_pair(vlhgc_visitor *visitor, word *pair) {
+    const vlhgc_heap *heap = visitor->data;
+    const word *key = referent(&heap->space.geometry, pair[KEY]);
+    if (!key || !is_white(&heap->space, key))
+        check_slot(visitor, &pair[VALUE]);
+    ASSERT(!is_black_or_revived(heap, key) ||
+           is_black_or_revived(heap, referent(&heap->space.geometry, pair[VALUE])));
+}
+
 /* Until the last stage, a weak slot may name anything. */
 static void check_object(vlhgc_heap *heap, word *object) {
     vlhgc_visitor visitor = {.visit = check_slot, .data = heap, .holder = object};
@@ -41,11 +50,8 @@ static void check_object(vlhgc_heap *heap, word *object) {
     if (!type->irregular || type->trace || is_settled(heap)) {
         vlhgc_object_visit(heap->types.table, object, &visitor);
     } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
-        const word *key = referent(&heap->space.geometry, object[KEY]);
-        if (!key || !is_white(&heap->space, key))
-            check_slot(&visitor, &object[VALUE]);
-        ASSERT(!is_black_or_revived(heap, key) ||
-               is_black_or_revived(heap, referent(&heap->space.geometry, object[VALUE])));
+        EACH_PAIR (object, pair)
+            check_pair(&visitor, pair);
     }
 }
 

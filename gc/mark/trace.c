@@ -105,11 +105,15 @@ static void shade_object(void *data, word *object) {
 
 /* Its weak slots may have to be remembered, like any others. */
 static void scan_ephemeron(struct tracer *tracer, word *ephemeron) {
-    mark_one(tracer, &ephemeron[KEY], &ephemeron[KEY], false);
-    mark_one(tracer, &ephemeron[VALUE], &ephemeron[VALUE], false);
-    word *value = vlhgc_ephemeron_meets_mark(tracer->mark->notes, &tracer->supply, ephemeron);
-    if (value)
-        shade_object(tracer, value);
+    EACH_PAIR (ephemeron, pair) {
+        if (!load_word(&pair[KEY]))
+            continue;
+        mark_one(tracer, &pair[KEY], &pair[KEY], false);
+        mark_one(tracer, &pair[VALUE], &pair[VALUE], false);
+        word *value = vlhgc_pair_meets_mark(tracer->mark->notes, &tracer->supply, pair);
+        if (value)
+            shade_object(tracer, value);
+    }
 }
 
 NEVER_INLINE void scan_irregular(struct tracer *tracer, word *object) {

@@ -52,8 +52,25 @@ enum { MAX_TYPES = 1 << 16 };
 
 /* The fields of the objects of <vlhgc/weak.h>. */
 enum { REFERENT, SOFT_AGE, REFERENCE_WORDS };
-enum { KEY, VALUE, KEY_HASH, EPHEMERON_WORDS };
 enum { MAP_TABLE, MAP_SPLITS, MAP_WORDS };
+
+/* An ephemeron is a number and then pairs, of which those without a key are empty. The program's
+ * own have one pair. Those of a weak map may have more, and the number is for the map. */
+enum { MAP_HASH, FIRST_PAIR };
+enum { KEY, VALUE, PAIR_WORDS };
+
+static inline size_t pairs_in(const word *ephemeron) {
+    return (object_bytes(ephemeron) / WORD_BYTES - 1 - FIRST_PAIR) / PAIR_WORDS;
+}
+
+static inline word *pair_at(word *ephemeron, size_t index) {
+    return &ephemeron[FIRST_PAIR + index * PAIR_WORDS];
+}
+
+#define EACH_PAIR(ephemeron, pair)                                     \
+    for (word * (pair) = pair_at(ephemeron, 0),                        \
+                *pair##_end = pair_at(ephemeron, pairs_in(ephemeron)); \
+         (pair) < pair##_end; (pair) += PAIR_WORDS)
 
 /* Slots are counted in words. Some are listed, in rising order, and those after them form a run.
  * A traced type has neither: only the program's callback knows its slots. */

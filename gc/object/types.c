@@ -80,15 +80,15 @@ static void show_to_leak_checker(struct types *types, bool shown) {
 bool vlhgc_types_init(struct types *types) {
     static const struct {
         const char *name;
-        uint32_t slots;
+        uint32_t run_start, run_end;
         bool weak;
     } built_in[] = {
-        [0] = {"slots", 0, false},
-        [VLHGC_SOFT_TYPE_ID] = {"soft reference", 1, true},
-        [VLHGC_WEAK_TYPE_ID] = {"weak reference", 1, true},
-        [VLHGC_PHANTOM_TYPE_ID] = {"phantom reference", 1, true},
-        [VLHGC_EPHEMERON_TYPE_ID] = {"ephemeron", 2, true},
-        [VLHGC_WEAK_MAP_TYPE_ID] = {"weak map", 1, false},
+        [0] = {"slots", 0, 0, false},
+        [VLHGC_SOFT_TYPE_ID] = {"soft reference", 0, 1, true},
+        [VLHGC_WEAK_TYPE_ID] = {"weak reference", 0, 1, true},
+        [VLHGC_PHANTOM_TYPE_ID] = {"phantom reference", 0, 1, true},
+        [VLHGC_EPHEMERON_TYPE_ID] = {"ephemeron", FIRST_PAIR, UINT32_MAX, true},
+        [VLHGC_WEAK_MAP_TYPE_ID] = {"weak map", 0, 1, false},
     };
     static uint32_t nothing_listed[1];
     if (!extent_holds(&types->memory, VLHGC_FIRST_TYPE_ID * sizeof *types->table))
@@ -98,7 +98,8 @@ bool vlhgc_types_init(struct types *types) {
     for (size_t id = 0; id < sizeof built_in / sizeof *built_in; id++) {
         types->table[id] = (struct type){.listed = nothing_listed,
                                          .name = strdup(built_in[id].name),
-                                         .run_end = built_in[id].slots,
+                                         .run_start = built_in[id].run_start,
+                                         .run_end = built_in[id].run_end,
                                          .irregular = built_in[id].weak};
         if (!types->table[id].name)
             return false;

@@ -4,32 +4,37 @@
  *
  * Without memory an ephemeron cannot wait. Then they are all looked at again, the slow way. */
 
-static void wait_for(struct waiting *waiting, word *object, const word *ephemeron) {
+/* The ephemeron is known by its address from before the collection, and the pair by its index. */
+static void wait_for(struct waiting *waiting, word *object, const word *ephemeron, size_t index) {
     struct notes *notes = waiting->judging->notes;
     OPEN_SHELF(shelf, &notes->awaited, object, &waiting->judging->supply);
-    if (!shelf_add(&shelf, (struct note){object, NOTE_AWAITED, 0, (word)ephemeron}))
+    if (!shelf_add(&shelf, (struct note){object, NOTE_AWAITED, (uint32_t)index, (word)ephemeron}))
         waiting->looked_at_all = false;
     notes->waiting = waiting;
 }
 
-/* `ephemeron` is its address from before the collection. */
-static void examine(struct waiting *waiting, word *ephemeron) {
+static void examine(struct waiting *waiting, word *ephemeron, size_t index) {
     struct judging *judging = waiting->judging;
     word *found = surviving(judging, ephemeron);
-    judging->counts.ephemeron_visits++;
-    if (!unreached_in(judging, &(found ? found : ephemeron)[VALUE]))
+    word *pair = pair_at(found ? found : ephemeron, index);
+    judging->counts.ephemeron_visits += pair[KEY] != 0;
+    if (!unreached_in(judging, &pair[VALUE]))
         return;
-    word *lacking = found ? unreached_in(judging, &found[KEY]) : ephemeron;
+    word *lacking = found ? unreached_in(judging, &pair[KEY]) : ephemeron;
     if (!lacking) {
-        judging->is->keep(judging->is->tracer, &found[VALUE], true);
+        judging->is->keep(judging->is->tracer, &pair[VALUE], true);
         waiting->kept_any = true;
     } else if (!is_dead(judging->notes, lacking)) {
-        wait_for(waiting, lacking, ephemeron);
+        wait_for(waiting, lacking, ephemeron, index);
     }
 }
 
-static bool examine_noted(struct note *note, void *waiting) {
-    examine(waiting, note->object);
+static bool examine_noted(struct note *note, void *data) {
+    struct waiting *waiting = data;
+    const word *found = surviving(waiting->judging, note->object);
+    size_t count = pairs_in(found ? found : note->object);
+    for (size_t index = 0; index < count; index++)
+        examine(waiting, note->object, index);
     return true;
 }
 
@@ -45,20 +50,19 @@ static struct shelf open_woken(struct waiting *waiting) {
     return pile_open(&waiting->woken, &waiting->judging->notes->store, &waiting->judging->supply);
 }
 
-/* NULL if there is none. */
-static word *take_woken(struct waiting *waiting) {
-    struct note note = {0};
+/* False if there is none. */
+static bool take_woken(struct waiting *waiting, struct note *note) {
     struct shelf pile = open_woken(waiting);
-    vlhgc_shelf_take(&pile, ALL_KINDS, &note);
+    bool found = vlhgc_shelf_take(&pile, ALL_KINDS, note);
     shelf_close(&pile);
-    return (word *)note.value;
+    return found;
 }
 
 static void follow_woken(struct waiting *waiting) {
     const struct liveness *is = waiting->judging->is;
     do {
-        for (word *ephemeron; (ephemeron = take_woken(waiting));)
-            examine(waiting, ephemeron);
+        for (struct note note; take_woken(waiting, &note);)
+            examine(waiting, (word *)note.value, note.owner);
         is->drain(is->tracer);
     } while (waiting->woken.head);
 }
@@ -102,12 +106,12 @@ void vlhgc_ephemerons_reached(struct notes *notes, word *object) {
 
 /* The key is tested again under the shelf's lock, as another thread may have shaded it and looked
  * for notes. Without memory the value is shaded, and the ephemeron's death is noticed late. */
-word *vlhgc_ephemeron_meets_mark(struct notes *notes, struct supply *supply, word *ephemeron) {
+word *vlhgc_pair_meets_mark(struct notes *notes, struct supply *supply, const word *pair) {
     const struct geometry *g = &notes->space->geometry;
-    word *value = referent(g, load_word(&ephemeron[VALUE]));
+    word *value = referent(g, load_word(&pair[VALUE]));
     if (!value || !is_white(notes->space, value) || verdict_is_final(notes))
         return NULL;
-    word *key = referent(g, load_word(&ephemeron[KEY]));
+    word *key = referent(g, load_word(&pair[KEY]));
     if (!key || !is_white(notes->space, key))
         return value;
     if (is_revived(notes, key) && !is_revived(notes, value))

@@ -5,7 +5,8 @@
  * notes on each object that it reaches. The work is then linear, in whatever order they come. These
  * notes have shelves of their own, and are gone when the trace ends.
  *
- * An ephemeron need not wait if its value is no object, or has been reached anyway. */
+ * An ephemeron may have several pairs (object/object.h), and each waits by itself. It need not if
+ * its value is no object, or has been reached anyway. */
 #ifndef VLHGC_WEAK_EPHEMERONS_H
 #define VLHGC_WEAK_EPHEMERONS_H
 
@@ -37,9 +38,9 @@ void vlhgc_ephemerons_reached(struct notes *notes, word *object);
  * key's bit; another sets that bit and then reads the shelf's head. Both swaps are full fences, so
  * the first finds the key shaded, or the second finds the note. */
 
-/* For an ephemeron that is turning black, or whose card was dirty. Returns its value, if that is to
- * be shaded now. */
-word *vlhgc_ephemeron_meets_mark(struct notes *notes, struct supply *supply, word *ephemeron);
+/* For each pair of an ephemeron that is turning black, or whose card was dirty. Returns its value,
+ * if that is to be shaded now. */
+word *vlhgc_pair_meets_mark(struct notes *notes, struct supply *supply, const word *pair);
 
 /* Whether an object that is turning black may be a key that values wait for. */
 static inline bool may_be_awaited(const struct notes *notes, const word *object) {

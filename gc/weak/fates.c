@@ -171,21 +171,30 @@ static bool settle_reference(struct judging *judging, struct note *note, word *r
     return true;
 }
 
-static bool settle_ephemeron(struct judging *judging, word *ephemeron) {
+/* Tells whether the pair is still in use. */
+static bool settle_pair(struct judging *judging, word *pair) {
+    const struct liveness *is = judging->is;
     judging->counts.ephemeron_candidates++;
-    if (unreached_in(judging, &ephemeron[KEY])) {
-        ephemeron[KEY] = ephemeron[VALUE] = 0;
+    if (unreached_in(judging, &pair[KEY])) {
+        pair[KEY] = pair[VALUE] = 0;
         judging->counts.ephemeron_cleared++;
         return false;
     }
-    keep(judging, &ephemeron[KEY], true);
-    keep(judging, &ephemeron[VALUE], true);
-    word *value = judging->is && judging->is->shade
-                      ? vlhgc_ephemeron_meets_mark(judging->notes, &judging->supply, ephemeron)
-                      : NULL;
+    keep(judging, &pair[KEY], true);
+    keep(judging, &pair[VALUE], true);
+    word *value =
+        is && is->shade ? vlhgc_pair_meets_mark(judging->notes, &judging->supply, pair) : NULL;
     if (value)
-        judging->is->shade(judging->is->tracer, value);
+        is->shade(is->tracer, value);
     return true;
+}
+
+static bool settle_ephemeron(struct judging *judging, word *ephemeron) {
+    bool in_use = false;
+    EACH_PAIR (ephemeron, pair)
+        if (pair[KEY])
+            in_use |= settle_pair(judging, pair);
+    return in_use;
 }
 
 /* Without memory, the note stays where it is; see due.h. */

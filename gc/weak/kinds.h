@@ -12,7 +12,7 @@ enum note_kind {
 
     /* These call for a decision when an object dies. */
     NOTE_REFERENCE, /* its queue, or NULL */
-    NOTE_EPHEMERON,
+    NOTE_EPHEMERON, /* every one that has a key has this note */
     NOTE_FINALIZER, /* its data; the owner is the number of its function (due.h) */
 
     /* These follow their object, and go with it. */
@@ -27,7 +27,7 @@ enum note_kind {
     NOTE_RELEASE,
 
     /* These have shelves of their own; see ephemerons.h. */
-    NOTE_AWAITED,         /* by this ephemeron, in a collection */
+    NOTE_AWAITED,         /* by this ephemeron, in a collection; the owner is a pair's index */
     NOTE_AWAITED_BY_MARK, /* for this object to be shaded */
 
     NOTE_ITEM /* on the pile of revival.h */

@@ -26,6 +26,12 @@ bool vlhgc_record_outside_bytes(struct notes *notes, struct note_taker *taker, w
 bool vlhgc_record_finalizer(struct notes *notes, struct note_taker *taker, word *object,
                             vlhgc_finalizer_fn *finalizer, void *data);
 
+/* For an ephemeron that is about to get a key. */
+static inline bool record_ephemeron(struct notes *notes, struct note_taker *taker,
+                                    word *ephemeron) {
+    return vlhgc_record_write(notes, taker, (struct note){ephemeron, NOTE_EPHEMERON, 0, true});
+}
+
 /* For a new reference; `queue` may be NULL. */
 bool vlhgc_record_reference(struct notes *notes, struct note_taker *taker, word *reference,
                             vlhgc_queue *queue);

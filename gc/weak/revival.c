@@ -67,13 +67,12 @@ static void visit_traced(vlhgc_visitor *visitor, word *slot) {
 }
 
 /* If the key is not known to stay, the value waits for it as it would for the mark. */
-static void scan_ephemeron(struct revival *revival, word *ephemeron) {
+static void scan_pair(struct revival *revival, word *pair) {
     struct notes *notes = revival->notes;
-    word *key = meet_slot(revival, &ephemeron[KEY], &ephemeron[KEY]);
-    word *value = meet_slot(revival, &ephemeron[VALUE], &ephemeron[VALUE]);
+    word *key = meet_slot(revival, &pair[KEY], &pair[KEY]);
+    word *value = meet_slot(revival, &pair[VALUE], &pair[VALUE]);
     if (is_left_behind(notes, value) &&
-        (!is_left_behind(notes, key) ||
-         vlhgc_ephemeron_meets_mark(notes, &revival->supply, ephemeron)))
+        (!is_left_behind(notes, key) || vlhgc_pair_meets_mark(notes, &revival->supply, pair)))
         vlhgc_revive(revival, value);
 }
 
@@ -99,7 +98,8 @@ static size_t scan_object(struct revival *revival, word *object) {
     if (is_reference(object))
         meet_slot(revival, &object[REFERENT], &object[REFERENT]);
     else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID)
-        scan_ephemeron(revival, object);
+        EACH_PAIR (object, pair)
+            scan_pair(revival, pair);
     else
         vlhgc_object_visit(types, object, &(vlhgc_visitor){.visit = visit_traced, .data = revival});
     return object_bytes(object);
@@ -130,7 +130,8 @@ void vlhgc_revival_scan_card(const struct notes *notes, word *holder, word *low,
     slots = slots_between(slots, low, high);
     EACH_SLOT (slots, slot) {
         word *object = referent(&notes->space->geometry, load_word(slot));
-        bool is_key = type_id(holder) == VLHGC_EPHEMERON_TYPE_ID && slot == &holder[KEY];
+        bool is_key = type_id(holder) == VLHGC_EPHEMERON_TYPE_ID &&
+                      (slot - pair_at(holder, 0)) % PAIR_WORDS == KEY;
         if (!is_key && is_left_behind(notes, object))
             shade(tracer, object);
     }

@@ -88,9 +88,9 @@ ALWAYS_INLINE bool is_lost_to_references(const struct notes *notes, const word *
            (notes->verdict.stage == STAGE_CLEARING || !is_revived(notes, object));
 }
 
-/* The key of an ephemeron; 0 once that has died. */
-static inline word living_key(const struct notes *notes, const word *ephemeron) {
-    word key = load_word(&ephemeron[KEY]);
+/* The key of an ephemeron's pair; 0 once that has died. */
+static inline word living_key(const struct notes *notes, const word *pair) {
+    word key = load_word(&pair[KEY]);
     const word *object = referent(&notes->space->geometry, key);
     return object && is_dead(notes, object) ? 0 : key;
 }

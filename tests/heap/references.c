@@ -1,6 +1,8 @@
 /* References, ephemerons, weak maps and finalizers. */
 #include "tests/heap/fixture.h"
 
+#include <sched.h>
+
 static void *new_reference(vlhgc_strength strength, void *value, vlhgc_queue *queue) {
     void *reference = vlhgc_reference_new(m, strength, value, queue);
     expect(reference);
@@ -168,6 +170,73 @@ START_TEST(a_weak_map_of_passing_keys_stays_small) {
 }
 END_TEST
 
+/* Each key is the value of the one after it, so keys that share an ephemeron wait for each other.
+ */
+START_TEST(a_chain_in_a_weak_map_takes_linear_work) {
+    open_heap("heap_limit=128M,eden_size=32M");
+    void *map = vlhgc_weak_map_new(m);
+    struct node *key = NULL, *value = NULL;
+    VLHGC_ROOTS(m, &map, &key, &value);
+    for (size_t id = 1; id <= CHAIN; id++, value = key) {
+        key = new_node(id);
+        expect(vlhgc_weak_map_put(m, map, key, value));
+    }
+    value = NULL;
+    collect_by(_i);
+    ck_assert_uint_le(seen.ephemeron_visits, 4 * CHAIN);
+    for (size_t id = CHAIN; id > CHAIN / 2; id--, key = value_for(map, key))
+        expect(key->id == id);
+    ck_assert_int_gt(vlhgc_why_alive(m, value_for(map, value_for(map, key)), NULL, NULL), 0);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    ck_assert_uint_eq(vlhgc_weak_map_count(m, map), CHAIN / 2);
+}
+END_TEST
+
+START_TEST(a_young_key_dies_young_beside_old_ones) {
+    open_heap("heap_limit=4M,verify=on,policy=nursery_only");
+    void *map = vlhgc_weak_map_new(m);
+    struct node *old = NULL;
+    VLHGC_ROOTS(m, &map, &old);
+    old = new_list(2);
+    expect(vlhgc_weak_map_put(m, map, old, NULL) && vlhgc_weak_map_put(m, map, old->next, NULL));
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    struct node *young = new_node(3);
+    expect(vlhgc_weak_map_put(m, map, young, young));
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    ck_assert_uint_eq(vlhgc_weak_map_count(m, map), 2);
+}
+END_TEST
+
+/* A put can do only as much work as it allocates room for. Half of the keys are numbers. */
+START_TEST(a_weak_map_grows_a_little_at_a_time) {
+    enum { KEYS = 200000 };
+    open_heap("heap_limit=128M,eden_size=64M,region_size=4K");
+    void *map = vlhgc_weak_map_new(m);
+    struct node **keys = NULL;
+    VLHGC_ROOTS(m, &map, &keys);
+    keys = new_array(KEYS);
+    for (size_t i = 0; i < KEYS; i++)
+        vlhgc_store(m, &keys[i], i % 2 ? new_node(i) : (struct node *)(8 * i + 8));
+    for (size_t i = 0; i < KEYS; i++) {
+        uint64_t before = heap_stats().allocated_bytes;
+        expect(vlhgc_weak_map_put(m, map, keys[i], (void *)i));
+        expect(heap_stats().allocated_bytes - before <= 64 * KIB);
+    }
+    for (size_t i = 0; i < KEYS; i += 3)
+        expect(vlhgc_weak_map_remove(m, map, keys[i]));
+    collect_every_way();
+    for (size_t i = 0; i < KEYS; i++)
+        expect(i % 3 ? value_for(map, keys[i]) == (void *)i
+                     : !vlhgc_weak_map_get(m, map, keys[i], NULL));
+    for (size_t i = 0; i < KEYS; i += 3)
+        expect(vlhgc_weak_map_put(m, map, keys[i], NULL));
+    ck_assert_uint_eq(vlhgc_weak_map_count(m, map), KEYS);
+    keys = NULL;
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    ck_assert_uint_eq(vlhgc_weak_map_count(m, map), KEYS / 2);
+}
+END_TEST
+
 /* ---- Reading during a mark ---- */
 
 /* Each run reads after one more increment, so that some run finds the holder marked already. */
@@ -270,6 +339,77 @@ START_TEST(a_ring_is_finalized_whole_and_then_freed) {
 }
 END_TEST
 
+START_TEST(a_budget_bounds_the_finalizers_of_one_call) {
+    enum { COUNT = 1000, BUDGET = 300 };
+    open_heap("heap_limit=4M,verify=on");
+    size_t calls = 0;
+    for (size_t i = 0; i < COUNT; i++)
+        expect(vlhgc_set_finalizer(m, new_node(i), count_call, &calls));
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    ck_assert_uint_eq(vlhgc_run_some_finalizers(m, 0), 0);
+    for (size_t left = COUNT; left; left = COUNT - calls) {
+        ck_assert_uint_eq(vlhgc_run_some_finalizers(m, BUDGET), min_of(left, BUDGET));
+        collect_every_way();
+    }
+    ck_assert_uint_eq(vlhgc_run_some_finalizers(m, BUDGET), 0);
+}
+END_TEST
+
+static pthread_t collector;
+static uint64_t cycles_before_last_call;
+
+static void *collect_once(void *unused) {
+    m = vlhgc_attach(heap);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    vlhgc_detach(m);
+    return unused;
+}
+
+/* The first call returns once another thread is waiting to collect. */
+static void let_a_thread_wait(vlhgc_mutator *mutator, void *address, void *calls) {
+    (void)address;
+    cycles_before_last_call = seen.cycles;
+    if (++*(size_t *)calls > 1)
+        return;
+    collector = start_thread(collect_once, NULL);
+    while (!vlhgc_byte_(&mutator->stop_, 0))
+        sched_yield();
+}
+
+START_TEST(only_the_call_with_a_budget_lets_others_collect) {
+    open_heap("heap_limit=4M");
+    size_t calls = 0;
+    for (size_t i = 0; i < 2; i++)
+        expect(vlhgc_set_finalizer(m, new_node(i), let_a_thread_wait, &calls));
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    uint64_t cycles = seen.cycles;
+    ck_assert_uint_eq(_i ? vlhgc_run_some_finalizers(m, 2) : vlhgc_run_finalizers(m), 2);
+    ck_assert_uint_eq(cycles_before_last_call, cycles + _i);
+    join_thread(collector);
+}
+END_TEST
+
+/* Functions that are never called can be any addresses, and these use up the numbers. */
+START_TEST(finalizers_may_have_any_number_of_functions) {
+    enum { FUNCTIONS = 5000 };
+    open_heap("heap_limit=4M,verify=on");
+    struct node *one = new_list(2);
+    VLHGC_ROOTS(m, &one);
+    size_t calls = 0;
+    for (uintptr_t function = 1; function <= FUNCTIONS; function++)
+        expect(vlhgc_set_finalizer(m, one, (vlhgc_finalizer_fn *)function, NULL));
+    expect(vlhgc_set_finalizer(m, one, count_call, &calls));
+    expect(vlhgc_set_finalizer(m, one->next, count_call, &calls));
+    expect(vlhgc_set_finalizer(m, one->next, NULL, NULL));
+    expect(vlhgc_set_finalizer(m, new_node(3), count_call, &calls));
+    collect_every_way();
+    one = NULL;
+    collect_every_way();
+    ck_assert_uint_eq(vlhgc_run_finalizers(m), 2);
+    ck_assert_uint_eq(calls, 2);
+}
+END_TEST
+
 START_TEST(the_global_mark_notices_old_deaths) {
     open_heap("heap_limit=4M,verify=on,policy=nursery_only,nursery_age=0");
     vlhgc_intern_table *table = vlhgc_intern_table_new(heap, node_has_id);
@@ -301,8 +441,14 @@ void add_reference_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_chain_of_ephemerons_takes_linear_work, 0, 3);
     tcase_add_loop_test(tests, an_old_key_keeps_a_young_value_that_is_a_key, 0, WAY_COUNT);
     tcase_add_test(tests, a_weak_map_of_passing_keys_stays_small);
+    tcase_add_loop_test(tests, a_chain_in_a_weak_map_takes_linear_work, 0, WAY_COUNT);
+    tcase_add_test(tests, a_young_key_dies_young_beside_old_ones);
+    tcase_add_test(tests, a_weak_map_grows_a_little_at_a_time);
     tcase_add_loop_test(tests, what_is_read_during_a_mark_survives, 0, 12);
     tcase_add_test(tests, finalizers_run_once_and_only_when_asked);
     tcase_add_loop_test(tests, a_ring_is_finalized_whole_and_then_freed, 0, WAY_COUNT);
+    tcase_add_test(tests, a_budget_bounds_the_finalizers_of_one_call);
+    tcase_add_loop_test(tests, only_the_call_with_a_budget_lets_others_collect, 0, 2);
+    tcase_add_test(tests, finalizers_may_have_any_number_of_functions);
     tcase_add_test(tests, the_global_mark_notices_old_deaths);
 }
