@@ -36,7 +36,7 @@ static inline bool extent_holds(struct extent *extent, size_t bytes) {
 void vlhgc_extent_shrink(struct extent *extent, size_t bytes);
 
 /* Large tables that grow in step. */
-enum { MAX_TABLES = 128 };
+enum { MAX_TABLES = 192 };
 struct tables {
     struct extent each[MAX_TABLES];
     size_t count;

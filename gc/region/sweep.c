@@ -13,7 +13,8 @@ enum { DENSE_DIVISOR = 64 };
 static struct hole **start_list(struct region *region) {
     region->holes = NULL;
     region->hole_bytes = region->largest_hole_bytes = 0;
-    region->unswept = false;
+    if (region->unswept) /* a sweeping helper may be reading that of a fresh region */
+        region->unswept = false;
     return &region->holes;
 }
 

@@ -34,8 +34,12 @@ static void free_buffer(struct remset *remset, uint32_t *link) {
 
 /* ---- The life of a list ---- */
 
+/* Other workers hear of a fresh region only by a forwarding address. The lock orders its setting up
+ * before their entries. */
 void vlhgc_card_list_set_limit(struct remset *remset, region_id r, uint64_t limit) {
+    spin_lock(&remset->lists[r].lock, true);
     remset->lists[r].limit = limit;
+    spin_unlock(&remset->lists[r].lock, true);
 }
 
 void vlhgc_card_list_empty(struct remset *remset, region_id r) {
