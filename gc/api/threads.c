@@ -41,6 +41,7 @@ vlhgc_mutator *vlhgc_attach(vlhgc_heap *heap) {
     LOCKED_HEAP(held, heap);
     mutator->fast = fast_paths_for(heap);
     mutator->barrier.poll_flag = &mutator->fast.stop_;
+    mutator->note_taker = NEW_NOTE_TAKER;
     mutator->attachments = 1;
     vlhgc_eden_join(&mutator->allocator, &heap->eden, &mutator->fast);
     vlhgc_world_join(&heap->world, mutator);

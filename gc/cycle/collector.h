@@ -49,7 +49,7 @@ struct steering {
     struct outlook outlook;
     /* The end of the last collection or mark. */
     struct census then;
-    uint64_t then_ns, then_allocated_bytes;
+    uint64_t then_ns, then_allocated_bytes, then_notes_added;
 };
 
 /* The global mark now running, or else the last one. */
@@ -235,6 +235,9 @@ void vlhgc_steering_large_request(vlhgc_heap *heap, uint64_t bytes);
 /* A mark has found the owners of so much outside memory dead. That is not to hide new allocation.
  */
 void vlhgc_steering_outside_freed(vlhgc_heap *heap, uint64_t bytes);
+
+/* Whether the program has added so many notes that a partial collection is due. */
+bool vlhgc_steering_notes_fill_eden(const vlhgc_heap *heap);
 
 /* Takes the census, before a trace can free any outside memory. */
 void vlhgc_steering_before_trace(vlhgc_heap *heap);

@@ -35,7 +35,8 @@ static bool has_early_cause(const vlhgc_heap *heap, vlhgc_cause *cause) {
 /* An empty eden takes an object of any size. */
 static bool eden_has_room(const vlhgc_heap *heap, size_t bytes) {
     uint64_t taken = eden_taken_bytes(&heap->eden);
-    return !taken || taken + bytes <= outlook_of(heap)->sizes.eden_bytes;
+    return !taken || (taken + bytes <= outlook_of(heap)->sizes.eden_bytes &&
+                      !vlhgc_steering_notes_fill_eden(heap));
 }
 
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {

@@ -20,6 +20,14 @@ uint64_t vlhgc_steering_new_outside_bytes(const vlhgc_heap *heap) {
                   heap->collector->steering.then.outside_bytes);
 }
 
+/* Far more notes than there can be new objects must be on old ones, which cost eden nothing. */
+bool vlhgc_steering_notes_fill_eden(const vlhgc_heap *heap) {
+    enum { MOST_NOTES_PER_OBJECT = 4 };
+    uint64_t added = notes_added(&heap->notes) - heap->collector->steering.then_notes_added;
+    uint64_t most_objects = vlhgc_steering_new_heap_bytes(heap) / MIN_OBJECT_BYTES;
+    return min_of(added, MOST_NOTES_PER_OBJECT * most_objects) > vlhgc_note_quota(outlook_of(heap));
+}
+
 void vlhgc_steering_outside_freed(vlhgc_heap *heap, uint64_t bytes) {
     struct census *then = &heap->collector->steering.then;
     then->outside_bytes = excess(then->outside_bytes, bytes);
@@ -90,6 +98,7 @@ static void after_trace(vlhgc_heap *heap) {
     take_census(heap, steering->outlook.census.clock_bytes);
     steering->then = steering->outlook.census;
     steering->then_allocated_bytes = heap->space.allocated_bytes;
+    steering->then_notes_added = notes_added(&heap->notes);
     steering->then_ns = clock_ns();
 }
 
@@ -223,7 +232,8 @@ uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
     struct partial_facts facts = {.before = collector->steering.then,
                                   .ageing = ageing,
                                   .forced_by_cards =
-                                      collector->pause.cause == VLHGC_CAUSE_DIRTY_CARDS};
+                                      collector->pause.cause == VLHGC_CAUSE_DIRTY_CARDS,
+                                  .full_of_notes = vlhgc_steering_notes_fill_eden(heap)};
     uint64_t traced_bytes = 0;
     EACH_IN_SET (&collector->set, member)
         add_member(heap, &facts, member, &traced_bytes);

@@ -110,7 +110,7 @@ static void learn_eden_cost(struct outlook *outlook, const struct partial_facts 
 
 static void learn_young_survival(struct outlook *outlook, const struct partial_facts *facts) {
     struct history *history = &outlook->history;
-    if (facts->eden.used_bytes < outlook->sizes.eden_bytes / 4)
+    if (facts->eden.used_bytes < outlook->sizes.eden_bytes / 4 && !facts->full_of_notes)
         return;
     history->eden_survival = survival_of(facts->eden);
     blend(&history->usual_survival, history->eden_survival, SLOWLY);
@@ -201,7 +201,7 @@ void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_fact
     learn_young_survival(outlook, facts);
     /* A collection that came long before eden was full says little about the next. One that cards
      * have forced does tell their price. It tells of eden too, unless the program only stored. */
-    bool eden_filled = allocated >= outlook->sizes.eden_bytes / 4;
+    bool eden_filled = allocated >= outlook->sizes.eden_bytes / 4 || facts->full_of_notes;
     if (eden_filled || facts->forced_by_cards)
         learn_costs(outlook, facts);
     if (eden_filled || (facts->forced_by_cards && allocated >= LEAST_EDEN_BYTES)) {

@@ -21,7 +21,7 @@ static inline double survival_of(struct fate fate) {
 struct partial_facts {
     struct census before; /* as the cycle before left the heap */
     struct ageing ageing;
-    bool forced_by_cards;
+    bool forced_by_cards, full_of_notes;
 
     /* The pause is timed in two stretches, so that slow roots are not blamed on the survivors. */
     struct amounts until_roots_end, after_roots;

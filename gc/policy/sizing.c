@@ -82,6 +82,15 @@ uint64_t vlhgc_card_quota(const struct outlook *outlook) {
     return max_of(scaled(nursery_ns(outlook), 1 / ns_per_card), LEAST_QUOTA);
 }
 
+/* A note that has to follow its object costs several times what one does that stays or dies, and
+ * nothing tells beforehand which it will be. So the price is that of a move. */
+uint64_t vlhgc_note_quota(const struct outlook *outlook) {
+    enum { NS_PER_MOVED_NOTE = 40, LEAST_QUOTA = 4096 };
+    if (outlook->options->eden_size != OPTION_AUTO)
+        return UNLIMITED;
+    return max_of(nursery_ns(outlook) / NS_PER_MOVED_NOTE, LEAST_QUOTA);
+}
+
 /* ---- The eden that is wanted ---- */
 
 /* Eden grows while partial collections take more of the time than the first share, and shrinks

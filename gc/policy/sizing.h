@@ -51,6 +51,9 @@ uint64_t vlhgc_faded_allocation(uint64_t recent_bytes);
 /* How many cards the threads may dirty before a partial collection is due. */
 uint64_t vlhgc_card_quota(const struct outlook *outlook);
 
+/* How many notes (weak/notes.h) they may add before eden counts as full. */
+uint64_t vlhgc_note_quota(const struct outlook *outlook);
+
 /* The age from which soft references are cleared: lower as the heap nears its limit. */
 unsigned vlhgc_soft_age_limit(const struct outlook *outlook);
 

@@ -12,7 +12,6 @@ void vlhgc_judging_begin(struct judging *judging, struct notes *notes,
     *judging = (struct judging){.notes = notes,
                                 .g = &notes->space->geometry,
                                 .is = liveness,
-                                .supply.use = FOR_COLLECTOR,
                                 .reserved_supply.use = FOR_MOVES};
 }
 

@@ -87,7 +87,7 @@ struct notes {
     struct verdict verdict;
 };
 
-/* What one of the program's threads needs to take notes. It starts as all zero. */
+/* What one of the program's threads needs to take notes. */
 struct note_taker {
     struct supply supply;
     uint64_t last_serial, serial_end; /* serial numbers that it has to itself */
@@ -98,6 +98,8 @@ void vlhgc_notes_init(struct notes *notes);
 
 /* Frees every note and table. */
 void vlhgc_notes_destroy(struct notes *notes);
+
+#define NEW_NOTE_TAKER ((struct note_taker){.supply.use = FOR_PROGRAM})
 
 /* When its thread ends. */
 void vlhgc_note_taker_leave(struct notes *notes, struct note_taker *taker);
@@ -110,6 +112,11 @@ static inline uint64_t declared_outside_bytes(const struct notes *notes) {
 /* The memory that notes, queues and intern tables take. It needs no lock. */
 static inline uint64_t note_bytes(const struct notes *notes) {
     return store_used_bytes(&notes->store);
+}
+
+/* How many the program has added so far, give or take a few hundred for each thread. */
+static inline uint64_t notes_added(const struct notes *notes) {
+    return load_word(&notes->store.notes_added);
 }
 
 /* The program is refused notes that would take more than this. */

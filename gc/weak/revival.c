@@ -6,7 +6,7 @@
 #include "lib/memory.h"
 
 void vlhgc_revival_begin(struct revival *revival, struct notes *notes, struct marker *marker) {
-    *revival = (struct revival){.notes = notes, .marker = marker, .supply.use = FOR_COLLECTOR};
+    *revival = (struct revival){.notes = notes, .marker = marker};
     revival->unscanned = pile_open(&notes->verdict.unscanned, &notes->store, &revival->supply);
 }
 

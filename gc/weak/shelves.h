@@ -201,6 +201,7 @@ ALWAYS_INLINE bool shelf_add(struct shelf *shelf, struct note note) {
     chunk->keys[chunk->count] = key_for(note.object, note.kind, note.owner);
     chunk->values[chunk->count++] = note.value;
     shelf->filter |= filter_bit(place_of(note.object));
+    shelf->supply->notes_added++;
     if (UNLIKELY(!(load_word(&shelf->summary->kinds) & KIND(note.kind))))
         vlhgc_summary_change(shelf->summary, KIND(note.kind), 0);
     return true;

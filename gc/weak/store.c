@@ -93,6 +93,9 @@ bool vlhgc_supply_refill(struct store *store, struct supply *supply) {
         !store_may_grow_by(store, SUPPLY_CHUNKS * sizeof(struct chunk)))
         return false;
     pthread_mutex_lock(&store->lock);
+    if (supply->use == FOR_PROGRAM)
+        store_word(&store->notes_added, store->notes_added + supply->notes_added);
+    supply->notes_added = 0;
     if (supply->use == FOR_MOVES)
         store->reserved = excess(store->reserved, SUPPLY_CHUNKS);
     bool has_room = make_room(store, SUPPLY_CHUNKS);

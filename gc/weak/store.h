@@ -36,13 +36,14 @@ struct chunk {
 };
 
 /* Whom a supply serves. The collector may pass the ceiling, and only its moves use the reserve. */
-enum supply_use { FOR_PROGRAM, FOR_COLLECTOR, FOR_MOVES };
+enum supply_use { FOR_COLLECTOR, FOR_MOVES, FOR_PROGRAM };
 
-/* One thread's chunks. It starts as all zero. */
+/* One thread's chunks. The collector's start as all zero. */
 struct supply {
     chunk_id fresh[SUPPLY_CHUNKS], freed[SUPPLY_CHUNKS];
     unsigned fresh_count, freed_count;
     enum supply_use use;
+    uint64_t notes_added; /* since the last refill */
 };
 
 struct store {
@@ -64,6 +65,7 @@ struct store {
     size_t reserved;
 
     /* Atomic. */
+    uint64_t notes_added;   /* by the program, so far */
     uint64_t array_bytes;   /* of the tables, which have their memory from malloc */
     uint64_t ceiling_bytes; /* for those and the chunks together */
 };
