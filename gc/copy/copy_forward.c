@@ -164,7 +164,7 @@ NEVER_INLINE void forward_slowly(struct worker *w, word *slot, const word *home,
 static void visit_field(vlhgc_visitor *visitor, word *slot) {
     struct worker *w = visitor->data;
     w->counts.visited_slots++;
-    forward_slowly(w, slot, home_of_slot(w->types, visitor->holder, slot), w->marking);
+    forward_slowly(w, slot, home_of_slot(w->types, visitor->holder, slot), w->shading);
 }
 
 /* Weak slots are left for weak/references.h. */
@@ -191,7 +191,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
                 ? slots.run
                 : vlhgc_work_add_run(&w->work, &w->copier->bag, slots.run, slots.run_end);
     EACH_SLOT_BACKWARDS (slots, slot)
-        forward(w, slot, slot, w->marking);
+        forward(w, slot, slot, w->shading);
 }
 
 void vlhgc_worker_drain(struct worker *w) {
@@ -238,7 +238,7 @@ ALWAYS_INLINE bool batch_slot(struct worker *w, word *slot, bool shading) {
 void vlhgc_worker_scan_piece(struct worker *w, word piece) {
     struct slots slots = run_of_slots(item_address(piece), piece_slots(piece));
     EACH_SLOT (slots, slot)
-        batch_slot(w, slot, w->marking);
+        batch_slot(w, slot, w->shading);
     finish_batch(w);
     vlhgc_worker_offer_work(w);
 }
@@ -274,8 +274,8 @@ NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
 
 ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     word header = object[-1];
-    bool shading = w->marking && bit_test(w->marked, bit_of(&w->g, object)), found = false;
-    if (w->marking && !shading && revival_needs_card(w->copier->notes, object))
+    bool shading = w->shading && bit_test(w->marked, bit_of(&w->g, object)), found = false;
+    if (w->shading && !shading && revival_needs_card(w->copier->notes, object))
         vlhgc_revival_scan_card(w->copier->notes, object, low, low + CARD_WORDS, shade_for_mark, w);
     if (UNLIKELY(is_irregular(w->types, header))) {
         if (type_of(w->types, object)->trace)
@@ -303,7 +303,7 @@ ALWAYS_INLINE void prefetch_next_card(const struct worker *w, struct card_cursor
         return;
     __builtin_prefetch(start - CACHE_LINE_BYTES);
     __builtin_prefetch(&w->live[(size_t)card * CARD_WORDS / 64]);
-    if (w->marking)
+    if (w->shading)
         __builtin_prefetch(&w->marked[(size_t)card * CARD_WORDS / 64]);
 }
 
@@ -330,12 +330,12 @@ void vlhgc_worker_scan_cards(struct worker *w, region_id region) {
 static void visit_root(vlhgc_visitor *visitor, word *slot) {
     struct worker *w = visitor->data;
     w->counts.root_slots++;
-    forward(w, slot, NULL, w->marking);
+    forward(w, slot, NULL, w->shading);
 }
 
 /* Keeps an object alive for a holder that has no slot to update. */
 static void hold(struct worker *w, word *object) {
-    forward_slowly(w, &(word){encoded(&w->g, object)}, NULL, w->marking);
+    forward_slowly(w, &(word){encoded(&w->g, object)}, NULL, w->shading);
 }
 
 static void hold_noted(const struct note *note, void *w) {
@@ -366,5 +366,5 @@ static void drain_alone(void *w) {
 }
 
 struct liveness vlhgc_worker_liveness(struct worker *w) {
-    return (struct liveness){w, keep_slot, drain_alone, w->marking ? shade_for_mark : NULL};
+    return (struct liveness){w, keep_slot, drain_alone, w->shading ? shade_for_mark : NULL};
 }

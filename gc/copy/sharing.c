@@ -76,6 +76,8 @@ static struct worker *begin_worker(struct copier *copier, unsigned index) {
     w->packed_header = copier->plan->packed_header;
     w->shared = index > 0;
     w->announcing = w->marking = is_marking(copier->mark);
+    /* After the verdict no white object comes alive, whatever a stale word on a stack says. */
+    w->shading = mark_may_trace(copier->notes);
     w->tracked = copier->plan->compacting ? 0 : TRACKED;
     w->until_sharing = OBJECTS_PER_ROUND;
     w->last_traced = NULL;
@@ -109,8 +111,6 @@ static bool make_grey(struct worker *w, const word *object) {
 
 void vlhgc_worker_flush_shaded(struct worker *w) {
     size_t newly_marked = 0;
-    if (verdict_is_final(w->copier->notes))
-        w->shaded.count = 0; /* what is white now is dead, whatever a stale word on a stack says */
     for (size_t i = 0; i < w->shaded.count; i++)
         if (make_grey(w, (word *)w->shaded.items[i]))
             w->shaded.items[newly_marked++] = w->shaded.items[i];

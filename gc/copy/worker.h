@@ -56,6 +56,7 @@ struct worker {
     word packed_header;
     bool shared;      /* other workers may be running */
     bool marking;     /* the global mark is running */
+    bool shading;     /* and has not given its verdict */
     bool announcing;  /* that mark, or a waiting ephemeron, must hear of each survivor */
     unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
 
