@@ -29,19 +29,24 @@ static vlhgc_finalizer_fn *take_function(const struct notes *notes, struct shelf
     return finalizer;
 }
 
-static bool take_from(const struct notes *notes, struct shelf shelf, struct due_call *call) {
+static bool take_from(const struct notes *notes, struct shelf *shelf, struct due_call *call) {
     struct note note;
-    bool found = vlhgc_shelf_take(&shelf, DUE_KINDS, &note);
-    if (found && note.kind == NOTE_RELEASE) {
-        *call = (struct due_call){.release = release_function_of(notes, &note),
-                                  .data = (void *)note.value};
-    } else if (found) {
-        *call = (struct due_call){.finalizer = take_function(notes, &shelf, &note),
-                                  .object = note.object,
-                                  .data = (void *)note.value};
-    }
-    shelf_close(&shelf);
-    return found;
+    if (!vlhgc_shelf_take(shelf, DUE_KINDS, &note))
+        return false;
+    bool is_release = note.kind == NOTE_RELEASE;
+    call->release = is_release ? release_function_of(notes, &note) : NULL;
+    call->finalizer = is_release ? NULL : take_function(notes, shelf, &note);
+    call->object = note.object;
+    call->data = (void *)note.value;
+    return true;
+}
+
+static bool take_from_shelf(struct notes *notes, size_t index, struct supply *supply,
+                            struct due_call *call) {
+    if (!load_word(&notes->shelves.heads[index]))
+        return false;
+    OPEN_SHELF(shelf, &notes->shelves, stretch_of(&notes->shelves, index), supply);
+    return take_from(notes, &shelf, call);
 }
 
 /* The next shelf's notes and objects arrive while the finalizers of this one run. */
@@ -51,9 +56,14 @@ static void pass_shelf(struct notes *notes, size_t end) {
 }
 
 static bool take_from_piles(struct notes *notes, struct supply *supply, struct due_call *call) {
-    for (size_t i = 0; i < RELEASE_PILES; i++)
-        if (notes->releases[i].head)
-            return take_from(notes, pile_open(&notes->releases[i], &notes->store, supply), call);
+    for (size_t i = 0; i < RELEASE_PILES; i++) {
+        if (!notes->releases[i].head)
+            continue;
+        struct shelf pile = pile_open(&notes->releases[i], &notes->store, supply);
+        bool found = take_from(notes, &pile, call);
+        shelf_close(&pile);
+        return found;
+    }
     return false;
 }
 
@@ -63,8 +73,7 @@ static bool take_from_region(struct notes *notes, region_id r, struct supply *su
     const struct shelves *shelves = &notes->shelves;
     size_t *index = &notes->first_due_shelf, end = first_shelf_of(shelves, r + 1);
     for (; region_may_have(shelves, r, DUE_KINDS) && *index < end; pass_shelf(notes, end))
-        if (load_word(&shelves->heads[*index]) &&
-            take_from(notes, shelf_open_at(shelves, *index, supply), call))
+        if (take_from_shelf(notes, *index, supply, call))
             return true;
     *index = end;
     vlhgc_summary_change(&shelves->regions[r], 0, DUE_KINDS);

@@ -38,21 +38,11 @@ static void add_counts(vlhgc_copy_forward_stats *sum, const vlhgc_copy_forward_s
     sum->ownable_synchronizer_survived += part->ownable_synchronizer_survived;
 }
 
-static void shelve_moved(struct judging *judging) {
-    const struct shelves *shelves = &judging->notes->shelves;
-    for (size_t i = 0; i < judging->moved_count; i++)
-        vlhgc_shelves_prefetch(shelves, shelf_of(shelves, judging->moved[i].object), false);
-    for (size_t i = 0; i < judging->moved_count; i++) {
-        OPEN_SHELF(shelf, shelves, judging->moved[i].object, &judging->reserved_supply);
-        if (!shelf_add(&shelf, judging->moved[i]))
-            vlhgc_fault("the notes of a moved object found no room, although that was reserved");
-    }
-    judging->moved_count = 0;
-}
+static void finish_moves(struct judging *judging);
 
 void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts) {
     struct notes *notes = judging->notes;
-    shelve_moved(judging);
+    finish_moves(judging);
     vlhgc_intern_apply(&judging->intern_changes);
     vlhgc_supply_close(&notes->store, &judging->supply);
     vlhgc_supply_close(&notes->store, &judging->reserved_supply);
@@ -234,7 +224,14 @@ static void count_entry(vlhgc_copy_forward_stats *counts, enum note_kind kind, b
     }
 }
 
-void vlhgc_note_move(struct judging *judging, const struct note *note, word *address) {
+/* For a note whose object is alive, and is now at `address`. */
+static bool settle_weak_slots(struct judging *judging, struct note *note, word *address) {
+    if (note->kind == NOTE_REFERENCE)
+        return settle_reference(judging, note, address);
+    return note->kind != NOTE_EPHEMERON || settle_ephemeron(judging, address);
+}
+
+static void shelve(struct judging *judging, const struct note *note, word *address) {
     struct notes *notes = judging->notes;
     if (note->kind == NOTE_INTERNED)
         vlhgc_intern_change(notes, &judging->intern_changes, note, address);
@@ -242,11 +239,33 @@ void vlhgc_note_move(struct judging *judging, const struct note *note, word *add
         *queue_place(queue_of(notes, note), note->value) = (word)address;
     else if (KIND(note->kind) & DUE_KINDS)
         judging->met_due = true;
-    __builtin_prefetch(&notes->shelves.heads[shelf_of(&notes->shelves, address)], 1);
-    judging->moved[judging->moved_count++] =
-        (struct note){address, note->kind, note->owner, note->value};
+    OPEN_SHELF(shelf, &notes->shelves, address, &judging->reserved_supply);
+    if (!shelf_add(&shelf, (struct note){address, note->kind, note->owner, note->value}))
+        vlhgc_fault("the notes of a moved object found no room, although that was reserved");
+}
+
+/* Objects that slide have been judged before. */
+static void finish_moves(struct judging *judging) {
+    const struct shelves *shelves = &judging->notes->shelves;
+    struct move *end = judging->moved + judging->moved_count;
+    for (struct move *move = judging->moved; move < end; move++)
+        vlhgc_shelves_prefetch(shelves, shelf_of(shelves, move->address), false);
+    for (struct move *move = judging->moved; move < end; move++)
+        if (!judging->is || settle_weak_slots(judging, &move->note, move->address))
+            shelve(judging, &move->note, move->address);
+    judging->moved_count = 0;
+}
+
+void vlhgc_note_move(struct judging *judging, const struct note *note, word *address) {
+    const struct shelves *shelves = &judging->notes->shelves;
+    __builtin_prefetch(&shelves->heads[shelf_of(shelves, address)], 1);
+    if (KIND(note->kind) & NAMING_KINDS) {
+        __builtin_prefetch(address - 1, 1);
+        __builtin_prefetch(address + 1, 1);
+    }
+    judging->moved[judging->moved_count++] = (struct move){*note, address};
     if (judging->moved_count == MOVE_BATCH)
-        shelve_moved(judging);
+        finish_moves(judging);
 }
 
 static bool settle(struct note *note, void *data) {
@@ -257,12 +276,8 @@ static bool settle(struct note *note, void *data) {
     count_entry(&judging->counts, note->kind, object != NULL);
     if (!object)
         return bury(judging, note);
-    if (note->kind == NOTE_REFERENCE && !settle_reference(judging, note, object))
-        return false;
-    if (note->kind == NOTE_EPHEMERON && !settle_ephemeron(judging, object))
-        return false;
     if (object == note->object)
-        return true;
+        return settle_weak_slots(judging, note, object);
     vlhgc_note_move(judging, note, object);
     return false;
 }

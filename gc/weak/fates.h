@@ -23,12 +23,12 @@ struct liveness {
     void (*keep)(void *tracer, word *slot, bool in_heap);
     /* Reaches all that those lead to. */
     void (*drain)(void *tracer);
-    /* Shades an object for the global mark. NULL but in a partial collection during a mark. */
+    /* Shades an object for the global mark. NULL unless a mark is tracing. */
     void (*shade)(void *tracer, word *object);
 };
 
-/* Objects are copied all over the heap. So their notes are held back in a batch, while the shelves
- * that they go to arrive in the cache. */
+/* Objects are copied all over the heap. So their notes are held back in a batch, while the copies
+ * and their shelves arrive in the cache. */
 enum { MOVE_BATCH = 32 };
 
 /* One worker's part in judging notes. */
@@ -40,7 +40,10 @@ struct judging {
     /* What it has yet to hand in. */
     vlhgc_copy_forward_stats counts;
     struct intern_changes intern_changes;
-    struct note moved[MOVE_BATCH];
+    struct move {
+        struct note note;
+        word *address;
+    } moved[MOVE_BATCH];
     size_t moved_count;
     uint64_t freed_outside_bytes;
     bool met_due;

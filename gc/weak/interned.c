@@ -1,6 +1,7 @@
 #include "gc/weak/interned.h"
 
 #include "gc/weak/verdict.h"
+#include "lib/memory.h"
 
 enum {
     OFFSET_BITS = 36, /* in words: enough for the largest heap */
@@ -10,6 +11,7 @@ enum {
      * anything above 8 empties the former before the new one is crowded. */
     CARRIED_PER_ADDITION = 32,
     CARRIED_PER_TRIM = 1 << 16, /* some hundred microseconds */
+    RELEASED_PLACES = 1 << 18,  /* as long, and a huge page */
     SHRINK_DIVISOR = 16
 };
 
@@ -36,7 +38,7 @@ static bool is_member(uint64_t entry) {
     return entry != EMPTY && entry != TOMBSTONE;
 }
 
-/* ---- One array. It always has an empty place, which ends a search. ---- */
+/* ---- One array. Its places before `carried` count as gone. ---- */
 
 /* Homes rise with the tags, so carrying entries over goes through both arrays in order. */
 static size_t home_in(const struct intern_array *array, uint64_t entry) {
@@ -44,33 +46,42 @@ static size_t home_in(const struct intern_array *array, uint64_t entry) {
 }
 
 static size_t place_after(const struct intern_array *array, size_t place) {
-    return (place + 1) & (array->capacity - 1);
+    return place + 1 < array->capacity ? place + 1 : array->carried;
 }
 
-static void insert(struct intern_array *array, uint64_t entry) {
-    size_t place = home_in(array, entry);
-    while (is_member(array->entries[place]))
-        place = place_after(array, place);
-    array->filled += array->entries[place] == EMPTY;
-    array->entries[place] = entry;
+/* The places that a search goes through, unless it meets an empty one. */
+#define EACH_PLACE(array, entry, place)                                  \
+    for (size_t place = max_of(home_in(array, entry), (array)->carried), \
+                place##_left = (array)->capacity - (array)->carried;     \
+         place##_left-- > 0; (place) = place_after(array, place))
+
+/* False if every place has a member. */
+static bool insert(struct intern_array *array, uint64_t entry) {
+    EACH_PLACE (array, entry, place) {
+        if (is_member(array->entries[place]))
+            continue;
+        array->filled += array->entries[place] == EMPTY;
+        array->entries[place] = entry;
+        return true;
+    }
+    return false;
 }
 
 /* NULL if it is not there. Other workers may be changing other entries. */
 static uint64_t *locate(const struct intern_array *array, uint64_t entry) {
-    if (!array->capacity)
-        return NULL;
-    for (size_t place = home_in(array, entry);; place = place_after(array, place)) {
+    EACH_PLACE (array, entry, place) {
         uint64_t found = load_word(&array->entries[place]);
         if (found == entry)
             return &array->entries[place];
         if (found == EMPTY)
-            return NULL;
+            break;
     }
+    return NULL;
 }
 
 static uint64_t *locate_in_table(const vlhgc_intern_table *table, uint64_t entry) {
-    uint64_t *place = locate(&table->current, entry);
-    return place ? place : locate(&table->former, entry);
+    uint64_t *place = locate(&table->former, entry);
+    return place ? place : locate(&table->current, entry);
 }
 
 /* ---- From one array to the next ---- */
@@ -79,14 +90,16 @@ static void carry_over(struct notes *notes, vlhgc_intern_table *table, size_t pl
     struct intern_array *former = &table->former;
     if (!former->capacity)
         return;
-    for (; places && table->carried < former->capacity; places--) {
-        uint64_t *place = &former->entries[table->carried++];
+    for (; places && former->carried < former->capacity; places--) {
+        uint64_t *place = &former->entries[former->carried++];
         if (is_member(*place)) {
             insert(&table->current, *place);
             *place = TOMBSTONE;
         }
+        if (former->carried % RELEASED_PLACES == 0)
+            vlhgc_memory_release(place + 1 - RELEASED_PLACES, RELEASED_PLACES * sizeof *place);
     }
-    if (table->carried < former->capacity)
+    if (former->carried < former->capacity)
         return;
     vlhgc_store_free_array(&notes->store, former->entries, former->capacity);
     *former = (struct intern_array){0};
@@ -100,9 +113,10 @@ static void start_new_array(struct notes *notes, vlhgc_intern_table *table, size
     uint64_t *entries = vlhgc_store_new_array(&notes->store, capacity);
     if (!entries)
         return;
+    if (notes->space->options->huge_pages && capacity * sizeof *entries > HUGE_PAGE_BYTES)
+        vlhgc_memory_advise_huge(entries, capacity * sizeof *entries, true); /* all will be used */
     table->former = table->current;
-    table->current = (struct intern_array){entries, capacity, 0};
-    table->carried = 0;
+    table->current = (struct intern_array){.entries = entries, .capacity = capacity};
 }
 
 static bool is_crowded(const struct intern_array *array) {
@@ -117,6 +131,12 @@ static bool make_room(struct notes *notes, vlhgc_intern_table *table) {
     return table->current.filled + 1 < table->current.capacity;
 }
 
+static void insert_in_table(vlhgc_intern_table *table, uint64_t entry) {
+    bool is_ahead = home_in(&table->former, entry) >= table->former.carried;
+    if (!is_ahead || !insert(&table->former, entry))
+        insert(&table->current, entry);
+}
+
 /* ---- The program's side, with the table's lock ---- */
 
 static bool has_hash(struct notes *notes, const vlhgc_intern_table *table, word *member,
@@ -128,11 +148,10 @@ static bool has_hash(struct notes *notes, const vlhgc_intern_table *table, word 
 static word *search_array(struct notes *notes, const vlhgc_intern_table *table,
                           const struct intern_array *array, uint64_t hash, const void *wanted) {
     uint64_t mixed = mix_bits(hash);
-    if (!array->capacity)
-        return NULL;
-    for (size_t place = home_in(array, mixed); array->entries[place] != EMPTY;
-         place = place_after(array, place)) {
+    EACH_PLACE (array, mixed, place) {
         uint64_t entry = array->entries[place];
+        if (entry == EMPTY)
+            break;
         if (tag_in(entry) != tag_in(mixed) || entry == TOMBSTONE)
             continue;
         word *member = member_in(notes, entry);
@@ -156,7 +175,7 @@ static bool add(struct notes *notes, struct note_taker *taker, vlhgc_intern_tabl
     OPEN_SHELF(shelf, &notes->shelves, object, &taker->supply);
     if (!shelf_add(&shelf, (struct note){object, NOTE_INTERNED, table->table.number, hash}))
         return false;
-    insert(&table->current, entry_for(notes, hash, object));
+    insert_in_table(table, entry_for(notes, hash, object));
     table->most_count = max_of(table->most_count, ++table->count);
     return true;
 }
@@ -225,7 +244,7 @@ void vlhgc_intern_tables_trim(struct notes *notes, bool thoroughly) {
         if (!notes->tables[number] || notes->tables[number]->kind != NOTE_INTERNED)
             continue;
         vlhgc_intern_table *table = (vlhgc_intern_table *)notes->tables[number];
-        size_t left = table->former.capacity ? table->former.capacity - table->carried : 0;
+        size_t left = table->former.capacity - table->former.carried;
         carry_over(notes, table, places);
         places = excess(places, left);
         size_t capacity = table->current.capacity;

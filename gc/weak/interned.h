@@ -7,9 +7,12 @@
  * A crowded array is not rebuilt at once. It becomes the former array, and each later addition
  * carries a few of its entries over to the new one. Until it is empty, a search looks in both:
  *
- *     former   | (carried over) | d . e f . g |
+ *     former   | (carried over) | d . e x f . g |
  *                               ^ `carried`
- *     current  | . a . . b . c . . . . . x . . . . . . . y . . . . . . |
+ *     current  | . a . . b . c . . y . . . . |    (untouched)    |
+ *
+ * A new entry goes where the others with such a hash are. So the new array gets its pages from the
+ * system one after the other, and the former gives its own back in the same way.
  *
  * The invariant: each NOTE_INTERNED has one entry, in one of the two, and each entry has its note.
  */
@@ -21,13 +24,13 @@
 struct intern_array {
     uint64_t *entries;
     size_t capacity, filled; /* the second counts tombstones too */
+    size_t carried;          /* no member lies before this place */
 };
 
 struct vlhgc_intern_table {
     struct table table;
     vlhgc_equal_fn *equal;
     struct intern_array current, former;
-    size_t carried;
     uint64_t count;    /* of members; atomic in a pause */
     size_t most_count; /* since the last trim */
 };

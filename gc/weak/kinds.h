@@ -39,6 +39,7 @@ typedef uint32_t note_kinds;
 #define KIND(kind) ((note_kinds)1 << (kind))
 #define ALL_KINDS UINT32_MAX
 #define HOLDING_KINDS (KIND(NOTE_PIN) | KIND(NOTE_QUEUED) | KIND(NOTE_DUE))
+#define NAMING_KINDS (KIND(NOTE_REFERENCE) | KIND(NOTE_EPHEMERON)) /* their objects name others */
 #define DUE_KINDS (KIND(NOTE_DUE) | KIND(NOTE_RELEASE))
 
 #endif

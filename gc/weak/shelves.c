@@ -224,12 +224,12 @@ void vlhgc_shelves_tidy(const struct shelves *shelves, region_id r) {
     summary->touched = true;
 }
 
+/* A spare region is about to be eden again. */
 void vlhgc_shelves_trim(const struct shelves *shelves, size_t most_regions) {
     const struct space *space = shelves->space;
     for (region_id r = 0; r < space->region_count && most_regions; r++) {
         struct shelf_summary *summary = &shelves->regions[r];
-        if (!summary->touched || summary->chunks || region_at(space, r)->state != REGION_FREE ||
-            bit_test(space->indexes[INDEX_SPARE], r))
+        if (!summary->touched || summary->chunks || bit_test(space->indexes[INDEX_SPARE], r))
             continue;
         vlhgc_memory_discard(&shelves->heads[first_shelf_of(shelves, r)],
                              first_shelf_of(shelves, 1) * sizeof *shelves->heads);

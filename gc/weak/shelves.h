@@ -245,8 +245,8 @@ void vlhgc_shelves_prefetch(const struct shelves *shelves, size_t index, bool wi
 /* In a pause: brings the summary of a region up to date, if no note is left there. */
 void vlhgc_shelves_tidy(const struct shelves *shelves, region_id r);
 
-/* In a pause: gives back the pages of the heads of the regions that have given back their own, for
- * at most so many of them. */
+/* In a pause: gives back the pages of the heads of the regions that no longer have notes, for at
+ * most so many of them. */
 void vlhgc_shelves_trim(const struct shelves *shelves, size_t most_regions);
 
 #endif

@@ -122,10 +122,9 @@ static struct sieve sieve_for(struct judging *judging, region_id r) {
     struct sieve sieve = judging->notes->verdict.stage == STAGE_CLEARING
                              ? vlhgc_clearing_sieve(judging)
                              : vlhgc_burying_sieve(judging);
-    const note_kinds naming_others = KIND(NOTE_REFERENCE) | KIND(NOTE_EPHEMERON);
     if (!region_is_condemned(judging->notes, r))
-        sieve.kinds &= naming_others;
-    sieve.reads_objects = region_may_have(&judging->notes->shelves, r, sieve.kinds & naming_others);
+        sieve.kinds &= NAMING_KINDS;
+    sieve.reads_objects = region_may_have(&judging->notes->shelves, r, sieve.kinds & NAMING_KINDS);
     return sieve;
 }
 

@@ -44,6 +44,7 @@ test_heap_SOURCES = \
 	tests/heap/memory.c \
 	tests/heap/mistakes.c \
 	tests/heap/pauses.c \
+	tests/heap/notes.c \
 	tests/heap/references.c \
 	tests/heap/regressions.c \
 	tests/heap/roots.c \

@@ -122,6 +122,7 @@ void add_inspection_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);
 void add_pause_tests(Suite *suite);
+void add_note_tests(Suite *suite);
 void add_reference_tests(Suite *suite);
 void add_regression_tests(Suite *suite);
 void add_root_tests(Suite *suite);

@@ -17,6 +17,7 @@ Suite *test_suite(void) {
     add_reference_tests(suite);
     add_table_tests(suite);
     add_ending_tests(suite);
+    add_note_tests(suite);
     add_thread_tests(suite);
     add_worker_tests(suite);
     add_counter_tests(suite);

@@ -54,6 +54,34 @@ START_TEST(intern_tables_are_separate_and_keep_the_first_comer) {
 }
 END_TEST
 
+/* With one hash for many, their entries run on past the end of an array. */
+START_TEST(an_intern_table_loses_nothing_while_it_grows_and_shrinks) {
+    const uint64_t count = _i ? 2000 : 450000, hashes = _i ? (uint64_t)_i : count;
+    open_heap("heap_limit=64M");
+    vlhgc_intern_table *table = vlhgc_intern_table_new(heap, node_has_id);
+    struct node **all = new_array(count);
+    VLHGC_ROOTS(m, &all);
+    for (uint64_t id = 0; id < count; id++) {
+        vlhgc_store(m, &all[id], new_node(id));
+        expect(vlhgc_intern_add(m, table, id % hashes, &id, all[id]) == all[id]);
+        uint64_t earlier = id / 2;
+        expect(vlhgc_intern_find(m, table, earlier % hashes, &earlier) == all[earlier]);
+        if (id % (count / 7) == 0)
+            vlhgc_collect(m, VLHGC_PARTIAL);
+    }
+    for (uint64_t id = 0; id < count; id++)
+        if (id % 100)
+            vlhgc_store(m, &all[id], NULL);
+    finish_mark();
+    finish_mark();
+    for (int round = 0; round < 8; round++) {
+        vlhgc_collect(m, round < 7 ? VLHGC_PARTIAL : VLHGC_GLOBAL);
+        for (uint64_t id = 0; id < count; id += 50)
+            expect(vlhgc_intern_find(m, table, id % hashes, &id) == all[id]);
+    }
+}
+END_TEST
+
 static void count_release(void *count) {
     ++*(int *)count;
 }
@@ -121,6 +149,7 @@ void add_table_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "tables");
     tcase_add_test(tests, identity_hashes_survive_moves);
     tcase_add_test(tests, intern_tables_are_separate_and_keep_the_first_comer);
+    tcase_add_loop_test(tests, an_intern_table_loses_nothing_while_it_grows_and_shrinks, 0, 6);
     tcase_add_test(tests, side_data_is_released_once);
     tcase_add_test(tests, listing_tracked_objects_can_stop_early);
     tcase_add_test(tests, what_is_outside_the_heap_has_no_notes);
