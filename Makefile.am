@@ -2,18 +2,23 @@
 
 ACLOCAL_AMFLAGS = -I m4
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir) -I$(srcdir)/gc/include $(ATOMIC_OPS_CFLAGS)
-AM_CFLAGS = -std=c11 -Wall -Wextra -pedantic $(WERROR) -pthread -fvisibility=hidden
+AM_CFLAGS = -std=c11 -Wall -Wextra -pedantic $(WERROR) $(THREAD_FLAGS) $(SYSTEM_CFLAGS) \
+	-fvisibility=hidden
 
-# Programs take in libvlhgc.a: they run from any folder, and tests reach its hidden functions.
-AM_LDFLAGS = -static
-LDADD = libvlhgc.la
+# Programs take the collector's objects in, whichever libraries are built: so they run from any
+# folder, and tests reach hidden functions.
+AM_LDFLAGS = $(PROGRAM_LDFLAGS)
+LDADD = libcollector.la
+
+# Each file is compiled once. If a shared library is built, the static one has its objects, and so
+# can go into a plug-in.
+AM_LIBTOOLFLAGS = --tag=disable-static
 
 bin_PROGRAMS =
 noinst_PROGRAMS =
 check_PROGRAMS =
 noinst_LIBRARIES =
 check_LIBRARIES =
-noinst_LTLIBRARIES =
 noinst_HEADERS =
 TESTS =
 BUILT_SOURCES =
@@ -21,9 +26,15 @@ CLEANFILES =
 EXTRA_DIST = README.md LICENSE quickstart docs
 SUFFIXES =
 
+noinst_LTLIBRARIES = libcollector.la
+libcollector_la_SOURCES =
+libcollector_la_LIBADD = $(ATOMIC_OPS_LIBS) -lm
+libcollector_la_LDFLAGS =
+
 lib_LTLIBRARIES = libvlhgc.la
 libvlhgc_la_SOURCES =
-libvlhgc_la_LIBADD = lib/libsupport.la $(ATOMIC_OPS_LIBS) -lm
+libvlhgc_la_LIBADD = libcollector.la
+libvlhgc_la_LIBTOOLFLAGS =
 libvlhgc_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
 include_HEADERS = gc/include/vlhgc.h

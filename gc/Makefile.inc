@@ -1,4 +1,4 @@
-libvlhgc_la_SOURCES += \
+libcollector_la_SOURCES += \
 	gc/alloc/eden.c \
 	gc/alloc/eden.h \
 	gc/alloc/holes.c \
@@ -10,6 +10,8 @@ libvlhgc_la_SOURCES += \
 	gc/api/barrier.c \
 	gc/api/heap.c \
 	gc/api/inspect.c \
+	gc/api/modules.c \
+	gc/api/modules.h \
 	gc/api/references.c \
 	gc/api/roots.c \
 	gc/api/steer.c \

@@ -1,28 +1,15 @@
+/* Ranges of any size, on top of the system's whole pages. */
 #include "lib/memory.h"
 
 #include <stdint.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-/* Weak, so that a sanitized program is served by an ordinary build of the library. */
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-__attribute__((weak)) void __asan_poison_memory_region(const volatile void *start, size_t bytes);
-__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t bytes);
-__attribute__((weak)) void __lsan_register_root_region(const void *start, size_t bytes);
-__attribute__((weak)) void __lsan_unregister_root_region(const void *start, size_t bytes);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
-#define RESERVATION (MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE)
+#include "lib/system.h"
 
 struct range {
     char *start;
     size_t bytes;
 };
-
-size_t vlhgc_memory_page_bytes(void) {
-    return (size_t)sysconf(_SC_PAGESIZE);
-}
 
 static struct range whole_pages(char *start, size_t bytes) {
     size_t page = vlhgc_memory_page_bytes();
@@ -32,37 +19,14 @@ static struct range whole_pages(char *start, size_t bytes) {
     return (struct range){start + before, (bytes - before) & ~(page - 1)};
 }
 
-void *vlhgc_memory_reserve(size_t bytes) {
-    char *mapping = mmap(NULL, bytes + HUGE_PAGE_BYTES, PROT_NONE, RESERVATION, -1, 0);
-    if (mapping == MAP_FAILED)
-        return NULL;
-    size_t before = -(uintptr_t)mapping & (HUGE_PAGE_BYTES - 1);
-    if (before)
-        munmap(mapping, before);
-    munmap(mapping + before + bytes, HUGE_PAGE_BYTES - before);
-    return mapping + before;
-}
-
-void vlhgc_memory_unmap(void *start, size_t bytes) {
-    munmap(start, bytes);
-}
-
-bool vlhgc_memory_commit(void *start, size_t bytes) {
-    return mprotect(start, bytes, PROT_READ | PROT_WRITE) == 0;
-}
-
-bool vlhgc_memory_make_readable(void *start, size_t bytes) {
-    return mprotect(start, bytes, PROT_READ) == 0;
-}
-
-/* Taking the access away would leave the pages, and the system's charge for them. */
-bool vlhgc_memory_decommit(void *start, size_t bytes) {
-    return mmap(start, bytes, PROT_NONE, RESERVATION | MAP_FIXED, -1, 0) != MAP_FAILED;
+static struct range touched_pages(char *start, size_t bytes) {
+    size_t margin = vlhgc_memory_page_bytes() - 1;
+    return whole_pages((char *)((uintptr_t)start - margin), bytes + 2 * margin);
 }
 
 void vlhgc_memory_discard(void *start, size_t bytes) {
     struct range pages = whole_pages(start, bytes);
-    if (pages.bytes && madvise(pages.start, pages.bytes, MADV_DONTNEED) != 0)
+    if (pages.bytes && !vlhgc_system_drop_pages(pages.start, pages.bytes))
         pages.bytes = 0; /* locked memory stays, and must read as zero all the same */
     size_t before = (size_t)(pages.start - (char *)start);
     memset(start, 0, before);
@@ -71,35 +35,34 @@ void vlhgc_memory_discard(void *start, size_t bytes) {
 
 size_t vlhgc_memory_release(void *start, size_t bytes) {
     struct range pages = whole_pages(start, bytes);
-    return pages.bytes && madvise(pages.start, pages.bytes, MADV_DONTNEED) == 0 ? pages.bytes : 0;
+    return pages.bytes && vlhgc_system_drop_pages(pages.start, pages.bytes) ? pages.bytes : 0;
+}
+
+void vlhgc_memory_clear_pages(void *start, size_t bytes) {
+    size_t page_bytes = vlhgc_memory_page_bytes();
+    for (char *page = start; page < (char *)start + bytes; page += page_bytes) {
+        uint64_t any = 0;
+        for (size_t at = 0; at < page_bytes && !any; at += sizeof any)
+            memcpy(&any, page + at, sizeof any);
+        if (any)
+            memset(page, 0, page_bytes);
+    }
 }
 
 void vlhgc_memory_populate(void *start, size_t bytes) {
-    enum { POPULATE_WRITE = 23 }; /* since Linux 5.14; older C libraries lack its name */
-    size_t before = (uintptr_t)start % vlhgc_memory_page_bytes();
-    madvise((char *)start - before, before + bytes, POPULATE_WRITE);
+    struct range pages = touched_pages(start, bytes);
+    if (pages.bytes)
+        vlhgc_system_populate_pages(pages.start, pages.bytes);
 }
 
+/* A range that is smaller than a page may lie in one that a larger range has closed. */
 bool vlhgc_memory_protect(void *start, size_t bytes, bool accessible) {
-    /* A range that is smaller than a page may lie in one that a larger range has closed. */
-    size_t margin = accessible ? vlhgc_memory_page_bytes() - 1 : 0;
-    struct range pages = whole_pages((char *)((uintptr_t)start - margin), bytes + 2 * margin);
-    return !pages.bytes ||
-           mprotect(pages.start, pages.bytes, accessible ? PROT_READ | PROT_WRITE : PROT_NONE) == 0;
+    struct range pages = accessible ? touched_pages(start, bytes) : whole_pages(start, bytes);
+    return !pages.bytes || vlhgc_system_protect_pages(pages.start, pages.bytes, accessible);
 }
 
 void vlhgc_memory_advise_huge(void *start, size_t bytes, bool huge) {
     struct range pages = whole_pages(start, bytes);
     if (pages.bytes)
-        madvise(pages.start, pages.bytes, huge ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
-}
-
-void vlhgc_memory_poison(void *start, size_t bytes, bool poisoned) {
-    if (__asan_poison_memory_region)
-        (poisoned ? __asan_poison_memory_region : __asan_unpoison_memory_region)(start, bytes);
-}
-
-void vlhgc_memory_holds_pointers(void *start, size_t bytes, bool holds) {
-    if (__lsan_register_root_region)
-        (holds ? __lsan_register_root_region : __lsan_unregister_root_region)(start, bytes);
+        vlhgc_system_advise_huge_pages(pages.start, pages.bytes, huge);
 }

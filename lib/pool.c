@@ -1,8 +1,6 @@
 #include "lib/pool.h"
 
 #include <sched.h>
-#include <signal.h>
-#include <time.h>
 
 #include "lib/atomic.h"
 
@@ -13,16 +11,16 @@ enum { BUSY_ROUNDS = 500 };
  * scheduler keeps coming back here until both have had the same time. */
 void vlhgc_pool_spin(unsigned round) {
     if (round >= POOL_AWAKE_ROUNDS) {
-        clock_nanosleep(CLOCK_MONOTONIC, 0, &(struct timespec){.tv_nsec = 1000}, NULL);
+        vlhgc_system_nap();
         return;
     }
     if (round >= BUSY_ROUNDS) {
         sched_yield();
         return;
     }
-#ifdef __x86_64__
+#if defined(__x86_64__)
     __builtin_ia32_pause();
-#else
+#elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
 }
@@ -47,21 +45,18 @@ static void *serve(void *argument) {
     return NULL;
 }
 
-/* Helpers inherit a full signal mask, so that the program's signals go to its own threads. */
 static void start_threads(struct pool *pool, unsigned count) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    while (pool->thread_count < count &&
-           pthread_create(&pool->threads[pool->thread_count], NULL, serve, pool) == 0)
-        pthread_setname_np(pool->threads[pool->thread_count++], "vlhgc");
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    while (
+        pool->thread_count < count &&
+        vlhgc_system_start_helper(&pool->threads[pool->thread_count], &pool->setting, serve, pool))
+        pool->thread_count++;
 }
 
 void vlhgc_pool_init(struct pool *pool) {
     *pool = (struct pool){.lock = PTHREAD_MUTEX_INITIALIZER,
                           .offered = PTHREAD_COND_INITIALIZER,
                           .finished = PTHREAD_COND_INITIALIZER};
+    vlhgc_system_note_helper_setting(&pool->setting);
 }
 
 void vlhgc_pool_destroy(struct pool *pool) {
@@ -71,6 +66,9 @@ void vlhgc_pool_destroy(struct pool *pool) {
     pthread_cond_broadcast(&pool->offered);
     for (unsigned i = 0; i < pool->thread_count; i++)
         pthread_join(pool->threads[i], NULL);
+    pthread_cond_destroy(&pool->offered);
+    pthread_cond_destroy(&pool->finished);
+    pthread_mutex_destroy(&pool->lock);
 }
 
 bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned helpers) {

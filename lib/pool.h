@@ -9,6 +9,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/system.h"
+
 enum { POOL_MAX_THREADS = 63, POOL_AWAKE_ROUNDS = 800 };
 
 /* Helpers that take up a job are numbered from 1, in the order of their arrival. */
@@ -19,6 +21,7 @@ struct pool {
     pthread_cond_t offered, finished;
     pthread_t threads[POOL_MAX_THREADS];
     unsigned thread_count;
+    struct helper_setting setting;
     pool_job *job;
     void *data;
     unsigned wanted, arrived;

@@ -1,27 +1,35 @@
 #include "lib/stack.h"
 
-#include <pthread.h>
+#include "lib/checkers.h"
+#include "lib/system.h"
+
+enum { CAPTURE_MARGIN_BYTES = 2048 };
 
 /* A stack has gaps that AddressSanitizer guards, and its thread may be writing to it. */
 #define READS_ANY_STACK __attribute__((noinline, no_sanitize("address", "thread")))
 
-// NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-__attribute__((weak)) void *__asan_get_current_fake_stack(void);
-__attribute__((weak)) void *__asan_addr_is_in_fake_stack(void *fake_stack, void *address,
-                                                         void **start, void **end);
-// NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
-
 bool vlhgc_stack_locate(struct c_stack *stack) {
-    pthread_attr_t attributes;
-    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
-        return false;
     void *lowest;
     size_t bytes;
-    pthread_attr_getstack(&attributes, &lowest, &bytes);
-    pthread_attr_destroy(&attributes);
+    if (!vlhgc_system_find_stack(&lowest, &bytes))
+        return false;
     stack->lowest = lowest;
     stack->end = stack->lowest + bytes / sizeof(uintptr_t);
     return true;
+}
+
+/* The margin is for the frames of a capture that follows. A system may only report as much of the
+ * stack as has been touched, so this frame touches it. */
+READS_ANY_STACK static void locate_with_margin(struct c_stack *stack) {
+    volatile char margin[2 * CAPTURE_MARGIN_BYTES];
+    margin[0] = 0;
+    vlhgc_stack_locate(stack);
+    (void)margin[0];
+}
+
+void vlhgc_stack_follow_growth(struct c_stack *stack) {
+    if ((uintptr_t)__builtin_frame_address(0) < (uintptr_t)stack->lowest + CAPTURE_MARGIN_BYTES)
+        locate_with_margin(stack);
 }
 
 READS_ANY_STACK static bool copy_newest_words(struct c_stack *stack) {
@@ -37,7 +45,7 @@ READS_ANY_STACK static bool copy_newest_words(struct c_stack *stack) {
 READS_ANY_STACK bool vlhgc_stack_capture(struct c_stack *stack) {
     __builtin_unwind_init(); /* spills every callee-saved register into this frame */
     bool captured = copy_newest_words(stack);
-    stack->fake_frames = __asan_get_current_fake_stack ? __asan_get_current_fake_stack() : NULL;
+    stack->fake_frames = vlhgc_checkers_fake_stack();
     return captured;
 }
 
@@ -47,12 +55,13 @@ READS_ANY_STACK static uintptr_t peek(const volatile uintptr_t *address) {
 
 static void read_words(const struct c_stack *stack, const uintptr_t *from, const uintptr_t *end,
                        void (*show)(uintptr_t, void *), void *data) {
+    bool is_valgrind = vlhgc_checkers_is_valgrind();
     for (; from < end; from++) {
-        uintptr_t word = peek(from);
+        uintptr_t word = is_valgrind ? vlhgc_checkers_read_unseen(from) : peek(from);
         void *frame, *frame_end;
         show(word, data);
         if (stack->fake_frames &&
-            __asan_addr_is_in_fake_stack(stack->fake_frames, (void *)word, &frame, &frame_end))
+            vlhgc_checkers_fake_frame(stack->fake_frames, word, &frame, &frame_end))
             for (const uintptr_t *local = frame; local < (uintptr_t *)frame_end; local++)
                 show(peek(local), data);
     }

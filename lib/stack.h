@@ -20,6 +20,10 @@ struct c_stack {
 /* Finds the bounds of the calling thread's own stack. */
 bool vlhgc_stack_locate(struct c_stack *stack);
 
+/* Finds them again if the caller is about to pass them: the main thread's stack can outgrow them.
+ */
+void vlhgc_stack_follow_growth(struct c_stack *stack);
+
 /* Notes the present state. False if the caller is not running on this stack. */
 bool vlhgc_stack_capture(struct c_stack *stack);
 

@@ -10,7 +10,7 @@
 
 TEST_CPPFLAGS = $(AM_CPPFLAGS) $(CHECK_CFLAGS) \
 	-DSOURCE_DIR='"$(abs_srcdir)"' -DBUILD_DIR='"$(abs_builddir)"'
-TEST_LDADD = tests/libsupport.a libvlhgc.la $(CHECK_LIBS)
+TEST_LDADD = tests/libsupport.a $(LDADD) $(CHECK_LIBS)
 
 check_LIBRARIES += tests/libsupport.a
 tests_libsupport_a_SOURCES = \
@@ -92,4 +92,4 @@ endif
 check-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 built-sources: $(BUILT_SOURCES)
-EXTRA_DIST += tests/fuzz
+EXTRA_DIST += tests/fuzz tests/targets

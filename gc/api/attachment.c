@@ -13,9 +13,15 @@ struct attachment {
 static _Thread_local struct attachment *attachments;
 static uint64_t exit_key; /* plus 1, so that 0 is none */
 
+/* The key has the list too. Some systems free a thread's variables before the hook is called. */
+static bool show_to_hook(struct attachment *first) {
+    uint64_t key = load_acquire(&exit_key);
+    return key && pthread_setspecific((pthread_key_t)(key - 1), first) == 0;
+}
+
 /* Freeing a mutator ends its attachment, and so drops it from the list. */
-static void thread_exits(void *unused) {
-    (void)unused;
+static void thread_exits(void *first) {
+    attachments = first;
     for (vlhgc_attachment_find(NULL); attachments;)
         vlhgc_mutator_exits(attachments->mutator);
 }
@@ -45,6 +51,7 @@ struct mutator *vlhgc_attachment_find(const vlhgc_heap *heap) {
         if (!its_heap) {
             *link = each->next;
             free(each);
+            show_to_hook(attachments); /* it has had a value, so this needs no memory */
         } else if (its_heap == (uintptr_t)heap) {
             return each->mutator;
         } else {
@@ -55,13 +62,11 @@ struct mutator *vlhgc_attachment_find(const vlhgc_heap *heap) {
 }
 
 bool vlhgc_attachment_add(struct mutator *mutator) {
-    /* The key's value only has to be other than NULL, for the hook to be called. */
-    if (!vlhgc_attachments_init() ||
-        pthread_setspecific((pthread_key_t)(load_acquire(&exit_key) - 1), &attachments) != 0)
-        return false;
     struct attachment *attachment = malloc(sizeof *attachment);
-    if (!attachment)
+    if (!attachment || !vlhgc_attachments_init() || !show_to_hook(attachment)) {
+        free(attachment);
         return false;
+    }
     *attachment = (struct attachment){attachments, (uintptr_t)mutator->heap, mutator};
     mutator->attachment = attachments = attachment;
     return true;

@@ -1,8 +1,8 @@
 /* Which heaps the calling thread is attached to, and the hook that detaches it when it exits.
  *
  * That hook needs a thread-specific key, and a process has only about a thousand. So all heaps
- * share one, which is the library's only global state. Each thread alone changes its own list. When
- * another frees a heap, it only empties the entry, and the owner drops that at its next look. */
+ * share one. Each thread alone changes its own list. When another frees a heap, it only empties the
+ * entry, and the owner drops that at its next look. */
 #ifndef VLHGC_API_ATTACHMENT_H
 #define VLHGC_API_ATTACHMENT_H
 

@@ -5,6 +5,7 @@
 
 #include "gc/api/api.h"
 #include "gc/api/attachment.h"
+#include "gc/api/modules.h"
 #include "gc/mark/helper.h"
 #include "lib/system.h"
 
@@ -19,12 +20,27 @@ static bool fail(vlhgc_error *error, const char *message) {
     return false;
 }
 
+static bool refuse(vlhgc_error *error, const char *option, const char *lack) {
+    (void)snprintf(error->message, sizeof error->message, "option %s cannot be had on %s, %s",
+                   option, vlhgc_system.name, lack);
+    return false;
+}
+
+static bool fits_system(const struct options *options, vlhgc_error *error) {
+    if (options->workers > 1 && !vlhgc_system.has_threads)
+        return refuse(error, "workers above 1", "which has no threads");
+    if (options->conservative && !vlhgc_system.has_readable_stacks)
+        return refuse(error, "conservative=on", "where a thread's stack cannot be read");
+    return true;
+}
+
 static bool read_options(struct options *options, const char *text, vlhgc_error *error) {
     vlhgc_error cause;
     vlhgc_options_init(options);
     if (!vlhgc_options_parse(options, text, false, error))
         return false;
-    if (!vlhgc_options_parse(options, secure_getenv("VLHGC_OPTIONS"), false, &cause)) {
+    if (!vlhgc_options_parse(options, vlhgc_system_trusted_variable("VLHGC_OPTIONS"), false,
+                             &cause)) {
         (void)snprintf(error->message, sizeof error->message, "VLHGC_OPTIONS: %.490s",
                        cause.message);
         return false;
@@ -33,7 +49,7 @@ static bool read_options(struct options *options, const char *text, vlhgc_error 
         options->workers = 1;
     else if (options->workers == OPTION_AUTO)
         options->workers = min_of(vlhgc_system_cpus(""), MOST_DEFAULT_WORKERS);
-    return true;
+    return fits_system(options, error);
 }
 
 static bool set_up(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
@@ -48,7 +64,7 @@ static bool set_up(vlhgc_heap *heap, const char *options, vlhgc_error *error) {
         return fail(error, no_memory);
     vlhgc_collector_init(heap);
     vlhgc_heap_report_types(heap);
-    return true;
+    return vlhgc_modules_hold(heap, (uintptr_t)set_up) || fail(error, no_memory);
 }
 
 vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error) {
@@ -77,6 +93,7 @@ void vlhgc_heap_free(vlhgc_heap *heap) {
             vlhgc_mutator_free(mutator);
         vlhgc_heap_destroy(heap);
     }
+    vlhgc_modules_let_go(heap->modules);
     free(heap->collector);
     free(heap);
 }

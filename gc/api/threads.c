@@ -5,6 +5,7 @@
 #include "gc/api/api.h"
 #include "gc/api/attachment.h"
 #include "gc/region/frontier.h"
+#include "lib/system.h"
 
 /* Where every store is checked, the inline path sees one region, to which every reference is
  * wanted, and only clean cards. */
@@ -140,6 +141,8 @@ void vlhgc_stack_switch(vlhgc_mutator *m, vlhgc_stack *to) {
 /* ---- Fork: the world stays stopped, and the lock held, across it ---- */
 
 void vlhgc_fork_prepare(vlhgc_mutator *m) {
+    if (!vlhgc_system.has_fork)
+        vlhgc_fault("vlhgc_fork_prepare was called on %s, which has no fork", vlhgc_system.name);
     NO_CANCELLATION();
     vlhgc_heap *heap = entered(mutator_of(m));
     vlhgc_stop(mutator_of(m));

@@ -2,6 +2,7 @@
 #include <stdarg.h>
 
 #include "gc/api/api.h"
+#include "gc/api/modules.h"
 #include "gc/region/space.h"
 
 enum { MOST_MACRO_FIELDS = 16 };
@@ -60,6 +61,8 @@ vlhgc_type vlhgc_type_new(vlhgc_heap *heap, const char *name, size_t fixed_bytes
 
 vlhgc_type vlhgc_type_traced(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
                              size_t element_bytes, vlhgc_trace_fn *trace) {
+    if (!vlhgc_modules_hold(heap, (uintptr_t)trace))
+        return (vlhgc_type){.fixed_bytes_ = TYPE_WITHOUT_MEMORY};
     return add_type(heap, name, fixed_bytes, min_of(element_bytes, VLHGC_REFERENCE_TAIL - 1), NULL,
                     0, trace);
 }

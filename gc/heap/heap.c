@@ -3,10 +3,16 @@
 #include "gc/region/space.h"
 #include "lib/memory.h"
 
+/* An object may be the only owner of memory from malloc. */
+static void show_to_leak_checker(vlhgc_heap *heap, bool shown) {
+    vlhgc_memory_holds_pointers(heap->space.geometry.start, heap->space.geometry.bytes, shown);
+}
+
 bool vlhgc_heap_assemble(vlhgc_heap *heap) {
     heap->report = vlhgc_report_open(&heap->options);
     vlhgc_pool_init(&heap->pool);
     vlhgc_space_init(&heap->space, heap->types.table);
+    show_to_leak_checker(heap, true);
     vlhgc_roots_init(&heap->roots);
     vlhgc_eden_init(&heap->eden, &heap->space, &heap->remset);
     vlhgc_notes_init(&heap->notes);
@@ -23,10 +29,12 @@ void vlhgc_heap_destroy(vlhgc_heap *heap) {
     vlhgc_pool_destroy(&heap->pool);
     vlhgc_report_close(heap->report);
     vlhgc_notes_destroy(&heap->notes);
+    vlhgc_world_destroy(&heap->world);
     vlhgc_roots_destroy(&heap->roots);
     vlhgc_copy_destroy(&heap->copier);
     vlhgc_mark_destroy(&heap->mark);
     vlhgc_types_destroy(&heap->types);
+    show_to_leak_checker(heap, false);
     vlhgc_space_destroy(&heap->space);
     vlhgc_memory_unmap(heap->mapping, heap->mapping_bytes);
 }

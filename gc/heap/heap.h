@@ -48,6 +48,7 @@ struct vlhgc_heap {
     size_t mapping_bytes;
     bool warned_of_address;      /* debug/ */
     struct collector *collector; /* cycle/ */
+    struct module *modules;      /* api/ */
 };
 
 /* Places the tables of a folder above this one. */

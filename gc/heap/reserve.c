@@ -83,11 +83,9 @@ static bool map(const struct reservation *reservation, size_t spare_factor, bool
     size_t large_offset = round_up(small_bytes, HUGE_PAGE_BYTES);
     size_t bytes = large_offset + round_up(measured.large_bytes, HUGE_PAGE_BYTES);
     size_t extra = polite ? round_up(bytes / 2, HUGE_PAGE_BYTES) : 0;
-    char *mapping = vlhgc_memory_reserve(bytes + extra);
+    char *mapping = vlhgc_memory_reserve(bytes, extra);
     if (!mapping)
         return false;
-    if (extra)
-        vlhgc_memory_unmap(mapping + bytes, extra);
     vlhgc_memory_advise_huge(mapping, bytes, false);
     char *large_start = mapping + large_offset, *small_start = large_start - small_bytes;
     if (!vlhgc_memory_commit(small_start, small_bytes) ||

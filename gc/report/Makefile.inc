@@ -1,4 +1,4 @@
-libvlhgc_la_SOURCES += \
+libcollector_la_SOURCES += \
 	gc/report/events.c \
 	gc/report/fields.h \
 	gc/report/gclog.c \

@@ -45,7 +45,7 @@ static void end_value(struct output *out, char *end) {
 void vlhgc_json_fields(struct output *out, const struct json_field *fields, const void *base) {
     for (const struct json_field *field = fields; field->key; field++) {
         char *text = output_room(out, field->key_bytes + MAX_VALUE_BYTES);
-        text = mempcpy(text, field->key, field->key_bytes);
+        text = put_bytes(text, field->key, field->key_bytes);
         end_value(out, put_field(text, field, (const char *)base + field->offset));
     }
 }
@@ -86,7 +86,7 @@ void vlhgc_json_string(struct output *out, const char *text) {
         if (!bytes || first < ' ' || first == '"' || first == '\\')
             out->top += sprintf(room, "\\u%04x", bytes ? first : 0xFFFDU);
         else
-            out->top = mempcpy(room, text, bytes);
+            out->top = put_bytes(room, text, bytes);
         text += bytes ? bytes : 1;
     }
     output_text(out, "\",");

@@ -18,8 +18,8 @@ struct output {
     char path[];
 };
 
-/* Creates or empties a file, with the process id for each %p. NULL if `pattern` is empty, and
- * after a warning. The other two accept NULL; closing drops the text that waits. */
+/* Opens a log, with the process id for each %p. NULL if `pattern` is empty, and after a
+ * warning. The other two accept NULL; closing drops the text that waits. */
 struct output *vlhgc_output_open(const char *pattern);
 void vlhgc_output_flush(struct output *out);
 void vlhgc_output_close(struct output *out);
@@ -31,9 +31,14 @@ static inline char *output_room(struct output *out, size_t bytes) {
     return out->top;
 }
 
+/* Returns the end of the copy. */
+static inline char *put_bytes(char *to, const char *from, size_t bytes) {
+    return (char *)memcpy(to, from, bytes) + bytes;
+}
+
 static inline void output_text(struct output *out, const char *text) {
     size_t bytes = strlen(text);
-    out->top = mempcpy(output_room(out, bytes), text, bytes);
+    out->top = put_bytes(output_room(out, bytes), text, bytes);
 }
 
 /* One member of a struct. A table of them ends with an entry without a key. */

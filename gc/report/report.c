@@ -1,19 +1,15 @@
 /* Hands each event to the writers that are on, and decides when their text reaches the files.
  *
- * The logs must be whole at exit even if the heap is never freed. atexit passes no argument, and
- * the library keeps no list of heaps, so each report registers itself as C++ destructors do. That
- * handler runs without the heap's lock while other threads may be collecting, hence the mutex. */
+ * The logs must be whole at exit even if the heap is never freed. The hook that sees to that runs
+ * without the heap's lock while other threads may be collecting, hence the mutex. */
 #include "gc/report/report.h"
 
 #include <pthread.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "gc/report/writers.h"
-
-/* From the Itanium C++ ABI, section 3.3.6. The second runs and forgets the handlers of `handle`. */
-int __cxa_atexit(void (*handler)(void *), void *data, void *handle); /* NOLINT: the C library's */
-void __cxa_finalize(void *handle);                                   /* NOLINT: the C library's */
+#include "lib/exit.h"
+#include "lib/system.h"
 
 /* A crash loses only cycles that ended within this time of the last write. */
 enum { FLUSH_INTERVAL_NS = 10 * 1000 * 1000 };
@@ -21,9 +17,10 @@ enum { FLUSH_INTERVAL_NS = 10 * 1000 * 1000 };
 struct report {
     const struct options *options;
     bool active;   /* any of the three is asked for */
-    bool finished; /* no handler is left to flush what is written now */
+    bool finished; /* no hook is left to flush what is written now */
     pthread_mutex_t mutex;
-    pid_t pid;
+    struct exit_hook at_exit;
+    int pid;
     uint64_t next_flush_ns;
     struct events log;
     struct gclog gclog;
@@ -36,7 +33,7 @@ static void flush_files(struct report *report) {
 }
 
 static void open_files(struct report *report, const char *log_path, const char *gclog_path) {
-    report->pid = getpid();
+    report->pid = vlhgc_system_process_id();
     report->log = (struct events){.out = vlhgc_output_open(log_path),
                                   .options = report->options,
                                   .custom_policy = report->log.custom_policy};
@@ -73,7 +70,7 @@ static void leave(struct report *report) {
 /* Runs once: at exit, or when the heap is freed. */
 static void finish(void *data) {
     struct report *report = data;
-    if (report->pid != getpid())
+    if (report->pid != vlhgc_system_process_id())
         return; /* a child that the heap was not told of: the text is its parent's */
     enter(report);
     if (report->summary)
@@ -93,7 +90,7 @@ struct report *vlhgc_report_open(const struct options *options) {
                               .mutex = PTHREAD_MUTEX_INITIALIZER,
                               .summary = options->summary ? vlhgc_summary_new() : NULL};
     if ((options->summary && !report->summary) ||
-        (report->active && __cxa_atexit(finish, report, report) != 0)) {
+        (report->active && !vlhgc_exit_hook_add(&report->at_exit, finish, report))) {
         free(report->summary);
         free(report);
         return NULL;
@@ -106,16 +103,11 @@ void vlhgc_report_close(struct report *report) {
     if (!report)
         return;
     if (report->active)
-        __cxa_finalize(report);
-    bool still_registered = report->active && !report->finished; /* musl cannot forget a handler */
-    if (still_registered)
-        finish(report);
-    report->pid = 0;
+        vlhgc_exit_hook_run(&report->at_exit);
     close_files(report);
     pthread_mutex_destroy(&report->mutex);
     free(report->summary);
-    if (!still_registered)
-        free(report);
+    free(report);
 }
 
 void vlhgc_report_pause(struct report *report, const vlhgc_region_stats *regions, size_t count) {

@@ -1,16 +1,21 @@
 #include "gc/threads/world.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <time.h>
-#include <unistd.h>
 
 #include "lib/cancellation.h"
+#include "lib/system.h"
 
 enum { PATIENCE_SECONDS = 2, ROUNDS_PER_LOOK = 32 };
 
 static void make_lock(struct world *world) {
-    world->lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    pthread_mutexattr_t recursive;
+    pthread_mutexattr_init(&recursive);
+    pthread_mutexattr_settype(&recursive, PTHREAD_MUTEX_RECURSIVE);
+    pthread_mutex_init(&world->lock, &recursive);
+    pthread_mutexattr_destroy(&recursive);
     world->spinning_count = 0;
     world->stopped = world->resumed = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
 }
@@ -19,6 +24,12 @@ void vlhgc_world_init(struct world *world, const struct options *options, struct
     *world = (struct world){.options = options, .roots = roots};
     list_init(&world->mutators);
     make_lock(world);
+}
+
+void vlhgc_world_destroy(struct world *world) {
+    pthread_cond_destroy(&world->stopped);
+    pthread_cond_destroy(&world->resumed);
+    pthread_mutex_destroy(&world->lock);
 }
 
 /* ---- Waiting ---- */
@@ -55,8 +66,10 @@ static void wait_for(struct world *world, pthread_cond_t *condition, unsigned *r
 /* ---- Stacks ---- */
 
 void vlhgc_world_save_stack(struct mutator *mutator) {
-    vlhgc_roots_save_stack(mutator->stack, mutator->fast.frames_,
-                           mutator->world->options->conservative);
+    bool conservative = mutator->world->options->conservative;
+    if (conservative && mutator->stack == &mutator->own_stack)
+        vlhgc_stack_follow_growth(&mutator->own_stack.memory);
+    vlhgc_roots_save_stack(mutator->stack, mutator->fast.frames_, conservative);
 }
 
 /* No pause can be reading either stack, as it would wait for this thread. */
@@ -107,7 +120,7 @@ void vlhgc_world_enter(struct mutator *mutator) {
 
 static void adopt_thread(struct mutator *mutator) {
     mutator->thread = pthread_self();
-    mutator->thread_id = gettid();
+    mutator->thread_id = vlhgc_system_thread_id();
 }
 
 void vlhgc_world_join(struct world *world, struct mutator *mutator) {
@@ -161,15 +174,15 @@ static void name_late_threads(struct world *world, const struct mutator *self) {
            pthread_cond_timedwait(&world->stopped, &world->lock, &deadline) != ETIMEDOUT)
         continue;
     EACH_LINKED (struct mutator, mutator, &world->mutators) {
-        char name[16] = "";
+        char name[THREAD_NAME_BYTES];
         if (!mutator->running || mutator == self)
             continue;
-        pthread_getname_np(mutator->thread, name, sizeof name);
-        (void)fprintf(
-            stderr,
-            "vlhgc: a collection has waited %d seconds for the thread '%s' (id %d). It probably "
-            "waits outside a blocking section, or loops without vlhgc_poll.\n",
-            PATIENCE_SECONDS, name, (int)mutator->thread_id);
+        vlhgc_system_thread_name(mutator->thread, name);
+        (void)fprintf(stderr,
+                      "vlhgc: a collection has waited %d seconds for the thread '%s' (id %" PRIu64
+                      "). It probably "
+                      "waits outside a blocking section, or loops without vlhgc_poll.\n",
+                      PATIENCE_SECONDS, name, mutator->thread_id);
     }
 }
 

@@ -6,7 +6,7 @@
 #ifndef VLHGC_THREADS_WORLD_H
 #define VLHGC_THREADS_WORLD_H
 
-#include <sys/types.h>
+#include <pthread.h>
 
 #include "gc/alloc/eden.h"
 #include "gc/remset/barrier.h"
@@ -37,7 +37,7 @@ struct mutator {
     bool running;
     unsigned blocking_depth;
     pthread_t thread;
-    pid_t thread_id;
+    uint64_t thread_id;
 
     /* For api/. */
     vlhgc_heap *heap;
@@ -54,6 +54,7 @@ static inline struct mutator *mutator_of(const vlhgc_mutator *m) {
 }
 
 void vlhgc_world_init(struct world *world, const struct options *options, struct roots *roots);
+void vlhgc_world_destroy(struct world *world);
 
 /* Takes the lock at a safepoint: if another thread is stopping the world, this one parks first.
  * The functions below need the lock held just once. */

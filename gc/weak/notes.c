@@ -22,6 +22,7 @@ void vlhgc_notes_init(struct notes *notes) {
 void vlhgc_notes_destroy(struct notes *notes) {
     vlhgc_tables_destroy(notes);
     vlhgc_store_destroy(&notes->store);
+    pthread_mutex_destroy(&notes->lock);
 }
 
 void vlhgc_note_taker_leave(struct notes *notes, struct note_taker *taker) {

@@ -22,6 +22,7 @@ void vlhgc_store_destroy(struct store *store) {
         free(store->arenas[i].memory);
     free(store->taken);
     free(store->resident);
+    pthread_mutex_destroy(&store->lock);
 }
 
 /* ---- Growing, with the lock ---- */

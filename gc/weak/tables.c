@@ -94,6 +94,7 @@ static void discard(struct notes *notes, struct table *table) {
         vlhgc_intern_destroy(notes, (vlhgc_intern_table *)table);
     notes->tables[table->number] = NULL;
     notes->first_free_table = min_of(notes->first_free_table, table->number);
+    pthread_mutex_destroy(&table->lock);
     free(table);
 }
 

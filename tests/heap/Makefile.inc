@@ -26,7 +26,7 @@ test_model_LDADD = tests/heap/libmodel.a $(TEST_LDADD)
 
 check_PROGRAMS += vlhgc-soak
 vlhgc_soak_SOURCES = tests/heap/soak.c
-vlhgc_soak_LDADD = tests/heap/libmodel.a libvlhgc.la
+vlhgc_soak_LDADD = tests/heap/libmodel.a $(LDADD)
 
 heap_fixture = tests/heap/fixture.c tests/heap/fixture.h tests/heap/process.c
 

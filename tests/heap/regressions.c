@@ -57,7 +57,7 @@ END_TEST
 /* As under `stress` with 64K pages, where a large object's regions come back one by one. */
 START_TEST(a_part_of_a_protected_page_can_be_used_again) {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *start = vlhgc_memory_reserve(HUGE_PAGE_BYTES), *part = start + page + page / 4;
+    char *start = vlhgc_memory_reserve(HUGE_PAGE_BYTES, 0), *part = start + page + page / 4;
     ck_assert(vlhgc_memory_protect(start, 4 * page, false));
     ck_assert(vlhgc_memory_protect(part, page / 4, true));
     memset(part, 1, page / 4);
