@@ -1,3 +1,6 @@
+noinst_HEADERS += examples/common/program.h
+EXTRA_DIST += examples/common/node.js
+
 bin_PROGRAMS += vlhgc-select
 vlhgc_select_SOURCES = examples/select/select.c
 

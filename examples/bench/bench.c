@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <stdbool.h>
 
+#include "../common/program.h"
 #include "arguments.h"
 #include "lifetimes.h"
 #include "structures.h"
@@ -68,7 +69,8 @@ static bool write_stalls(const char *path) {
     FILE *file = fopen(path, "w");
     for (size_t i = 0; file && i < stall_count; i++)
         fprintf(file, "%.3f\n", stalls[i]);
-    if (file && fclose(file) == 0)
+    bool written = file && !ferror(file);
+    if (file && fclose(file) == 0 && written)
         return true;
     perror(path);
     return false;
@@ -97,6 +99,7 @@ static int run(const char *name, const char *heap_text, const char *scale_text) 
 }
 
 int main(int argc, char **argv) {
+    start_program();
     int status = EXIT_SUCCESS;
     if (argc == 4) {
         status = run(argv[1], argv[2], argv[3]);
@@ -105,14 +108,10 @@ int main(int argc, char **argv) {
     } else if (argc == 2 && strcmp(argv[1], "--list") == 0) {
         print_list();
     } else if (argc == 2 && strcmp(argv[1], "--version") == 0) {
-        puts("vlhgc-bench (libvlhgc) " PACKAGE_VERSION);
+        print_version("vlhgc-bench");
     } else {
         print_usage(stderr);
         return EXIT_USAGE;
     }
-    if (fflush(stdout) != 0) {
-        perror("vlhgc-bench");
-        return EXIT_FAILURE;
-    }
-    return status;
+    return output_is_complete("vlhgc-bench") ? status : EXIT_FAILURE;
 }

@@ -1,6 +1,7 @@
 /* Expressions, by precedence climbing. Each leaves exactly one value, even after an error. */
 #include <stdlib.h>
 
+#include "../common/program.h"
 #include "compiler.h"
 
 enum level { NO_OPERATOR, ASSIGNMENT, OR, AND, EQUALITY, ORDER, SUM, PRODUCT, PREFIX, POSTFIX };
@@ -38,7 +39,7 @@ static void count_literal(struct compiler *c) {
 
 /* On a copy, as strtod would read on into a name such as `e5`. */
 static void number(struct compiler *c) {
-    char *digits = or_fail(c->vm, strndup(c->last.start, c->last.length));
+    char *digits = or_fail(c->vm, copy_of_text(c->last.start, c->last.length));
     value constant = from_number(strtod(digits, NULL));
     free(digits);
     count_literal(c);

@@ -1,9 +1,9 @@
 /* vlhgc-lox: runs a file, or what is typed at it. */
 #include <errno.h>
 #include <stdlib.h>
-#include <sysexits.h>
 #include <unistd.h>
 
+#include "../common/program.h"
 #include "scanner.h"
 #include "vm.h"
 
@@ -56,7 +56,7 @@ static int read_line(struct source *source) {
             source->length = 0;
     }
     source->has_started = true;
-    return ferror(source->file) ? EX_IOERR : LOX_OK;
+    return ferror(source->file) ? STATUS_IO_ERROR : LOX_OK;
 }
 
 static int run_source(struct vm *vm, const struct source *source) {
@@ -67,12 +67,12 @@ static int run_file(struct vm *vm, const char *path) {
     struct source source = {.file = fopen(path, "r")};
     if (!source.file) {
         fprintf(stderr, "Could not open file \"%s\": %s.\n", path, strerror(errno));
-        return EX_IOERR;
+        return STATUS_IO_ERROR;
     }
     int status = LOX_OK;
     while (status == LOX_OK && !feof(source.file))
         status = read_line(&source);
-    if (status == EX_IOERR)
+    if (status == STATUS_IO_ERROR)
         fprintf(stderr, "Could not read file \"%s\": %s.\n", path, strerror(errno));
     fclose(source.file);
     if (status == LOX_OK)
@@ -124,7 +124,7 @@ static int run_repl(struct vm *vm) {
     int status = LOX_OK;
     while (!feof(stdin) && (status = read_entry(&source, prompt)) == LOX_OK)
         run_source(vm, &source);
-    if (status == EX_IOERR)
+    if (status == STATUS_IO_ERROR)
         perror("Could not read the input");
     if (prompt)
         putchar('\n');
@@ -139,18 +139,18 @@ static int run(int argc, char **argv) {
         return LOX_OK;
     }
     if (strcmp(argument, "--version") == 0) {
-        printf("vlhgc-lox %s\n", vlhgc_version());
+        print_version("vlhgc-lox");
         return LOX_OK;
     }
     if (argc > 2 || argument[0] == '-') {
         fputs(usage, stderr);
-        return EX_USAGE;
+        return STATUS_USAGE;
     }
     vlhgc_error error;
     struct vm *vm = lox_new(NULL, &error);
     if (!vm) {
         fprintf(stderr, "vlhgc-lox: %s\n", error.message);
-        return EX_USAGE;
+        return STATUS_USAGE;
     }
     int status = argc == 2 ? run_file(vm, argument) : run_repl(vm);
     fflush(stdout); /* before the heap's summary */
@@ -159,9 +159,10 @@ static int run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    start_program();
     int status = run(argc, argv);
     if (fflush(stdout) == 0 && !ferror(stdout))
         return status;
     fputs("Could not write the output.\n", stderr);
-    return status ? status : EX_IOERR;
+    return status ? status : STATUS_IO_ERROR;
 }

@@ -11,6 +11,8 @@ vlhgc_scheme_SOURCES = \
 	examples/scheme/expand.c \
 	examples/scheme/generate.c \
 	examples/scheme/heap.c \
+	examples/scheme/host.c \
+	examples/scheme/host.h \
 	examples/scheme/inline.c \
 	examples/scheme/library.c \
 	examples/scheme/macro.c \

@@ -1,5 +1,6 @@
 /* import, define-library, cond-expand and include. */
 #include "buffer.h"
+#include "host.h"
 #include "tree.h"
 
 /* A set of exports is a list of (outer name . identifier), each identifier an alias that resolves
@@ -144,8 +145,11 @@ struct node *expand_library(struct syntax *form, struct scope *scope) {
 }
 
 struct syntax *features(void) {
-    return LIST(named("r7rs"), named("ieee-float"), named("full-unicode"), named("posix"),
-                named("unix"), named("gnu-linux"), named("vlhgc-scheme"));
+    struct syntax *list = &nil;
+    for (const char *const *name = host_features; *name; name++)
+        list = pair(named(*name), list);
+    list = reversed(list, LIST(named("vlhgc-scheme")));
+    return pair(named("r7rs"), pair(named("ieee-float"), pair(named("full-unicode"), list)));
 }
 
 static bool holds(struct syntax *requirement) {

@@ -1,4 +1,5 @@
 /* vlhgc-scheme: an R7RS interpreter on libvlhgc. See docs/scheme.md. */
+#include "../common/program.h"
 #include "program.h"
 #include "syntax.h"
 #include "vm.h"
@@ -37,10 +38,14 @@ static noreturn void run(const char *path) {
 
 int main(int argc, char **argv) {
     const char *path = argc > 1 ? argv[1] : NULL;
-    if (path && !strcmp(path, "--help"))
-        return fputs(usage, stdout) < 0;
-    if (path && !strcmp(path, "--version"))
-        return printf("vlhgc-scheme %s\n", vlhgc_version()) < 0;
+    start_program();
+    if (path && (!strcmp(path, "--help") || !strcmp(path, "--version"))) {
+        if (!strcmp(path, "--help"))
+            fputs(usage, stdout);
+        else
+            print_version("vlhgc-scheme");
+        return output_is_complete("vlhgc-scheme") ? 0 : EXIT_ERROR;
+    }
     if (path && path[0] == '-') {
         fprintf(stderr, "vlhgc-scheme: unknown option %s\n%s", path, usage);
         return EXIT_USAGE;

@@ -67,11 +67,15 @@ value arithmetic(enum operation operation, value a, value b) {
     return exact != FALSE ? exact : make_flonum(inexact_arithmetic(operation, x, y));
 }
 
-/* A long double holds any fixnum exactly. */
+/* Rounding a fixnum to a double keeps the order, but may make two numbers equal. Both are whole
+ * then, and small enough for 64 bits. */
 enum order compare_numbers(const char *who, value a, value b) {
-    long double x = is_fixnum(a) ? (long double)fixnum_of(a) : real_for(who, a);
-    long double y = is_fixnum(b) ? (long double)fixnum_of(b) : real_for(who, b);
-    return ORDER(x, y);
+    double x = real_for(who, a), y = real_for(who, b);
+    if (x != y || !(is_fixnum(a) || is_fixnum(b)))
+        return ORDER(x, y);
+    int64_t i = is_fixnum(a) ? fixnum_of(a) : (int64_t)x,
+            j = is_fixnum(b) ? fixnum_of(b) : (int64_t)y;
+    return ORDER(i, j);
 }
 
 PRIMITIVE(fold) {

@@ -9,10 +9,20 @@
 
 static const char digits[] = "0123456789abcdefghijklmnopqrstuvwxyz";
 
-/* A long double holds any fixnum exactly. */
+__extension__ typedef unsigned __int128 wide;
+
+/* The number `digits` * radix^`scale`. A double has too few digits for a fixnum. */
+struct magnitude {
+    wide digits;
+    int64_t scale;
+    bool is_rounded; /* further digits that were not zero had no room */
+};
+
 struct numeral {
-    long double number;
-    bool exact;
+    struct magnitude magnitude;
+    double nearest; /* to the magnitude */
+    int radix;
+    bool negative, exact;
 };
 
 static int digit_value(char c) {
@@ -22,45 +32,80 @@ static int digit_value(char c) {
 }
 
 /* Returns how many digits it stepped over. */
-static size_t scan_digits(const char **text, int radix, long double *number) {
+static size_t scan_digits(const char **text, int radix, struct magnitude *number) {
     const char *start = *text;
-    for (; digit_value(**text) < radix; ++*text)
-        if (*number < 0x1p16000L)
-            *number = *number * radix + digit_value(**text);
+    for (; digit_value(**text) < radix; ++*text) {
+        if (number->digits < (wide)1 << 120) {
+            number->digits = number->digits * (unsigned)radix + (unsigned)digit_value(**text);
+        } else {
+            number->scale++;
+            number->is_rounded |= **text != '0';
+        }
+    }
     return (size_t)(*text - start);
 }
 
-/* A double has too few digits for a fixnum that is written as #e1234567890123456789.0 is. */
-static long double decimal_value(const char *text, bool wants_exact) {
-    long double precise = wants_exact ? strtold(text, NULL) : NAN;
-    return precise <= 0x1p62L && precise == floorl(precise) ? precise : strtod(text, NULL);
+/* The last bit stands for the digits that were dropped, so that it rounds the right way. */
+static double to_double(struct magnitude number, int radix) {
+    return (double)(number.digits | number.is_rounded) * pow(radix, (double)number.scale);
 }
 
-static bool scan_unsigned(const char *text, int radix, bool wants_exact, struct numeral *numeral) {
+static bool scan_denominator(const char *text, struct numeral *numeral) {
+    struct magnitude *above = &numeral->magnitude, below = {0};
+    if (!scan_digits(&text, numeral->radix, &below) || !below.digits)
+        return false;
+    above->scale -= below.scale;
+    numeral->nearest =
+        (double)above->digits / (double)below.digits * pow(numeral->radix, (double)above->scale);
+    above->is_rounded |= below.is_rounded || above->digits % below.digits;
+    above->digits /= below.digits;
+    return !*text;
+}
+
+static bool scan_exponent(const char **text, struct magnitude *number) {
+    bool negative = **text == '-';
+    *text += negative || **text == '+';
+    struct magnitude exponent = {0};
+    if (!scan_digits(text, 10, &exponent))
+        return false;
+    int64_t power = exponent.digits < INT32_MAX ? (int64_t)exponent.digits : INT32_MAX;
+    number->scale += negative ? -power : power;
+    return true;
+}
+
+static bool scan_unsigned(const char *text, struct numeral *numeral) {
     const char *start = text;
-    long double other = 0;
-    size_t whole = scan_digits(&text, radix, &numeral->number), fraction = 0;
-    if (whole && *text == '/') {
-        text++;
-        if (!scan_digits(&text, radix, &other) || other == 0)
-            return false;
-        numeral->number /= other;
-        return !*text;
-    }
+    struct magnitude *number = &numeral->magnitude;
+    int radix = numeral->radix;
+    size_t whole = scan_digits(&text, radix, number), fraction = 0;
+    if (whole && *text == '/')
+        return scan_denominator(text + 1, numeral);
     numeral->exact = !*text;
     if (*text == '.') {
         text++;
-        fraction = scan_digits(&text, radix, &numeral->number);
-        numeral->number /= powl(radix, (long double)fraction);
+        fraction = scan_digits(&text, radix, number);
+        number->scale -= (int64_t)fraction;
     }
     if (radix == 10 && (*text | 32) == 'e') {
-        text += 1 + (text[1] == '+' || text[1] == '-');
-        if (!scan_digits(&text, radix, &other))
+        text++;
+        if (!scan_exponent(&text, number))
             return false;
     }
-    if (radix == 10 && (!numeral->exact || numeral->number > 0x1p63L))
-        numeral->number = decimal_value(start, wants_exact);
+    bool is_plain = !number->scale && !number->is_rounded;
+    numeral->nearest = radix == 10 && !is_plain ? strtod(start, NULL) : to_double(*number, radix);
     return whole + fraction && !*text;
+}
+
+/* False if the magnitude is no whole number, or is larger than any fixnum's. */
+static bool to_integer(struct magnitude number, int radix, int64_t *result) {
+    const wide most = (wide)FIXNUM_MAX + 1;
+    for (; number.digits && number.scale < 0 && number.digits % (unsigned)radix == 0;
+         number.scale++)
+        number.digits /= (unsigned)radix;
+    for (; number.digits && number.scale > 0 && number.digits <= most; number.scale--)
+        number.digits *= (unsigned)radix;
+    *result = (int64_t)number.digits;
+    return !number.is_rounded && (!number.digits || (!number.scale && number.digits <= most));
 }
 
 static bool scan(const char *text, int radix, struct numeral *numeral) {
@@ -74,15 +119,15 @@ static bool scan(const char *text, int radix, struct numeral *numeral) {
     }
     if (base)
         radix = base == 'b' ? 2 : base == 'o' ? 8 : base == 'd' ? 10 : 16;
-    *numeral = (struct numeral){0, true};
+    *numeral = (struct numeral){.radix = radix, .negative = *text == '-', .exact = true};
     bool has_sign = *text == '+' || *text == '-';
-    if (has_sign && (!strcasecmp(text + 1, "inf.0") || !strcasecmp(text + 1, "nan.0")))
-        *numeral = (struct numeral){(text[1] | 32) == 'i' ? INFINITY : NAN, false};
-    else if ((digit_value(text[has_sign]) >= radix && text[has_sign] != '.') ||
-             !scan_unsigned(text + has_sign, radix, exactness == 'e', numeral))
+    if (has_sign && (!strcasecmp(text + 1, "inf.0") || !strcasecmp(text + 1, "nan.0"))) {
+        numeral->nearest = (text[1] | 32) == 'i' ? INFINITY : NAN;
+        numeral->magnitude.is_rounded = true;
+    } else if ((digit_value(text[has_sign]) >= radix && text[has_sign] != '.') ||
+               !scan_unsigned(text + has_sign, numeral)) {
         return false;
-    if (*text == '-' && !isnan(numeral->number))
-        numeral->number = -numeral->number;
+    }
     if (exactness)
         numeral->exact = exactness == 'e';
     return true;
@@ -97,9 +142,12 @@ value parse_number(const char *text, int radix) {
     struct numeral numeral;
     if (!scan(text, radix, &numeral))
         return FALSE;
-    long double x = numeral.number;
-    bool fits = numeral.exact && x >= FIXNUM_MIN && x <= FIXNUM_MAX && x == (int64_t)x;
-    return fits ? fixnum((int64_t)x) : make_flonum((double)x);
+    int64_t n;
+    if (numeral.exact && to_integer(numeral.magnitude, numeral.radix, &n) &&
+        (numeral.negative || n <= FIXNUM_MAX))
+        return fixnum(numeral.negative ? -n : n);
+    double x = numeral.nearest;
+    return make_flonum(numeral.negative && !isnan(x) ? -x : x);
 }
 
 static void format_integer(struct buffer *out, int64_t n, int radix) {

@@ -1,5 +1,7 @@
 /* The program: its forms, compiling them one at a time, and its errors. */
 #include "program.h"
+#include "../common/program.h"
+#include "host.h"
 #include "port.h"
 #include "printer.h"
 #include "tree.h"
@@ -35,10 +37,9 @@ void read_program(const char *path) {
 
 struct syntax *read_included(const char *path, bool fold_case) {
     static struct buffer whole_path;
-    const char *slash = strrchr(program_path, '/');
     buffer_clear(&whole_path);
-    if (slash && *path != '/')
-        buffer_add(&whole_path, program_path, (size_t)(slash + 1 - program_path));
+    if (!host_is_absolute(path))
+        buffer_add(&whole_path, program_path, (size_t)(file_name_of(program_path) - program_path));
     buffer_add_text(&whole_path, path);
     value port = open_file_port(whole_path.data, INPUT | TEXTUAL), datum;
     VLHGC_ROOTS(rt.m, &port);

@@ -135,8 +135,10 @@ PRIMITIVE(append) {
         length += length_of(checked(own_type(), args[i]));
     value result = make_sequence(own_type(), length);
     void *end = address_of(result, 0);
-    for (int i = 0; i < count; i++)
-        end = mempcpy(end, address_of(args[i], 0), length_of(args[i]) * element_bytes(own_type()));
+    for (int i = 0; i < count; i++) {
+        size_t bytes = length_of(args[i]) * element_bytes(own_type());
+        end = (char *)memcpy(end, address_of(args[i], 0), bytes) + bytes;
+    }
     return result;
 }
 

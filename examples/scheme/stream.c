@@ -1,8 +1,8 @@
 /* Opens, reads, writes and closes what lies behind ports. */
+#include "host.h"
 #include "port.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -122,7 +122,7 @@ void port_write(value port, const void *data, size_t bytes) {
     const struct stream *stream = AS(port, port)->stream;
     if (!stream->file)
         add_to_memory(port, data, bytes);
-    else if (fwrite_unlocked(data, 1, bytes, stream->file) != bytes)
+    else if (!host_write(stream->file, data, bytes))
         fail_on_file("write", stream->path);
 }
 
@@ -191,8 +191,5 @@ int stream_read(struct stream *stream) {
 }
 
 bool stream_is_ready(const struct stream *stream) {
-    if (stream->has_peeked || !must_read_ahead(stream))
-        return true;
-    struct pollfd waiting = {.fd = fileno(stream->file), .events = POLLIN};
-    return poll(&waiting, 1, 0) > 0;
+    return stream->has_peeked || !must_read_ahead(stream) || host_is_ready(stream->file);
 }

@@ -1,4 +1,5 @@
 /* The primitives of time, the process and the collector. */
+#include "host.h"
 #include "port.h"
 #include "program.h"
 
@@ -22,7 +23,7 @@ PRIMITIVE(end_process) {
 }
 
 PRIMITIVE(strings) {
-    char **texts = rt.primitive->variant ? environ : command_line, **end = texts;
+    char **texts = rt.primitive->variant ? host_environment() : command_line, **end = texts;
     value list = NIL;
     VLHGC_ROOTS(rt.m, &list);
     while (*end)
@@ -44,7 +45,7 @@ PRIMITIVE(read_clock) {
     clock_gettime(rt.primitive->variant, &now);
     return rt.primitive->variant == CLOCK_REALTIME
                ? make_flonum((double)now.tv_sec + (double)now.tv_nsec / 1e9)
-               : fixnum(now.tv_sec * 1000000 + now.tv_nsec / 1000);
+               : fixnum((int64_t)now.tv_sec * 1000000 + now.tv_nsec / 1000);
 }
 
 PRIMITIVE(is_interactive) {

@@ -1,27 +1,18 @@
-/* The primitives of characters, strings and symbols. Unicode's tables come from the C library. */
+/* The primitives of characters, strings and symbols. Unicode's tables come from the system. */
+#include "host.h"
 #include "port.h"
 
-#include <locale.h>
 #include <string.h>
-#include <wctype.h>
 
 enum { SHARP_S = 0xdf, FINAL_SIGMA = 0x3c2, CAPITAL_SIGMA = 0x3a3 };
 enum mapping { UPCASE, DOWNCASE, FOLDCASE };
-enum class { ALPHABETIC, WHITESPACE, UPPER_CASE, LOWER_CASE };
-
-static locale_t unicode(void) {
-    static locale_t locale;
-    if (!locale && !(locale = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL)))
-        fail(UNBOUND, "characters beyond ASCII need the locale C.UTF-8");
-    return locale;
-}
 
 static uint32_t map_char(uint32_t code, enum mapping mapping) {
     if (code < 0x80)
         return code - (mapping == UPCASE ? 'a' : 'A') < 26 ? code ^ 32 : code;
     if (mapping != DOWNCASE)
-        code = towupper_l(code, unicode());
-    return mapping == UPCASE ? code : towlower_l(code, unicode());
+        code = host_change_case(code, true);
+    return mapping == UPCASE ? code : host_change_case(code, false);
 }
 
 uint32_t fold_char(uint32_t code) {
@@ -48,20 +39,20 @@ static int digit_of(uint32_t code) {
 /* The C library leaves out the spaces at which a line may not break. */
 static bool is_wide_space(uint32_t code) {
     return code == 0x85 || code == 0xa0 || code == 0x2007 || code == 0x202f ||
-           iswspace_l(code, unicode());
+           host_is_of_class(code, WHITESPACE);
 }
 
-static bool is_of_class(uint32_t code, enum class class) {
+static bool is_of_class(uint32_t code, enum char_class class) {
     switch (class) {
     case ALPHABETIC:
         return code < 0x80 ? (code | 32) - 'a' < 26
-                           : iswalpha_l(code, unicode()) && digit_of(code) < 0;
+                           : host_is_of_class(code, ALPHABETIC) && digit_of(code) < 0;
     case WHITESPACE:
         return code < 0x80 ? code == ' ' || code - '\t' < 5 : is_wide_space(code);
     case UPPER_CASE:
-        return code < 0x80 ? code - 'A' < 26 : iswupper_l(code, unicode());
+        return code < 0x80 ? code - 'A' < 26 : host_is_of_class(code, UPPER_CASE);
     default:
-        return code < 0x80 ? code - 'a' < 26 : iswlower_l(code, unicode());
+        return code < 0x80 ? code - 'a' < 26 : host_is_of_class(code, LOWER_CASE);
     }
 }
 
@@ -87,7 +78,7 @@ PRIMITIVE(integer_to_char) {
 }
 
 PRIMITIVE(char_has_class) {
-    return boolean(is_of_class(checked_char(args[0]), (enum class)rt.primitive->variant));
+    return boolean(is_of_class(checked_char(args[0]), (enum char_class)rt.primitive->variant));
 }
 
 PRIMITIVE(digit_value) {

@@ -7,7 +7,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sysexits.h>
+
+#include "../common/program.h"
 
 #define BLANKS " \t\r\n"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
@@ -47,7 +48,7 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *f
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
     va_end(arguments);
-    exit(EX_DATAERR);
+    exit(STATUS_BAD_DATA);
 }
 
 static char *next_word(void) {
@@ -157,18 +158,36 @@ static void read_regions_and_answer(void) {
     printf("chosen %.*s\n", (int)snapshot.region_count, letters);
 }
 
+/* The next line, however long; NULL at the end of the input. */
+static char *read_line(void) {
+    static char *line;
+    static size_t capacity;
+    size_t length = 0;
+    line_number++;
+    for (int c = 0; c != '\n' && (c = getc_unlocked(stdin)) != EOF; line[length] = '\0') {
+        if (c == '\0')
+            refuse("a zero byte: the input must be ASCII or UTF-8 text");
+        if (length + 2 > capacity) {
+            char *longer = realloc(line, capacity = 2 * capacity + BUFSIZ);
+            if (!longer)
+                refuse("the line is too long for the memory");
+            line = longer;
+        }
+        line[length++] = (char)c;
+    }
+    line_number -= !length;
+    return length ? line : NULL;
+}
+
 static void answer_cases(void) {
     static const struct {
         const char *keyword;
         void (*read)(void);
     } parts[] = {
         {"case", read_settings}, {"survival", read_rates}, {"regions", read_regions_and_answer}};
-    static char *line;
-    size_t capacity = 0, part = 0;
-    for (ssize_t length; (length = getline(&line, &capacity, stdin)) >= 0;) {
-        bool marked = ++line_number == 1 && strncmp(line, BYTE_ORDER_MARK, 3) == 0;
-        if (strlen(line) != (size_t)length)
-            refuse("a zero byte: the input must be ASCII or UTF-8 text");
+    size_t part = 0;
+    for (char *line; (line = read_line());) {
+        bool marked = line_number == 1 && strncmp(line, BYTE_ORDER_MARK, 3) == 0;
         const char *keyword = strtok(line + (marked ? 3 : 0), BLANKS);
         if (!keyword || keyword[0] == '#' || strcmp(keyword, "chosen") == 0)
             continue;
@@ -182,19 +201,20 @@ static void answer_cases(void) {
 }
 
 int main(int argc, char **argv) {
+    start_program();
     if (argc == 1) {
         answer_cases();
     } else if (strcmp(argv[1], "--help") == 0) {
         fputs(usage, stdout);
     } else if (strcmp(argv[1], "--version") == 0) {
-        puts("vlhgc-select (libvlhgc) " PACKAGE_VERSION);
+        print_version("vlhgc-select");
     } else {
         fprintf(stderr, "vlhgc-select: unexpected argument '%s'\n%s", argv[1], usage);
-        return EX_USAGE;
+        return STATUS_USAGE;
     }
-    if (ferror(stdin) || fflush(stdout) != 0 || ferror(stdout)) {
+    if (ferror(stdin)) {
         perror("vlhgc-select");
-        return EX_IOERR;
+        return STATUS_IO_ERROR;
     }
-    return EXIT_SUCCESS;
+    return output_is_complete("vlhgc-select") ? EXIT_SUCCESS : STATUS_IO_ERROR;
 }
