@@ -29,10 +29,26 @@ static bool equals(struct span span, const char *word) {
     return strlen(word) == span.length && memcmp(span.start, word, span.length) == 0;
 }
 
-/* The place of `span` among words that end with NULL, or -1. */
+static int lower_case(char c) {
+    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
+}
+
+/* Whether `text` starts with the span, in either case. */
+static bool begins(const char *text, struct span span) {
+    for (size_t i = 0; i < span.length; i++)
+        if (text[i] != lower_case(span.start[i]))
+            return false;
+    return true;
+}
+
+static bool spells(struct span span, const char *word) {
+    return strlen(word) == span.length && begins(word, span);
+}
+
+/* The place of `span`, in either case, among words that end with NULL; or -1. */
 static int index_of(struct span span, const char *const *words) {
     for (int i = 0; words[i]; i++)
-        if (equals(span, words[i]))
+        if (spells(span, words[i]))
             return i;
     return -1;
 }
@@ -47,16 +63,13 @@ static double scale_of(enum option_kind kind, struct span unit) {
     }
     if (unit.length == 0)
         return 1;
-    if ((kind != OPTION_SIZE && kind != OPTION_POWER_OF_TWO) || unit.length > 3)
+    if (kind != OPTION_SIZE && kind != OPTION_POWER_OF_TWO)
         return NAN;
-    char lower[4] = "";
-    for (size_t i = 0; i < unit.length; i++)
-        lower[i] = unit.start[i] >= 'A' && unit.start[i] <= 'Z' ? unit.start[i] - 'A' + 'a'
-                                                                : unit.start[i];
-    if (strcmp(lower, "b") == 0)
+    if (spells(unit, "b"))
         return 1;
-    int power = index_of((struct span){lower, 1}, (const char *const[]){"k", "m", "g", NULL});
-    if (power < 0 || index_of(span_of(lower + 1), (const char *const[]){"", "b", "ib", NULL}) < 0)
+    struct span letter = {unit.start, 1}, rest = {unit.start + 1, unit.length - 1};
+    int power = index_of(letter, (const char *const[]){"k", "m", "g", NULL});
+    if (power < 0 || index_of(rest, (const char *const[]){"", "b", "i", "ib", NULL}) < 0)
         return NAN;
     return pow(1024, power + 1);
 }
@@ -87,7 +100,7 @@ static bool accepts_auto(const struct option_entry *option) {
 }
 
 static bool set_number(const struct option_entry *option, void *field, struct span value) {
-    if (accepts_auto(option) && equals(value, "auto")) {
+    if (accepts_auto(option) && spells(value, "auto")) {
         if (option->kind == OPTION_SHARE)
             *(double *)field = SHARE_AUTO;
         else
@@ -122,7 +135,7 @@ static bool set(struct options *options, const struct option_entry *option, stru
             *(uint64_t *)field = (uint64_t)index;
         return index >= 0;
     case OPTION_PATH:
-        return snprintf(field, PATH_MAX, "%.*s", (int)value.length, value.start) < PATH_MAX;
+        return snprintf(field, PATH_BYTES, "%.*s", (int)value.length, value.start) < PATH_BYTES;
     default:
         return set_number(option, field, value);
     }
@@ -142,7 +155,7 @@ static const char *describe_range(const struct option_entry *option, char range[
     if (option->kind == OPTION_SWITCH)
         return "on or off";
     if (option->kind == OPTION_PATH)
-        snprintf(range, RANGE_BYTES, "a path of up to %d bytes", PATH_MAX - 1);
+        snprintf(range, RANGE_BYTES, "a path of up to %d bytes", PATH_BYTES - 1);
     else if (option->kind == OPTION_CHOICE && words[2])
         snprintf(range, RANGE_BYTES, "%s, %s or %s", words[0], words[1], words[2]);
     else if (option->kind == OPTION_CHOICE)
@@ -175,7 +188,7 @@ static size_t distance(struct span typed, const char *name) {
     for (; *name; name++) {
         size_t diagonal = row[0]++;
         for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (typed.start[i - 1] != *name);
+            size_t replaced = diagonal + (lower_case(typed.start[i - 1]) != *name);
             size_t skipped = 1 + (row[i] < row[i - 1] ? row[i] : row[i - 1]);
             diagonal = row[i];
             row[i] = replaced < skipped ? replaced : skipped;
@@ -184,14 +197,20 @@ static size_t distance(struct span typed, const char *name) {
     return row[length];
 }
 
+static bool contains(const char *name, struct span part) {
+    while (*name && !begins(name, part))
+        name++;
+    return *name;
+}
+
 /* The option of this name, or else the nearest. A name that contains the typed one comes first:
  * by edits alone, "heap" is nearer to "log" than to "heap_limit". */
 static const struct option_entry *nearest(struct span typed) {
     const struct option_entry *best = vlhgc_option_table;
     size_t least = SIZE_MAX;
     for (const struct option_entry *option = vlhgc_option_table; option->name && least; option++) {
-        bool contains = memmem(option->name, strlen(option->name), typed.start, typed.length);
-        size_t cost = distance(typed, option->name) + (contains ? 0 : MAX_SHOWN_BYTES);
+        size_t cost =
+            distance(typed, option->name) + (contains(option->name, typed) ? 0 : MAX_SHOWN_BYTES);
         if (cost < least) {
             best = option;
             least = cost;
@@ -232,16 +251,52 @@ static bool take_value(const char **text, struct span *value) {
     return true;
 }
 
+/* Whether a path goes on with what looks like another option, as in "a:summary=on". */
+static bool runs_into_an_option(struct span path) {
+    for (size_t at = 0; at < path.length; at++) {
+        if (path.start[at] == ';')
+            return true;
+        if (!strchr(":&|", path.start[at]))
+            continue;
+        struct span name = {path.start + at + 1, strcspn(path.start + at + 1, "=" SEPARATORS)};
+        if (name.start[name.length] == '=' && spells(name, nearest(name)->name))
+            return true;
+    }
+    return false;
+}
+
+/* Nearly any text is a path, so a slip would silently make a file with an odd name. This reads one
+ * that has no quotes around it as it was most likely meant, or refuses it. */
+static bool review_path(const char *option, struct span *path, vlhgc_error *error) {
+    static const char *const none[] = {"off", "false", "no", "none", NULL};
+    static const char *const no_paths[] = {"on",   "true",   "yes",    "0", "1",
+                                           "auto", "stdout", "stderr", "-", NULL};
+    if (index_of(*path, none) >= 0)
+        path->length = 0;
+    if (index_of(*path, no_paths) >= 0)
+        return fail(error,
+                    "bad value '%.*s' for option %s: it takes a path, such as gc.log or "
+                    "/dev/stdout, or off. For a file of that name, write ./%.*s",
+                    SHOWN(*path), option, SHOWN(*path));
+    if (runs_into_an_option(*path))
+        return fail(error,
+                    "bad value '%.*s' for option %s: options are separated by commas or spaces. "
+                    "If that is all one path, put it in quotes",
+                    SHOWN(*path), option);
+    return true;
+}
+
 static bool take_option(struct options *options, const char **text, bool running,
                         vlhgc_error *error) {
     struct span name = {*text, strcspn(*text, "=" SEPARATORS)}, value = {"", 0};
     *text += name.length;
     bool has_value = **text == '=';
     *text += has_value;
+    const char *unquoted = *text;
     if (has_value && !take_value(text, &value))
         return fail(error, "option %.*s: a value that starts with a quote must end with it",
                     SHOWN(name));
-    if (equals(name, "help")) {
+    if (spells(name, "help")) {
         print_help();
         return true;
     }
@@ -256,6 +311,9 @@ static bool take_option(struct options *options, const char **text, bool running
     if (!has_value)
         return fail(error, "option %s needs '=' and a value, with no space: it takes %s",
                     option->name, describe_range(option, range));
+    if (option->kind == OPTION_PATH && value.start == unquoted &&
+        !review_path(option->name, &value, error))
+        return false;
     if (!set(options, option, value))
         return fail(error, "bad value '%.*s' for option %s: it takes %s", SHOWN(value),
                     option->name, describe_range(option, range));

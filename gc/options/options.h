@@ -2,13 +2,12 @@
 #ifndef VLHGC_OPTIONS_OPTIONS_H
 #define VLHGC_OPTIONS_OPTIONS_H
 
-#include <limits.h>
 #include <vlhgc.h>
 
 enum { POLICY_RATE_OF_RETURN, POLICY_PROJECTED_SURVIVAL, POLICY_NURSERY_ONLY };
 enum { LOG_CYCLES, LOG_OBJECTS };
 enum { CARD_LISTS_SELECTIVE, CARD_LISTS_ALL };
-enum { MAX_WORKERS = 64, MAX_CONTEXTS = 16, MAX_AGE = 24 };
+enum { MAX_WORKERS = 64, MAX_CONTEXTS = 16, MAX_AGE = 24, PATH_BYTES = 4096 };
 
 /* The value `auto`: the collector decides. */
 #define OPTION_AUTO UINT64_MAX
@@ -39,8 +38,8 @@ struct options {
     bool in_place;          /* * on: eden that is expected to survive is not copied */
     bool huge_pages;        /* on */
     bool conservative, verify, deterministic, summary;
-    bool limit_is_default;               /* `heap_limit` was auto before the heap settled it */
-    char log[PATH_MAX], gclog[PATH_MAX]; /* empty: none; %p is not yet replaced */
+    bool limit_is_default;                   /* `heap_limit` was auto before the heap settled it */
+    char log[PATH_BYTES], gclog[PATH_BYTES]; /* empty: none; %p is not yet replaced */
 };
 
 void vlhgc_options_init(struct options *options);

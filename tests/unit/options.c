@@ -44,6 +44,7 @@ static const char *const same_size[] = {
     "heap_limit=1610612736", "heap_limit=1610612736B", "heap_limit=1572864k",
     "heap_limit=1536M",      "heap_limit=1536mb",      "heap_limit=1536MiB",
     "heap_limit=1.5G",       "heap_limit=1.50GIB",     "heap_limit=1M heap_limit='1536M'",
+    "heap_limit=1536Mi",     "heap_limit=1.5gi",
 };
 
 START_TEST(reads_sizes) {
@@ -68,6 +69,27 @@ START_TEST(reads_every_kind) {
 }
 END_TEST
 
+START_TEST(reads_values_in_either_case) {
+    assert_parses("summary=ON,in_place=False,pause_target=10MS,policy=Nursery_Only,workers=AUTO");
+    ck_assert(options.summary && !options.in_place && options.pause_target_ns == 10000000);
+    ck_assert(options.policy == POLICY_NURSERY_ONLY && options.workers == OPTION_AUTO);
+}
+END_TEST
+
+static const struct {
+    const char *text, *path;
+} paths[] = {
+    {"log=a log=off", ""},  {"log=None", ""},           {"log=./off", "./off"},
+    {"log='off'", "off"},   {"log=\"a;b=c\"", "a;b=c"}, {"log=C:\\Logs\\a", "C:\\Logs\\a"},
+    {"log=a:n=1", "a:n=1"}, {"log=a:", "a:"},           {"log=offer", "offer"},
+};
+
+START_TEST(tells_paths_from_switches) {
+    assert_parses(paths[_i].text);
+    ck_assert_str_eq(options.log, paths[_i].path);
+}
+END_TEST
+
 static const struct {
     const char *text, *names, *explains;
 } mistakes[] = {
@@ -84,7 +106,14 @@ static const struct {
     {"heap_limit=257G", "'257G'", "64K to 256G"},
     {"heap_limit=18446744073710600192", "heap_limit", "64K to 256G"}, /* 1M, if it wrapped */
     {"heap_limit=-1M", "'-1M'", "a size"},
-    {"heap_limit=1Mi", "'1Mi'", "a size"},
+    {"heap_limit=1Mx", "'1Mx'", "a size"},
+    {"heap_limit=1Mibs", "'1Mibs'", "a size"},
+    {"HEAP_LIMIT=1M", "'HEAP_LIMIT'", "nearest is heap_limit"},
+    {"log=a;summary=on", "'a;summary=on'", "separated by commas or spaces"},
+    {"gclog=a:Verify=on", "'a:Verify=on'", "separated by commas or spaces"},
+    {"gclog=ON", "option gclog: it takes a path", "write ./ON"},
+    {"log=0", "'0'", "or off"},
+    {"log=stdout", "'stdout'", "/dev/stdout"},
     {"heap_limit=100000.5", "'100000.5'", "a size"},
     {"copy_limit=.K", "'.K'", "a size"},
     {"region_size=12K", "region_size", "a power of two from 4K to 1G"},
@@ -117,9 +146,9 @@ START_TEST(limits_length) {
     ck_assert(!parse(text));
     assert_contains(error.message, "16384 bytes");
 
-    snprintf(text, sizeof text, "log=%0*d", PATH_MAX - 1, 0);
+    snprintf(text, sizeof text, "log=%0*d", PATH_BYTES - 1, 0);
     assert_parses(text);
-    snprintf(text, sizeof text, "log=%0*d", PATH_MAX, 0);
+    snprintf(text, sizeof text, "log=%0*d", PATH_BYTES, 0);
     ck_assert(!parse(text));
     assert_contains(error.message, "option log: it takes a path of up to 4095 bytes");
 
@@ -182,6 +211,8 @@ Suite *test_suite(void) {
     tcase_add_test(tests, accepts_every_default_and_bound);
     tcase_add_loop_test(tests, reads_sizes, 0, TEST_COUNT(same_size));
     tcase_add_test(tests, reads_every_kind);
+    tcase_add_test(tests, reads_values_in_either_case);
+    tcase_add_loop_test(tests, tells_paths_from_switches, 0, TEST_COUNT(paths));
     tcase_add_loop_test(tests, explains_mistakes, 0, TEST_COUNT(mistakes));
     tcase_add_test(tests, limits_length);
     tcase_add_test(tests, a_running_heap_takes_only_adjustable_options);
