@@ -42,7 +42,8 @@ AS_CASE([$vlhgc_system],
     [wasm], [
         # The programs are for Node, with its files and its environment.
         THREAD_FLAGS=
-        PROGRAM_LDFLAGS="-sALLOW_MEMORY_GROWTH -sMAXIMUM_MEMORY=16GB -sSTACK_SIZE=8MB -sEXIT_RUNTIME"
+        PROGRAM_LDFLAGS="-sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sMAXIMUM_MEMORY=16GB"
+        PROGRAM_LDFLAGS="$PROGRAM_LDFLAGS -sSTACK_SIZE=8MB -sEXIT_RUNTIME"
         PROGRAM_LDFLAGS="$PROGRAM_LDFLAGS -sNODERAWFS -Wc,--pre-js=\$(srcdir)/examples/common/node.js"])
 AC_SUBST([THREAD_FLAGS])
 AC_SUBST([SYSTEM_CFLAGS])

@@ -90,7 +90,7 @@ void *lox_grow(struct vm *vm, void *array, size_t count, size_t *capacity, size_
     if (count < *capacity)
         return array;
     size_t larger = 2 * count + 4;
-    array = or_fail(vm, reallocarray(array, larger, element_bytes));
+    array = or_fail(vm, realloc(array, larger * element_bytes));
     *capacity = larger;
     return array;
 }

@@ -40,8 +40,8 @@ static void reach(struct search *search, word *object, word *slot, const char *n
         !bit_claim(search->reached, bit_of(&search->heap->space.geometry, object), false))
         return;
     if (search->count == search->capacity) {
-        struct step *steps = reallocarray(
-            search->steps, search->capacity = 2 * search->capacity + 1024, sizeof *steps);
+        search->capacity = 2 * search->capacity + 1024;
+        struct step *steps = realloc(search->steps, search->capacity * sizeof *steps);
         search->failed = !steps;
         if (!steps)
             return;

@@ -5,13 +5,15 @@
 
 #include "gc/report/writers.h"
 
+/* Each system picks one of two types for uint64_t, and not always the same for size_t. */
 /* clang-format off */
 #define KEY(name) "\"" #name "\":"
 #define F(member) AS(member, member)
 #define AS(name, member)                                                              \
     {KEY(name), sizeof KEY(name) - 1, offsetof(STRUCT, member),                       \
      _Generic(((STRUCT *)0)->member, bool: JSON_BOOL, uint32_t: JSON_U32,             \
-              uint64_t: JSON_U64, int64_t: JSON_I64, double: JSON_DOUBLE)}
+              unsigned long: JSON_U64, unsigned long long: JSON_U64,                  \
+              int64_t: JSON_I64, double: JSON_DOUBLE)}
 
 #define STRUCT struct options
 static const struct json_field option_fields[] = {

@@ -13,10 +13,13 @@ typedef uint64_t AO_t;
 
 #define AO_load(address) (*(address))
 #define AO_load_acquire AO_load
+#define AO_int_load AO_load
 #define AO_char_load AO_load
 #define AO_store(address, value) (*(address) = (value))
 #define AO_store_release AO_store
+#define AO_int_store AO_store
 #define AO_char_store AO_store
+#define AO_fetch_and_add_full AO_fetch_and_add
 
 static inline AO_t AO_fetch_compare_and_swap_full(AO_t *address, AO_t expected, AO_t value) {
     AO_t found = *address;
