@@ -111,6 +111,7 @@ static void consider(uintptr_t value, void *data) {
 
 size_t vlhgc_roots_find_ambiguous(struct roots *roots) {
     struct search search = {.roots = roots};
+    roots->ambiguous_end = roots->space->region_count;
     if (roots->space->options->conservative)
         EACH_LINKED (vlhgc_stack, stack, &roots->stacks)
             vlhgc_stack_read(&stack->memory, consider, &search);

@@ -38,6 +38,7 @@ struct roots {
     /* What the ambiguous roots name: a bit for each such object, and for its region. */
     struct space *space;
     uint64_t *ambiguous, *ambiguous_regions;
+    region_id ambiguous_end; /* the count of regions at the search; workers may be adding more */
 };
 
 void vlhgc_roots_lay_out(struct roots *roots, struct layout *layout, struct space *space);
@@ -65,7 +66,7 @@ size_t vlhgc_roots_find_ambiguous(struct roots *roots);
 void vlhgc_roots_forget_ambiguous(struct roots *roots);
 
 #define EACH_AMBIGUOUS_REGION(roots, r) \
-    EACH_BIT ((roots)->ambiguous_regions, (roots)->space->region_count, r)
+    EACH_BIT ((roots)->ambiguous_regions, (roots)->ambiguous_end, r)
 
 #define EACH_AMBIGUOUS_OBJECT(roots, object)       \
     EACH_AMBIGUOUS_REGION (roots, object##_region) \
