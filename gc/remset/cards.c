@@ -15,9 +15,18 @@ static void fill_cards(struct remset *remset, region_id r, bool dirty) {
            divide_up(bytes, CARD_BYTES));
 }
 
+/* Other threads may be storing into the old objects of a reopened region, and so reading its cards.
+ * Either value will do: the next collection takes the region. */
 void vlhgc_cards_exempt(struct remset *remset, region_id r) {
-    ASSERT(region_at(remset->space, r)->state == REGION_EDEN);
-    fill_cards(remset, r, true);
+    const struct space *space = remset->space;
+    ASSERT(region_at(space, r)->state == REGION_EDEN);
+    if (!(flags_of(&space->geometry, r) & MIXED)) {
+        fill_cards(remset, r, true);
+        return;
+    }
+    size_t count = space->region_bytes / CARD_BYTES;
+    for (size_t card = r * count; card < (r + 1) * count; card++)
+        store_byte(&remset->cards[card], true);
 }
 
 /* ---- The compressed table ---- */
