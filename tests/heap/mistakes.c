@@ -91,6 +91,21 @@ static void skip_the_barrier_between_old_objects(void) {
     vlhgc_collect(m, VLHGC_PARTIAL);
 }
 
+/* All lie in one region, so no card list is owed anything. The mark has read only the first few. */
+static void hide_an_object_from_the_mark(void) {
+    open_heap("heap_limit=8M,region_size=256K,verify=on,deterministic=on,mark_step=1K,"
+              "policy=nursery_only,nursery_age=0");
+    struct node *list = new_list(1000);
+    VLHGC_ROOTS(m, &list);
+    vlhgc_collect(m, VLHGC_MARK_INCREMENT);
+    struct node *last_but_one = list;
+    while (last_but_one->next->next)
+        last_but_one = last_but_one->next;
+    list->other = last_but_one->next;
+    last_but_one->next = NULL;
+    finish_mark();
+}
+
 static void point_into_an_object(void) {
     open_heap("heap_limit=8M");
     struct holder *holder = new_holder();
@@ -240,6 +255,7 @@ static const struct {
     {register_a_stale_object, {"stale", "the globals"}},
     {skip_the_barrier, {"barrier", "struct holder", "40", "struct node"}},
     {skip_the_barrier_between_old_objects, {"barrier", "struct holder", "40", "struct node"}},
+    {hide_an_object_from_the_mark, {"mark has missed", "barrier", "struct node"}},
     {point_into_an_object, {"struct holder", "40"}},
     {write_past_an_object, {"header"}},
     {unpin_too_often, {"unpin", "struct node"}},
