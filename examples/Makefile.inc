@@ -21,6 +21,10 @@ vlhgc_bench_SOURCES = \
 noinst_PROGRAMS += bench-threads
 bench_threads_SOURCES = examples/bench/threads.c
 
+noinst_PROGRAMS += bench-marks bench-notes
+bench_marks_SOURCES = examples/bench/marks.c
+bench_notes_SOURCES = examples/bench/notes.c
+
 EXTRA_DIST += \
 	examples/bench/Workloads.java \
 	examples/bench/arguments.py \

@@ -49,9 +49,14 @@ def from_command(command: Sequence[str]) -> Contender:
     return lambda workload, heap, scale: [*command, workload, str(heap), str(scale)]
 
 
-def with_options(program: str, options: str) -> Contender:
+def environment_with(options: str) -> list[str]:
+    """The start of a command that runs with these options too."""
     inherited = os.environ.get("VLHGC_OPTIONS", "")
-    return from_command(["env", f"VLHGC_OPTIONS={inherited} {options}", program])
+    return ["env", f"VLHGC_OPTIONS={inherited} {options}"]
+
+
+def with_options(program: str, options: str) -> Contender:
+    return from_command([*environment_with(options), program])
 
 
 def java_flags(peer: str) -> list[str]:

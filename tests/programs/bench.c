@@ -109,6 +109,36 @@ START_TEST(mutator_threads_share_a_small_heap) {
 }
 END_TEST
 
+/* The tree has a node for every 32 bytes. The lists add a table, with a slot for every 8 nodes. */
+START_TEST(the_timed_mark_reaches_the_whole_shape) {
+    const long node_bytes = 2 * 1024 * 1024, table_bytes = 8 + node_bytes / 32;
+    char expected[64];
+    snprintf(expected, sizeof expected, "{\"checksum\": %ld,", node_bytes + _i * table_bytes);
+    struct test_run run =
+        TEST_RUN("workers=2", NULL, BUILD_DIR "/bench-marks", _i ? "lists" : "tree", "2");
+    ck_assert_msg(run.status == 0, "status %d: %.2000s", run.status, run.err);
+    assert_contains(run.out, expected);
+    test_run_free(&run);
+}
+END_TEST
+
+static const struct {
+    const char *name, *expected;
+} note_cases[] = {{"malloc", "0,"},    {"hash", "0,"},          {"outside", "0,"},
+                  {"intern", "0,"},    {"finalizer", "20000,"}, {"side", "20000,"},
+                  {"buffer", "20000,"}};
+
+START_TEST(each_timed_finalizer_and_release_runs) {
+    char expected[64];
+    snprintf(expected, sizeof expected, "{\"checksum\": %s", note_cases[_i].expected);
+    struct test_run run = TEST_RUN("heap_limit=1M,verify=on", NULL, BUILD_DIR "/bench-notes",
+                                   note_cases[_i].name, "20000");
+    ck_assert_msg(run.status == 0, "status %d: %.2000s", run.status, run.err);
+    assert_contains(run.out, expected);
+    test_run_free(&run);
+}
+END_TEST
+
 START_TEST(hello_keeps_its_list) {
     struct test_run run = TEST_RUN("verify=on", NULL, BUILD_DIR "/hello");
     ck_assert_msg(run.status == 0, "status %d: %.2000s", run.status, run.err);
@@ -124,6 +154,8 @@ Suite *test_suite(void) {
     tcase_add_loop_test(programs, a_mistake_is_named, 0, TEST_COUNT(mistakes));
     tcase_add_test(programs, the_list_gives_each_size_and_checksum);
     tcase_add_test(programs, mutator_threads_share_a_small_heap);
+    tcase_add_loop_test(programs, the_timed_mark_reaches_the_whole_shape, 0, 2);
+    tcase_add_loop_test(programs, each_timed_finalizer_and_release_runs, 0, TEST_COUNT(note_cases));
     tcase_add_test(programs, hello_keeps_its_list);
     tcase_set_tags(checksums, "long");
     tcase_add_loop_test(checksums, each_workload_runs_in_twice_its_live_data_with_four_workers, 0,
