@@ -144,7 +144,10 @@ void vlhgc_world_leave(struct mutator *mutator) {
     mutator->world->mutator_count--;
 }
 
+/* The system may not take this thread for the lock's owner any more, so the unlock may fail. It is
+ * for ThreadSanitizer, which does, and would count the new lock as held for ever. */
 void vlhgc_world_forked(struct mutator *mutator) {
+    pthread_mutex_unlock(&mutator->world->lock);
     make_lock(mutator->world);
     adopt_thread(mutator);
 }
