@@ -31,6 +31,7 @@ static void examine(struct waiting *waiting, word *ephemeron, size_t index) {
 
 static bool examine_noted(struct note *note, void *data) {
     struct waiting *waiting = data;
+    ASSERT(note->object);
     const word *found = surviving(waiting->judging, note->object);
     size_t count = pairs_in(found ? found : note->object);
     for (size_t index = 0; index < count; index++)

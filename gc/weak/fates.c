@@ -104,6 +104,7 @@ static bool clear_reference(struct judging *judging, struct note *note, word *re
  * hurry that. */
 static bool clear_before_finalizers(struct note *note, void *data) {
     struct judging *judging = data;
+    ASSERT(note->object);
     word *found = surviving(judging, note->object);
     if (note->kind == NOTE_OUTSIDE) {
         bool stays = found && !is_condemned(judging->notes, note->object);
