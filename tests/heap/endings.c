@@ -304,6 +304,34 @@ START_TEST(a_finalizer_that_is_set_during_the_ending_runs) {
 }
 END_TEST
 
+/* The references are young when the verdict falls, and too many for one step. A partial collection
+ * may move the others to where the mark has already been, so it must clear them itself. */
+START_TEST(a_reference_that_moves_does_not_escape_the_verdict) {
+    enum { COUNT = 4 * STEP_NOTES };
+    open_stepping_heap("verify=on,nursery_age=1,eden_size=4M");
+    vlhgc_queue *queue = vlhgc_queue_new(heap);
+    struct node *object = new_node(1), **references = NULL;
+    void *witness = NULL;
+    VLHGC_ROOTS(m, &object, &references, &witness);
+    witness = new_reference(VLHGC_WEAK, object, NULL);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    object = NULL;
+    while ((object = vlhgc_reference_get(m, witness))) {
+        references = new_array(COUNT);
+        for (size_t i = 0; i < COUNT; i++)
+            vlhgc_store(m, &references[i], new_reference(VLHGC_WEAK, object, queue));
+        object = NULL;
+        ck_assert(step());
+    }
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    ck_assert_uint_ge(seen.work.weak_reference_stats.cleared, COUNT - STEP_NOTES - PIECE_NOTES);
+    finish_mark();
+    for (size_t i = 0; i < COUNT; i++)
+        expect(vlhgc_queue_take(m, queue) && !vlhgc_reference_get(m, references[i]));
+}
+END_TEST
+
 START_TEST(a_global_collection_can_cut_any_stage_short) {
     open_stepping_heap("verify=on");
     struct node *ballast = NULL;
@@ -328,5 +356,6 @@ void add_ending_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_store_into_a_revived_object_is_not_lost, 0, MOST_STEPS);
     tcase_add_loop_test(tests, a_revived_object_can_be_watched_anew, 0, 2 * MOST_STEPS);
     tcase_add_loop_test(tests, a_finalizer_that_is_set_during_the_ending_runs, 0, MOST_STEPS);
+    tcase_add_test(tests, a_reference_that_moves_does_not_escape_the_verdict);
     tcase_add_loop_test(tests, a_global_collection_can_cut_any_stage_short, 0, MOST_STEPS);
 }
