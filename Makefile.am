@@ -43,6 +43,7 @@ vlhgcinclude_HEADERS = \
 	gc/include/vlhgc/inline.h \
 	gc/include/vlhgc/inspect.h \
 	gc/include/vlhgc/policy.h \
+	gc/include/vlhgc/runtime.h \
 	gc/include/vlhgc/stats.h \
 	gc/include/vlhgc/threads.h \
 	gc/include/vlhgc/weak.h

@@ -4,6 +4,7 @@ libcollector_la_SOURCES += \
 	gc/alloc/holes.c \
 	gc/alloc/holes.h \
 	gc/api/allocate.c \
+	gc/api/allocate.h \
 	gc/api/api.h \
 	gc/api/attachment.c \
 	gc/api/attachment.h \
@@ -12,8 +13,10 @@ libcollector_la_SOURCES += \
 	gc/api/inspect.c \
 	gc/api/modules.c \
 	gc/api/modules.h \
+	gc/api/no_collect.c \
 	gc/api/references.c \
 	gc/api/roots.c \
+	gc/api/special.c \
 	gc/api/steer.c \
 	gc/api/tables.c \
 	gc/api/threads.c \
@@ -22,10 +25,13 @@ libcollector_la_SOURCES += \
 	gc/api/why_alive.c \
 	gc/compact/compact.c \
 	gc/compact/compact.h \
+	gc/compact/plan.c \
+	gc/compact/plan.h \
 	gc/copy/cache.c \
 	gc/copy/copy.h \
 	gc/copy/copy_forward.c \
 	gc/copy/sharing.c \
+	gc/copy/visiting.c \
 	gc/copy/worker.h \
 	gc/cycle/collection.c \
 	gc/cycle/collector.c \
@@ -42,6 +48,7 @@ libcollector_la_SOURCES += \
 	gc/cycle/schedule.c \
 	gc/cycle/schedule.h \
 	gc/cycle/selection.c \
+	gc/cycle/sleep.c \
 	gc/cycle/steering.c \
 	gc/debug/detail.c \
 	gc/debug/detail.h \
@@ -61,7 +68,6 @@ libcollector_la_SOURCES += \
 	gc/mark/overflow.c \
 	gc/mark/trace.c \
 	gc/object/object.h \
-	gc/object/slots.c \
 	gc/object/slots.h \
 	gc/object/types.c \
 	gc/object/work.c \
@@ -104,6 +110,8 @@ libcollector_la_SOURCES += \
 	gc/region/geometry.h \
 	gc/region/holes.c \
 	gc/region/holes.h \
+	gc/region/object_set.c \
+	gc/region/object_set.h \
 	gc/region/objects.c \
 	gc/region/objects.h \
 	gc/region/pages.c \
@@ -115,6 +123,8 @@ libcollector_la_SOURCES += \
 	gc/region/space.h \
 	gc/region/sweep.c \
 	gc/region/sweep.h \
+	gc/region/visit.c \
+	gc/region/visit.h \
 	gc/remset/barrier.h \
 	gc/remset/card_list.c \
 	gc/remset/card_list.h \
@@ -126,18 +136,24 @@ libcollector_la_SOURCES += \
 	gc/remset/unread.h \
 	gc/roots/roots.c \
 	gc/roots/roots.h \
+	gc/roots/sleepers.c \
+	gc/roots/sleepers.h \
 	gc/stats/groups.c \
 	gc/stats/regions.c \
 	gc/stats/stats.c \
 	gc/stats/stats.h \
 	gc/threads/world.c \
 	gc/threads/world.h \
+	gc/weak/destructors.c \
+	gc/weak/destructors.h \
 	gc/weak/due.c \
 	gc/weak/due.h \
 	gc/weak/ephemerons.c \
 	gc/weak/ephemerons.h \
 	gc/weak/fates.c \
 	gc/weak/fates.h \
+	gc/weak/holders.c \
+	gc/weak/holders.h \
 	gc/weak/interned.c \
 	gc/weak/interned.h \
 	gc/weak/kinds.h \

@@ -173,3 +173,16 @@ void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes) {
     else
         take_with_next_piece(allocator, bytes);
 }
+
+char *vlhgc_eden_claim_aligned(struct allocator *allocator, char *start, size_t bytes,
+                               size_t alignment) {
+    struct space *space = allocator->eden->space;
+    size_t gap = gap_bytes(start, alignment);
+    vlhgc_eden_claim(allocator, start, gap + bytes);
+    abandon(start, gap);
+    if (is_large(space, room_for_aligned(bytes, alignment)))
+        vlhgc_space_set_lead(space, region_of(&space->geometry, start), gap);
+    else
+        allocator->filled_bytes -= gap;
+    return start + gap;
+}

@@ -80,6 +80,16 @@ static inline char *room_in_buffer(struct allocator *allocator, size_t bytes) {
 /* Takes and zeroes the room that any function here has found at `start`. */
 void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes);
 
+/* The same for an object that needs a gap before it, for which the room must have sufficed. Returns
+ * the object's start. Only for large room does it need the heap's lock. */
+char *vlhgc_eden_claim_aligned(struct allocator *allocator, char *start, size_t bytes,
+                               size_t alignment);
+
+/* The room to ask for. A large object needs all of it, as its region starts on a boundary. */
+static inline size_t room_for_aligned(size_t bytes, size_t alignment) {
+    return bytes + alignment - WORD_BYTES;
+}
+
 /* ---- With the heap's lock ---- */
 
 void vlhgc_eden_init(struct eden *eden, struct space *space, struct remset *remset);

@@ -1,15 +1,30 @@
 /* The slow path of allocation. Mostly it only zeroes the next piece of the thread's buffer
  * (alloc/eden.h). */
-#include "gc/api/api.h"
+#include "gc/api/allocate.h"
 
-static char *find_room(struct mutator *mutator, size_t bytes) {
+static char *ask_scheduler(struct mutator *mutator, size_t bytes) {
     ENTERED_HEAP(held, mutator);
-    mutator->must_check_in = false;
+    vlhgc_catch_up(mutator);
     return vlhgc_schedule_allocation(mutator, bytes);
 }
 
 static bool must_check_in(const struct mutator *mutator) {
-    return mutator->must_check_in || load_byte(&mutator->fast.stop_);
+    return mutator->must_check_in ||
+           (load_byte(&mutator->fast.stop_) && !mutator->no_collect_depth);
+}
+
+char *vlhgc_room_for(struct mutator *mutator, size_t bytes) {
+    const struct options *options = &mutator->heap->options;
+    if (options->stress && ++mutator->allocations % options->stress == 0) {
+        mutator->postponed_stress = true;
+        check_in_soon(mutator);
+    }
+    char *start = must_check_in(mutator) ? NULL : room_in_buffer(&mutator->allocator, bytes);
+    if (start)
+        return start;
+    mutator->must_check_in = false;
+    return mutator->no_collect_depth ? vlhgc_room_without_pause(mutator, bytes)
+                                     : ask_scheduler(mutator, bytes);
 }
 
 static void *refuse_type(const vlhgc_heap *heap) {
@@ -21,23 +36,12 @@ static void *refuse_type(const vlhgc_heap *heap) {
 
 void *vlhgc_allocate_slowly_(vlhgc_mutator *m, uint64_t header) {
     struct mutator *mutator = mutator_of(m);
-    vlhgc_heap *heap = mutator->heap;
-    size_t bytes = header_bytes(header);
-    /* The inline paths refuse real sizes like this one. */
-    if (bytes > VLHGC_MAX_OBJECT_BYTES + WORD_BYTES)
-        return refuse_type(heap);
-    if (heap->options.stress && ++mutator->allocations % heap->options.stress == 0) {
-        ENTERED_HEAP(held, mutator);
-        vlhgc_schedule_stress(mutator);
-    }
-    char *start = must_check_in(mutator) ? NULL : room_in_buffer(&mutator->allocator, bytes);
-    if (!start && !(start = find_room(mutator, bytes)))
+    if (UNLIKELY(header & VLHGC_SPECIAL_))
+        return header == UINT64_MAX ? refuse_type(mutator->heap)
+                                    : vlhgc_allocate_special(mutator, header & ~VLHGC_SPECIAL_);
+    char *start = vlhgc_room_for(mutator, header_bytes(header));
+    if (!start)
         return NULL;
-    vlhgc_eden_claim(&mutator->allocator, start, bytes);
-    word *object = (word *)start + 1;
-    object[-1] = header;
-    if (heap->remset.details)
-        vlhgc_report_detail(heap->report, DETAIL_ALLOCATE, offset_of(&heap->space.geometry, object),
-                            bytes, type_id(object));
-    return object;
+    vlhgc_eden_claim(&mutator->allocator, start, header_bytes(header));
+    return begin_object(mutator->heap, start, header);
 }

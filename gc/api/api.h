@@ -3,6 +3,7 @@
 #define VLHGC_API_API_H
 
 #include "gc/cycle/schedule.h"
+#include "gc/roots/sleepers.h"
 #include "gc/weak/records.h"
 #include "lib/cancellation.h"
 
@@ -58,10 +59,30 @@ static inline word *object_in(const vlhgc_heap *heap, const void *object) {
     return address;
 }
 
+/* Has the mutator's next poll run the cycle that is due. */
+static inline void postpone(struct mutator *mutator) {
+    mutator->postponed = true;
+    store_byte(&mutator->fast.stop_, true);
+}
+
+/* At a safepoint: forgets that, and runs a step of `stress` that has waited. Tells whether any
+ * cycle had been postponed. */
+bool vlhgc_catch_up(struct mutator *mutator);
+
+/* Has a root or a stack read at the next pause, from this slot on. */
+static inline void touch_sleeper(vlhgc_heap *heap, struct sleeper *sleeper, uint64_t slot) {
+    if (!sleeper_touch(sleeper, slot))
+        return;
+    LOCKED_HEAP(held, heap);
+    vlhgc_sleeper_rouse(&heap->roots, sleeper);
+}
+
 /* Sends the mutator's next allocation to the scheduler. */
 static inline void check_in_soon(struct mutator *mutator) {
     mutator->must_check_in = true;
     allocator_interrupt(&mutator->allocator);
+    if (mutator->no_collect_depth)
+        postpone(mutator);
 }
 
 /* Frees a mutator, whose thread may be gone. The caller holds the lock. */

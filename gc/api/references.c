@@ -153,3 +153,15 @@ size_t vlhgc_run_finalizers(vlhgc_mutator *m) {
 size_t vlhgc_run_some_finalizers(vlhgc_mutator *m, size_t most) {
     return run_due(m, most, true);
 }
+
+static void make_all_due(struct mutator *mutator) {
+    ENTERED_HEAP(heap, mutator);
+    vlhgc_stop(mutator);
+    vlhgc_due_all(&heap->notes);
+    vlhgc_resume(heap);
+}
+
+size_t vlhgc_run_all_finalizers(vlhgc_mutator *m) {
+    make_all_due(mutator_of(m));
+    return vlhgc_run_finalizers(m);
+}

@@ -19,10 +19,27 @@ vlhgc_root *vlhgc_root_callback(vlhgc_heap *heap, const char *name, vlhgc_roots_
     return add_root(heap, name, &(vlhgc_root){.visit = visit, .data = data});
 }
 
+vlhgc_root *vlhgc_root_ambiguous(vlhgc_heap *heap, const char *name, const void *start,
+                                 size_t bytes) {
+    uintptr_t first = round_up((uintptr_t)start, WORD_BYTES);
+    return add_root(heap, name,
+                    &(vlhgc_root){.first_slot = (word *)first,
+                                  .count = excess((uintptr_t)start + bytes, first) / WORD_BYTES,
+                                  .ambiguous = true});
+}
+
 void vlhgc_root_remove(vlhgc_heap *heap, vlhgc_root *root) {
     LOCKED_HEAP(held, heap);
-    if (root)
-        vlhgc_roots_remove(root);
+    if (!root)
+        return;
+    vlhgc_sleep_end(heap, &root->sleeper);
+    vlhgc_roots_remove(root);
+}
+
+void vlhgc_touch_root(vlhgc_mutator *m, vlhgc_root *root, const void *lowest_slot) {
+    size_t below = root->visit ? 0 : excess((uintptr_t)lowest_slot, (uintptr_t)root->first_slot);
+    if (!root->ambiguous)
+        touch_sleeper(heap_of(m), &root->sleeper, below / WORD_BYTES);
 }
 
 bool vlhgc_pin(vlhgc_mutator *m, void *object) {

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "gc/api/api.h"
+#include "gc/api/attachment.h"
 
 void vlhgc_collect(vlhgc_mutator *m, vlhgc_cycle_kind kind) {
     ENTERED_HEAP(held, mutator_of(m));
@@ -32,6 +33,23 @@ bool vlhgc_set_outside_bytes(vlhgc_mutator *m, void *object, size_t bytes) {
     if (vlhgc_schedule_outside_is_due(heap))
         check_in_soon(mutator);
     return true;
+}
+
+/* A thread that is not attached leaves it to the others to notice, with their next buffers. */
+void vlhgc_add_outside_bytes(vlhgc_heap *heap, ptrdiff_t bytes) {
+    uint64_t before = add_outside_bytes(&heap->notes, (uint64_t)bytes);
+    if (bytes <= 0 ||
+        before % UNSCHEDULED_OUTSIDE_BYTES + (size_t)bytes < UNSCHEDULED_OUTSIDE_BYTES)
+        return;
+    struct mutator *mutator = vlhgc_attachment_find(heap);
+    LOCKED_HEAP(held, heap);
+    if (mutator && heap->world.stopping != mutator && vlhgc_schedule_outside_is_due(heap))
+        check_in_soon(mutator);
+}
+
+void vlhgc_before_pause(vlhgc_heap *heap, vlhgc_pause_fn *hook, void *data) {
+    LOCKED_HEAP(held, heap);
+    vlhgc_collector_before_pause(heap, hook, data);
 }
 
 void vlhgc_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void *data) {

@@ -94,7 +94,10 @@ bool vlhgc_use_context(vlhgc_mutator *m, unsigned context) {
 
 void vlhgc_poll_slowly_(vlhgc_mutator *m) {
     ENTERED_HEAP(held, mutator_of(m));
-    vlhgc_schedule_poll(mutator_of(m));
+    if (vlhgc_catch_up(mutator_of(m)))
+        vlhgc_schedule_allocation(mutator_of(m), MIN_OBJECT_BYTES); /* for the next one */
+    else
+        vlhgc_schedule_poll(mutator_of(m));
 }
 
 /* Programs wrap system calls in these, so errno stays as it is. */
@@ -129,13 +132,21 @@ vlhgc_stack *vlhgc_stack_new(vlhgc_heap *heap, void *lowest, size_t bytes) {
 
 void vlhgc_stack_free(vlhgc_heap *heap, vlhgc_stack *stack) {
     LOCKED_HEAP(held, heap);
-    if (stack)
-        vlhgc_roots_remove_stack(&heap->roots, stack);
+    if (!stack)
+        return;
+    vlhgc_sleep_end(heap, &stack->sleeper);
+    vlhgc_roots_remove_stack(&heap->roots, stack);
     free(stack);
 }
 
 void vlhgc_stack_switch(vlhgc_mutator *m, vlhgc_stack *to) {
+    if (to && load_byte(&to->sleeper.may_sleep))
+        vlhgc_touch_stack(m, to);
     vlhgc_world_switch_stack(mutator_of(m), to);
+}
+
+void vlhgc_touch_stack(vlhgc_mutator *m, vlhgc_stack *stack) {
+    touch_sleeper(heap_of(m), &stack->sleeper, 0);
 }
 
 /* ---- Fork: the world stays stopped, and the lock held, across it ---- */

@@ -16,11 +16,11 @@ struct step {
     size_t previous;
 };
 
-/* A pair of an ephemeron, whose key has not been reached yet. */
+/* The value of an ephemeron's pair, or of an entry, whose key has not been reached yet. */
 struct waiter {
     struct waiter *next;
-    word *pair;
-    size_t step; /* the ephemeron's */
+    const word *key;
+    struct step value;
 };
 
 struct search {
@@ -35,9 +35,9 @@ struct search {
     bool failed;
 };
 
-static void reach(struct search *search, word *object, word *slot, const char *name) {
-    if (!object || search->failed || is_dead(&search->heap->notes, object) ||
-        !bit_claim(search->reached, bit_of(&search->heap->space.geometry, object), false))
+static void take_step(struct search *search, struct step step) {
+    if (!step.object || search->failed || is_dead(&search->heap->notes, step.object) ||
+        !bit_claim(search->reached, bit_of(&search->heap->space.geometry, step.object), false))
         return;
     if (search->count == search->capacity) {
         search->capacity = 2 * search->capacity + 1024;
@@ -47,41 +47,53 @@ static void reach(struct search *search, word *object, word *slot, const char *n
             return;
         search->steps = steps;
     }
-    if (object == search->goal)
+    if (step.object == search->goal)
         search->found = search->count;
-    search->steps[search->count++] = (struct step){object, slot, name, search->from};
+    search->steps[search->count++] = step;
+}
+
+static void reach(struct search *search, word *object, const char *name) {
+    take_step(search, (struct step){object, NULL, name, NO_STEP});
+}
+
+static struct step step_through(const vlhgc_visitor *visitor, const word *slot, word *place) {
+    const struct search *search = visitor->data;
+    bool is_root = !visitor->holder || type_id(visitor->holder) == PROXY_TYPE_ID;
+    return (struct step){referent(&search->heap->space.geometry, *slot), place,
+                         is_root ? visitor->root_name
+                                 : type_of(search->heap->types.table, visitor->holder)->name,
+                         is_root ? NO_STEP : search->from};
 }
 
 static void reach_slot(vlhgc_visitor *visitor, word *slot) {
-    struct search *search = visitor->data;
-    reach(search, referent(&search->heap->space.geometry, *slot), slot,
-          visitor->holder ? type_of(search->heap->types.table, visitor->holder)->name
-                          : visitor->root_name);
+    take_step(visitor->data, step_through(visitor, slot, visitor->place));
 }
 
 static struct waiter **waiters_for(const struct search *search, const word *key) {
     return &search->waiting[mix_bits((uintptr_t)key) % WAITING_BUCKETS];
 }
 
-static void reach_value(struct search *search, size_t step, word *pair) {
-    search->from = step;
-    reach_slot(&(vlhgc_visitor){.data = search, .holder = search->steps[step].object},
-               &pair[VALUE]);
-}
-
-static void scan_pair(struct search *search, size_t step, word *pair) {
+static void reach_if_keyed(vlhgc_visitor *visitor, word *key_slot, word *value_slot) {
+    struct search *search = visitor->data;
     const struct geometry *g = &search->heap->space.geometry;
-    const word *key = referent(g, pair[KEY]);
+    if (!value_slot || search->failed)
+        return;
+    const word *key = referent(g, *key_slot);
+    struct step value = step_through(visitor, value_slot, visitor->value_place);
     if (!key || bit_test(search->reached, bit_of(g, key))) {
-        reach_value(search, step, pair);
+        take_step(search, value);
         return;
     }
     struct waiter *waiter = malloc(sizeof *waiter);
     search->failed |= !waiter;
     if (!waiter)
         return;
-    *waiter = (struct waiter){*waiters_for(search, key), pair, step};
+    *waiter = (struct waiter){*waiters_for(search, key), key, value};
     *waiters_for(search, key) = waiter;
+}
+
+static vlhgc_visitor visitor_for(struct search *search) {
+    return (vlhgc_visitor){.visit = reach_slot, .visit_weak = reach_if_keyed, .data = search};
 }
 
 static void free_waiters(struct search *search) {
@@ -98,40 +110,46 @@ static void scan(struct search *search, size_t step) {
     word *object = search->steps[step].object;
     ASSERT(object);
     for (const struct waiter *waiter = *waiters_for(search, object); waiter; waiter = waiter->next)
-        if (referent(&search->heap->space.geometry, waiter->pair[KEY]) == object)
-            reach_value(search, waiter->step, waiter->pair);
+        if (waiter->key == object)
+            take_step(search, waiter->value);
     search->from = step;
+    vlhgc_visitor visitor = visitor_for(search);
     if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
+        visitor.holder = object;
         EACH_PAIR (object, pair)
-            scan_pair(search, step, pair);
+            reach_if_keyed(&visitor, &pair[KEY], visitor.value_place = &pair[VALUE]);
     } else if (type_id(object) != VLHGC_WEAK_TYPE_ID && type_id(object) != VLHGC_PHANTOM_TYPE_ID) {
-        vlhgc_object_visit(search->heap->types.table, object,
-                           &(vlhgc_visitor){.visit = reach_slot, .data = search});
+        vlhgc_object_visit(&search->heap->space, object, &visitor);
     }
 }
 
 static void spread(struct search *search) {
     while (search->done < search->count && search->found == NO_STEP)
         scan(search, search->done++);
-    search->from = NO_STEP;
 }
 
 static void reach_held(const struct note *note, void *search) {
-    static const char *const holders[] = {
-        [NOTE_PIN] = "pin", [NOTE_QUEUED] = "reference queue", [NOTE_DUE] = "finalizer queue"};
-    reach(search, note->object, NULL, holders[note->kind]);
+    static const char *const holders[] = {[NOTE_PIN] = "pin",
+                                          [NOTE_HELD] = "sleeping root",
+                                          [NOTE_QUEUED] = "reference queue",
+                                          [NOTE_DUE] = "finalizer queue"};
+    reach(search, note->object, holders[note->kind]);
 }
 
 /* The caller's own C stack surely holds the object, so that answer comes last. */
 static void search_from_roots(struct search *search) {
     vlhgc_heap *heap = search->heap;
-    vlhgc_roots_visit(&heap->roots, &(vlhgc_visitor){.visit = reach_slot, .data = search});
+    vlhgc_visitor visitor = visitor_for(search);
+    if (heap->space.interior_pointers)
+        vlhgc_eden_index(&heap->space);
+    vlhgc_roots_visit(&heap->roots, &visitor);
+    vlhgc_sleepers_visit(&heap->roots, &visitor);
     for (region_id r = 0; r < heap->space.region_count; r++)
         vlhgc_notes_each_held(&heap->notes, r, reach_held, search);
     spread(search);
     vlhgc_roots_find_ambiguous(&heap->roots);
     EACH_AMBIGUOUS_OBJECT (&heap->roots, object)
-        reach(search, object, NULL, "C stack");
+        reach(search, object, "C stack");
     vlhgc_roots_forget_ambiguous(&heap->roots);
     spread(search);
 }
@@ -168,10 +186,8 @@ ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_fn *report,
     if (!object_in(heap, object))
         return 0;
     NO_CANCELLATION();
-    struct search search = {.heap = heap,
-                            .goal = stop_world_holding(m, plain_address(object)),
-                            .from = NO_STEP,
-                            .found = NO_STEP};
+    struct search search = {
+        .heap = heap, .goal = stop_world_holding(m, plain_address(object)), .found = NO_STEP};
     vlhgc_world_save_stack(mutator_of(m));
     search.reached =
         calloc(first_bit_of(&heap->space, heap->space.region_count) / 64, sizeof(uint64_t));

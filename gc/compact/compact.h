@@ -2,7 +2,8 @@
  * that same set, so it needs no free region. Contexts stay apart, and order is kept.
  *
  *     | a . . b . c | . d . . e . |    becomes    | a b c d e . | . . . . . . |
- */
+ *
+ * It has three passes: plan every new address (plan.h), fix every reference, and move. */
 #ifndef VLHGC_COMPACT_COMPACT_H
 #define VLHGC_COMPACT_COMPACT_H
 
@@ -18,7 +19,6 @@ struct compaction {
     struct collection_set *set;
     size_t sparse_bytes;           /* regions with fewer alive slide, unless they are pinned */
     size_t inherited_sparse_bytes; /* the same for those that are shared since a fork */
-    word *root_list; /* room for two words for each slot of the roots; or NULL: nothing slides */
 };
 
 /* The members that slide get the outcome VLHGC_COMPACTED, and their new used bytes. Also remembers

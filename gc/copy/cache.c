@@ -52,6 +52,13 @@ static void close_hole(struct cache *cache, bool reusable) {
     cache->start = cache->top = cache->limit = cache->end = NULL;
 }
 
+static void leave_gap(struct cache *cache, size_t bytes) {
+    abandon(cache->top, bytes);
+    cache->filled_bytes += (size_t)(cache->top - cache->start);
+    cache->wasted_bytes += bytes;
+    cache->start = cache->top += bytes;
+}
+
 static bool next_hole(struct cache *cache, size_t bytes) {
     while (room_in(cache) < bytes) {
         close_hole(cache, bytes > WIDE_BYTES);
@@ -175,7 +182,7 @@ static bool within_copy_limit(struct worker *w, size_t bytes) {
 
 struct cache *vlhgc_cache_with_room(struct worker *w, unsigned group, word header) {
     struct request request = {group, header == w->packed_header ? PACKED_CACHE : MAIN_CACHE,
-                              header_bytes(header)};
+                              most_gap_bytes(header) + header_bytes(header)};
     struct cache *caches = w->caches[group];
     bool limited = w->copier->space->options->copy_limit != OPTION_AUTO;
     if (limited && !within_copy_limit(w, request.bytes))
@@ -193,8 +200,10 @@ struct cache *vlhgc_cache_with_room(struct worker *w, unsigned group, word heade
         if (cache->exhausted || !next_region(w, cache, &request))
             return NULL;
     }
+    if (most_gap_bytes(header))
+        leave_gap(cache, gap_bytes(cache->top, MOVABLE_ALIGNMENT));
     if (limited) /* the next object must come here too */
-        cache->limit = cache->top + request.bytes;
+        cache->limit = cache->top + header_bytes(header);
     return cache;
 }
 

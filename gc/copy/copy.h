@@ -98,9 +98,6 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
 bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool);
 void vlhgc_copy_destroy(struct copier *copier);
 
-/* The memory of the idle packets, as room for so many words; NULL if it cannot have them. */
-word *vlhgc_copy_lend_packets(struct copier *copier, size_t words);
-
 /* Gives back the memory that many packets have touched. */
 void vlhgc_copy_trim_packets(struct copier *copier);
 

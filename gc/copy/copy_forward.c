@@ -104,7 +104,8 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, region_id region) {
     size_t bytes = header_bytes(header);
     unsigned group = w->regions[region].group;
     struct cache *cache = &w->caches[group][header == w->packed_header ? PACKED_CACHE : MAIN_CACHE];
-    if (UNLIKELY((uintptr_t)cache->top + bytes > (uintptr_t)cache->limit) &&
+    if (UNLIKELY((uintptr_t)cache->top + bytes > (uintptr_t)cache->limit ||
+                 most_gap_bytes(header)) &&
         !(cache = vlhgc_cache_with_room(w, group, header)))
         return abort_copy(w, object, header);
     word *copy = (word *)cache->top + 1;
@@ -157,20 +158,16 @@ ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool 
         remember(w, home, offset);
 }
 
-NEVER_INLINE void forward_slowly(struct worker *w, word *slot, const word *home, bool shading) {
+void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading) {
     forward(w, slot, home, shading);
-}
-
-static void visit_field(vlhgc_visitor *visitor, word *slot) {
-    struct worker *w = visitor->data;
-    w->counts.visited_slots++;
-    forward_slowly(w, slot, home_of_slot(w->types, visitor->holder, slot), w->shading);
 }
 
 /* Weak slots are left for weak/references.h. */
 NEVER_INLINE void scan_irregular(struct worker *w, word *object) {
-    if (type_of(w->types, object)->trace || holds_softly(w->copier->notes, object))
-        vlhgc_object_visit(w->types, object, &(vlhgc_visitor){.visit = visit_field, .data = w});
+    if (type_of(w->types, object)->visited)
+        vlhgc_worker_visit(w, object);
+    else if (holds_softly(w->copier->notes, object))
+        vlhgc_worker_forward(w, &object[REFERENT], &object[REFERENT], w->shading);
 }
 
 ALWAYS_INLINE void scan(struct worker *w, word item) {
@@ -189,7 +186,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
         slots.run_end =
             unread_bytes(w->copier->remset, object)
                 ? slots.run
-                : vlhgc_work_add_run(&w->work, &w->copier->bag, slots.run, slots.run_end);
+                : vlhgc_work_add_run(&w->work, &w->copier->bag, slots.run, slots.run_end, 0);
     EACH_SLOT_BACKWARDS (slots, slot)
         forward(w, slot, slot, w->shading);
 }
@@ -243,17 +240,6 @@ void vlhgc_worker_scan_piece(struct worker *w, word piece) {
     vlhgc_worker_offer_work(w);
 }
 
-/* A callback shows all its object's slots, however few were stored into. What it shows beyond one
- * card's worth costs the same after an eden of any size, so the cost model wants it apart. */
-NEVER_INLINE void scan_traced_on_card(struct worker *w, word *object) {
-    if (object == w->last_traced)
-        return;
-    uint64_t visited_before = w->counts.visited_slots;
-    w->last_traced = object;
-    scan_irregular(w, object);
-    w->counts.callback_slots += excess(w->counts.visited_slots - visited_before, CARD_WORDS);
-}
-
 static void shade_for_mark(void *w, word *object) {
     shade(w, object);
 }
@@ -275,14 +261,15 @@ NEVER_INLINE bool scan_weak_for_mark(struct worker *w, word *object) {
 ALWAYS_INLINE void scan_on_card(struct worker *w, word *object, word *low) {
     word header = object[-1];
     bool shading = w->shading && bit_test(w->marked, bit_of(&w->g, object)), found = false;
+    bool irregular = is_irregular(w->types, header);
+    if (UNLIKELY(irregular) && type_of(w->types, object)->visited) {
+        vlhgc_worker_visit_card(w, object, low);
+        return;
+    }
     if (w->shading && !shading && revival_needs_card(w->copier->notes, object))
         vlhgc_revival_scan_card(w->copier->notes, object, low, low + CARD_WORDS, shade_for_mark, w);
-    if (UNLIKELY(is_irregular(w->types, header))) {
-        if (type_of(w->types, object)->trace)
-            scan_traced_on_card(w, object);
-        else if (shading)
-            shading = scan_weak_for_mark(w, object);
-    }
+    if (UNLIKELY(irregular) && shading)
+        shading = scan_weak_for_mark(w, object);
     struct slots slots = slots_between(slots_of(w->types, object, header), low, low + CARD_WORDS);
     EACH_SLOT (slots, slot)
         found |= batch_slot(w, slot, shading);
@@ -327,15 +314,9 @@ void vlhgc_worker_scan_cards(struct worker *w, region_id region) {
 
 /* ---- Roots ---- */
 
-static void visit_root(vlhgc_visitor *visitor, word *slot) {
-    struct worker *w = visitor->data;
-    w->counts.root_slots++;
-    forward(w, slot, NULL, w->shading);
-}
-
 /* Keeps an object alive for a holder that has no slot to update. */
 static void hold(struct worker *w, word *object) {
-    forward_slowly(w, &(word){encoded(&w->g, object)}, NULL, w->shading);
+    vlhgc_worker_forward(w, &(word){encoded(&w->g, object)}, NULL, w->shading);
 }
 
 static void hold_noted(const struct note *note, void *w) {
@@ -348,7 +329,7 @@ void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
         hold(w, object);
     EACH_IN_SET (copier->plan->set, member)
         vlhgc_notes_each_held(copier->notes, member->region, hold_noted, w);
-    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_root, .data = w});
+    vlhgc_worker_visit_roots(w, roots);
     copier->findings.root_slots = w->counts.root_slots;
     copier->findings.root_objects = w->counts.copy_objects;
     EACH_IN_SET (copier->plan->set, member)
@@ -357,8 +338,8 @@ void vlhgc_copy_roots(struct copier *copier, struct roots *roots) {
 
 /* ---- References ---- */
 
-static void keep_slot(void *w, word *slot, bool in_heap) {
-    forward(w, slot, in_heap ? slot : NULL, false);
+static void keep_slot(void *w, word *slot, const word *home) {
+    vlhgc_worker_forward(w, slot, home, false);
 }
 
 static void drain_alone(void *w) {

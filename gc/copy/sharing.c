@@ -29,9 +29,8 @@ void vlhgc_copy_lay_out(struct copier *copier, struct layout *layout, struct spa
     copier->transfer_memory =
         vlhgc_layout_place(layout, (2 * regions + MAX_GROUPS) * sizeof(vlhgc_transfer), 0);
     copier->findings.transfers = (vlhgc_transfer *)copier->transfer_memory.start;
-    /* Their own use is bounded, but they are lent for more. */
     uint64_t limit = space->options->heap_limit;
-    copier->packets = packets_in(vlhgc_layout_place(layout, limit / 2 + 4 * MIB, 0), limit);
+    copier->packets = packets_in(vlhgc_layout_place(layout, most_packet_bytes(limit), 0), limit);
     copier->bag.packets = &copier->packets;
 }
 
@@ -50,12 +49,6 @@ bool vlhgc_copy_init(struct copier *copier, struct mark *mark, struct pool *pool
 
 void vlhgc_copy_destroy(struct copier *copier) {
     free(copier->worker_memory);
-}
-
-word *vlhgc_copy_lend_packets(struct copier *copier, size_t words) {
-    struct extent *memory = &copier->packets.memory;
-    vlhgc_blocks_restart(&copier->packets, SIZE_MAX);
-    return extent_holds(memory, words * sizeof(word)) ? (word *)memory->start : NULL;
 }
 
 void vlhgc_copy_trim_packets(struct copier *copier) {
@@ -80,7 +73,7 @@ static struct worker *begin_worker(struct copier *copier, unsigned index) {
     w->shading = mark_may_trace(copier->notes);
     w->tracked = copier->plan->compacting ? 0 : TRACKED;
     w->until_sharing = OBJECTS_PER_ROUND;
-    w->last_traced = NULL;
+    vlhgc_worker_begin_visiting(w);
     memset(&w->counts, 0, sizeof w->counts);
     return w;
 }
@@ -101,10 +94,10 @@ void vlhgc_worker_spill(struct worker *w) {
 }
 
 /* An object without its `live` bit is a copy that another worker is still making, and that worker
- * makes it black. */
+ * makes it black. Or it is an address inside such a copy, where an interior pointer has led. */
 static bool make_grey(struct worker *w, const word *object) {
     size_t bit = bit_of(&w->g, object);
-    if (bit_test(w->marked, bit) || (w->shared && !bit_test_acquire(w->live, bit)))
+    if (bit_test(w->marked, bit) || !bit_test_acquire(w->live, bit))
         return false;
     return bit_claim(w->marked, bit, w->shared);
 }
@@ -167,7 +160,11 @@ void vlhgc_worker_offer_work(struct worker *w) {
 static bool do_more(struct worker *w) {
     if (!w->work.piece_count)
         return vlhgc_work_take(&w->work, &w->copier->bag);
-    vlhgc_worker_scan_piece(w, w->work.pieces[--w->work.piece_count]);
+    word piece = w->work.pieces[--w->work.piece_count];
+    if (piece & VISITED_PIECE)
+        vlhgc_worker_visit_piece(w, piece);
+    else
+        vlhgc_worker_scan_piece(w, piece);
     return true;
 }
 
@@ -232,15 +229,17 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
     bag_start(&copier->bag);
     copier->next_card_region = copier->rounds_alone = copier->helpers = 0;
     copier->may_call_helpers = true;
+    if (is_marking(copier->mark))
+        vlhgc_mark_forget_set(copier->mark, plan->set);
     EACH_IN_SET (plan->set, member) {
         struct copy_region *region = &copier->regions[member->region];
         *region = (struct copy_region){.group = (uint16_t)member->group,
                                        .packed = region->packed && !member->eden};
+        if (copier->space->interior_pointers)
+            vlhgc_objects_set_aside(copier->space, member->region);
         if (member->has_bits)
             vlhgc_bitmap_clear(copier->space, copier->space->live, member->region);
     }
-    if (is_marking(copier->mark))
-        vlhgc_mark_forget_set(copier->mark, plan->set);
     vlhgc_caches_begin(copier);
     struct worker *w = begin_worker(copier, 0);
     if (counts->dirty_cards + counts->remembered_cards > CARDS_WORTH_SHARING)
@@ -314,6 +313,8 @@ void vlhgc_copy_end(struct copier *copier) {
     ASSERT(bag_is_finished(&copier->bag));
     end_worker(copier->workers);
     EACH_IN_SET (copier->plan->set, member) {
+        if (copier->space->interior_pointers)
+            vlhgc_bitmap_clear(copier->space, copier->space->marked, member->region);
         if (!copier->regions[member->region].aborted)
             continue;
         member->outcome = VLHGC_ABORTED;

@@ -1,7 +1,8 @@
 /* The inside of the copy-forward: its workers.
  *
- * copy_forward.c is what a worker does, cache.c is where it puts the copies, and sharing.c is how
- * several workers divide a collection. */
+ * copy_forward.c is what a worker does, cache.c is where it puts the copies, visiting.c is for
+ * callbacks and the other kinds of slot, and sharing.c is how several workers divide a collection.
+ */
 #ifndef VLHGC_COPY_WORKER_H
 #define VLHGC_COPY_WORKER_H
 
@@ -62,7 +63,8 @@ struct worker {
 
     size_t until_sharing;
     struct supply supply; /* for the notes of ephemerons that wait for the mark */
-    const word *last_traced;
+    vlhgc_visitor visitor;
+    const word *traced_until; /* on cards; see vlhgc_object_visit_card */
     struct {
         uint64_t copy_objects, scan_objects, discard_bytes, root_slots, cards_scanned;
         uint64_t visited_slots, callback_slots;
@@ -92,8 +94,11 @@ static inline void count_kept(struct worker *w, const word *object, word header)
     w->counts.scan_objects++;
 }
 
-/* ---- copy_forward.c: each leaves the worker's own stack empty ---- */
+/* ---- copy_forward.c ---- */
 
+void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading);
+
+/* Each leaves the worker's own stack empty. */
 void vlhgc_worker_drain(struct worker *w);
 void vlhgc_worker_scan_piece(struct worker *w, word piece);
 void vlhgc_worker_scan_cards(struct worker *w, region_id r);
@@ -101,11 +106,22 @@ void vlhgc_worker_scan_cards(struct worker *w, region_id r);
 /* How weak/fates.h sees this collection. */
 struct liveness vlhgc_worker_liveness(struct worker *w);
 
+/* ---- visiting.c ---- */
+
+void vlhgc_worker_begin_visiting(struct worker *w);
+void vlhgc_worker_visit_roots(struct worker *w, struct roots *roots);
+
+/* A survivor; a VISITED_PIECE of one; and an object outside the set. */
+void vlhgc_worker_visit(struct worker *w, word *object);
+void vlhgc_worker_visit_piece(struct worker *w, word piece);
+void vlhgc_worker_visit_card(struct worker *w, word *object, word *card);
+
 /* ---- cache.c ---- */
 
 void vlhgc_caches_begin(struct copier *copier);
 
-/* A cache of the group with room for an object; NULL if there is no space left. */
+/* A cache of the group with room for an object at its top, aligned as that needs; NULL if there is
+ * no space left. */
 struct cache *vlhgc_cache_with_room(struct worker *w, unsigned group, word header);
 
 /* Gives back what is left of a worker's caches, and accounts for what they took. */

@@ -13,9 +13,12 @@ size_t vlhgc_collection_begin(vlhgc_heap *heap) {
     EACH_LINKED (struct mutator, mutator, &heap->world.mutators)
         vlhgc_eden_restart(&mutator->allocator);
     vlhgc_eden_close(&heap->eden);
+    if (heap->space.interior_pointers)
+        vlhgc_eden_index(&heap->space);
     size_t ambiguous_words = vlhgc_roots_find_ambiguous(&heap->roots);
     EACH_AMBIGUOUS_REGION (&heap->roots, r)
         vlhgc_region_pin(&heap->space, r);
+    collector->overdrawn = false;
     collector->set.count = 0;
     collector->plan.set = &collector->set;
     vlhgc_steering_before_trace(heap);
@@ -88,7 +91,6 @@ uint64_t vlhgc_collection_trace(vlhgc_heap *heap) {
     return roots_ns;
 }
 
-/* The copier's packets are idle by now, so the list of roots goes there. */
 void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) {
     const struct copy_plan *plan = &heap->collector->plan;
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_COMPACT);
@@ -99,8 +101,7 @@ void vlhgc_collection_compact(vlhgc_heap *heap, enum thoroughness thoroughness) 
         .notes = &heap->notes,
         .set = plan->set,
         .sparse_bytes = vlhgc_slides_below(&heap->options, thoroughness),
-        .inherited_sparse_bytes = vlhgc_slides_below(&heap->options, PARTIAL_COMPACTION),
-        .root_list = vlhgc_copy_lend_packets(&heap->copier, 2 * heap->copier.findings.root_slots)});
+        .inherited_sparse_bytes = vlhgc_slides_below(&heap->options, PARTIAL_COMPACTION)});
 }
 
 static void free_region(vlhgc_heap *heap, region_id r) {
@@ -121,7 +122,7 @@ static void sweep_member(vlhgc_heap *heap, struct member *member) {
     }
     vlhgc_region_measured(space, r, live_bytes);
     vlhgc_region_examined(space, r, age_of(space->options, region_at(space, r)->group));
-    (slid ? vlhgc_sweep_packed : vlhgc_sweep)(space, r);
+    vlhgc_sweep(space, r);
     vlhgc_region_become(space, r, REGION_OLD);
     if (is_marking(&heap->mark))
         vlhgc_mark_adopt(&heap->mark, r);

@@ -11,6 +11,7 @@
  *     reading.c       when huge new arrays are read
  *     room.c          where an allocation finds room
  *     memory.c        what goes back to the system, and when; idle.c uses idle time
+ *     sleep.c         roots that fall asleep and wake
  *     pause.c         what every pause does around its work
  *
  * All of it is called with the heap's lock held and the world stopped, unless it says otherwise. */
@@ -31,6 +32,8 @@ struct pause {
     bool verified;     /* and the program has not run since */
     vlhgc_cycle_fn *callback;
     void *callback_data;
+    vlhgc_pause_fn *hook;
+    void *hook_data;
 };
 
 struct selector {
@@ -84,6 +87,7 @@ struct collector {
     size_t *target_live_bytes; /* by region: what is expected to be alive in a target */
     word packed_header;        /* for the plan of the next partial collection */
     uint64_t stress_steps;
+    bool overdrawn; /* an allocation that may not pause has found eden, or the heap, full */
 };
 
 static inline struct outlook *outlook_of(const vlhgc_heap *heap) {
@@ -104,6 +108,11 @@ void vlhgc_pause_end(vlhgc_heap *heap);
 
 /* How long the work of this pause has taken so far, by the clock. */
 uint64_t vlhgc_pause_ns(const vlhgc_heap *heap);
+
+/* ---- sleep.c ---- */
+
+/* At the start of a stop. It may allocate. */
+void vlhgc_sleep_review(struct mutator *mutator);
 
 /* ---- reading.c ---- */
 

@@ -8,7 +8,7 @@
 #include "gc/remset/card_list.h"
 
 static bool has_references(const struct space *space, region_id spine) {
-    return has_slots(space->types, *(const word *)region_start(space, spine));
+    return has_slots(space->types, header_of(large_object(space, spine)));
 }
 
 /* Collecting a large object means scanning all of it. */

@@ -145,7 +145,7 @@ static bool mark_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     struct pacer *pacer = &heap->collector->pacer;
     uint64_t start_ns = clock_ns(), outside_bytes = declared_outside_bytes(&heap->notes);
     bool more = work_in_pause(heap, bytes, ns);
-    uint64_t freed_bytes = outside_bytes - declared_outside_bytes(&heap->notes);
+    uint64_t freed_bytes = excess(outside_bytes, declared_outside_bytes(&heap->notes));
     pacer->tracing_ns += clock_ns() - start_ns;
     pacer->outside_bytes_at_start = excess(pacer->outside_bytes_at_start, freed_bytes);
     vlhgc_steering_outside_freed(heap, freed_bytes);

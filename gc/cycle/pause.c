@@ -17,13 +17,17 @@ static void adopt_new_objects(vlhgc_heap *heap) {
 }
 
 bool vlhgc_try_stop(struct mutator *mutator) {
+    struct pause *pause = &mutator->heap->collector->pause;
     uint64_t start_ns = clock_ns();
     vlhgc_mark_helper_interrupt(&mutator->heap->mark);
     if (!vlhgc_world_try_stop(mutator))
         return false;
     vlhgc_mark_helper_suspend(&mutator->heap->mark);
+    if (pause->hook)
+        pause->hook(&mutator->fast, pause->hook_data);
+    vlhgc_sleep_review(mutator);
     adopt_new_objects(mutator->heap);
-    mutator->heap->collector->pause.stop_ns = clock_ns() - start_ns;
+    pause->stop_ns = clock_ns() - start_ns;
     return true;
 }
 
@@ -75,4 +79,9 @@ void vlhgc_pause_end(vlhgc_heap *heap) {
 void vlhgc_collector_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *data) {
     heap->collector->pause.callback = callback;
     heap->collector->pause.callback_data = data;
+}
+
+void vlhgc_collector_before_pause(vlhgc_heap *heap, vlhgc_pause_fn *hook, void *data) {
+    heap->collector->pause.hook = hook;
+    heap->collector->pause.hook_data = data;
 }

@@ -19,7 +19,7 @@ static region_id huge_new_array(const struct space *space) {
     const struct region *region = region_at(space, r);
     if (!region->large || space->eden_regions > 1 + region->leaves)
         return NO_REGION;
-    word header = *(const word *)region_start(space, r);
+    word header = header_of(large_object(space, r));
     return region->used_bytes > most_bytes_read_at_once(space->options) &&
                    has_slots(space->types, header) && !is_irregular(space->types, header)
                ? r

@@ -28,7 +28,7 @@ static bool has_early_cause(const vlhgc_heap *heap, vlhgc_cause *cause) {
              outlook->census.old_bytes > outlook->sizes.capacity_bytes)
         *cause = VLHGC_CAUSE_MARK_DUE;
     else
-        return false;
+        return heap->collector->overdrawn;
     return true;
 }
 
@@ -39,14 +39,22 @@ static bool eden_has_room(const vlhgc_heap *heap, size_t bytes) {
                       !vlhgc_steering_notes_fill_eden(heap));
 }
 
-char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
+/* False if there can be no room. */
+static bool take_request(struct mutator *mutator, size_t bytes) {
     vlhgc_heap *heap = mutator->heap;
     if (bytes > heap->options.heap_limit)
-        return NULL;
+        return false;
     vlhgc_eden_leave(&mutator->allocator);
     if (is_large(&heap->space, bytes))
         vlhgc_steering_large_request(heap, bytes);
     vlhgc_read_for_allocation(heap, bytes);
+    return true;
+}
+
+char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
+    vlhgc_heap *heap = mutator->heap;
+    if (!take_request(mutator, bytes))
+        return NULL;
 
     /* First the debt to a running mark, unless a partial collection is about to see to that. */
     struct increment owed = vlhgc_mark_increment_owed(heap);
@@ -69,6 +77,19 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     start = vlhgc_make_room(mutator, bytes);
     vlhgc_resume(heap);
     return start;
+}
+
+char *vlhgc_schedule_allocation_without_pause(struct mutator *mutator, size_t bytes,
+                                              bool *postponed) {
+    vlhgc_heap *heap = mutator->heap;
+    if (!take_request(mutator, bytes))
+        return NULL;
+    bool may_grow = eden_has_room(heap, bytes);
+    char *start = vlhgc_find_room(mutator, bytes, may_grow);
+    heap->collector->overdrawn |= !start;
+    vlhgc_cause cause = VLHGC_CAUSE_HEAP_FULL;
+    *postponed |= has_early_cause(heap, &cause) || vlhgc_mark_increment_owed(heap).due;
+    return start || may_grow ? start : vlhgc_find_room(mutator, bytes, true);
 }
 
 /* ---- Cycles for other reasons ---- */

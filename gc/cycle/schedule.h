@@ -13,6 +13,7 @@ void vlhgc_collector_init(vlhgc_heap *heap);
 
 void vlhgc_collector_set_policy(vlhgc_heap *heap, vlhgc_policy_fn *policy, void *data);
 void vlhgc_collector_on_cycle(vlhgc_heap *heap, vlhgc_cycle_fn *callback, void *data);
+void vlhgc_collector_before_pause(vlhgc_heap *heap, vlhgc_pause_fn *hook, void *data);
 
 /* Puts changed options into effect. */
 void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed);
@@ -24,11 +25,19 @@ bool vlhgc_try_stop(struct mutator *mutator);
 void vlhgc_stop(struct mutator *mutator);
 void vlhgc_resume(vlhgc_heap *heap);
 
+/* Before a root or a stack is removed. */
+void vlhgc_sleep_end(vlhgc_heap *heap, struct sleeper *sleeper);
+
 /* ---- Cycles ---- */
 
 /* Runs the cycles that are due, and finds room for an object, which the mutator must then claim
  * (alloc/eden.h). NULL if the heap is full. */
 char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes);
+
+/* The same without any cycle. It needs the lock, but no safepoint. Sets `*postponed` if one is due.
+ */
+char *vlhgc_schedule_allocation_without_pause(struct mutator *mutator, size_t bytes,
+                                              bool *postponed);
 
 /* Whether objects have declared so much outside memory that a cycle is due. */
 bool vlhgc_schedule_outside_is_due(const vlhgc_heap *heap);

@@ -136,7 +136,7 @@ void vlhgc_steering_init(vlhgc_heap *heap) {
 /* A large survivor costs no time if it has no slots, or is left unread. */
 static uint64_t unscanned_bytes(const vlhgc_heap *heap, const struct member *member) {
     const struct space *space = &heap->space;
-    const word *header = (const word *)region_start(space, member->region);
+    const word *header = large_object(space, member->region) - 1;
     bool unscanned = region_at(space, member->region)->large &&
                      (!has_slots(space->types, *header) || unread_bytes(&heap->remset, header));
     return unscanned ? member->kept_bytes : 0;

@@ -25,8 +25,8 @@ static void add_slot(vlhgc_visitor *visitor, word *slot) {
     struct detail_list *list = visitor->data;
     const struct geometry *g = &list->heap->space.geometry;
     word *object = referent(g, *slot);
-    if (object && flags_at(g, object) & IN_SET && offset_of(g, slot) < g->bytes)
-        add(list, object, slot);
+    if (object && flags_at(g, object) & IN_SET && offset_of(g, visitor->place) < g->bytes)
+        add(list, object, visitor->place);
 }
 
 struct detail_list *vlhgc_detail_before(vlhgc_heap *heap, const struct collection_set *set) {
@@ -51,9 +51,9 @@ static void report_reference(vlhgc_visitor *visitor, word *slot) {
     vlhgc_heap *heap = visitor->data;
     const struct geometry *g = &heap->space.geometry;
     const word *target = referent(g, *slot);
-    if (target && offset_of(g, slot) < g->bytes)
+    if (target && offset_of(g, visitor->place) < g->bytes)
         vlhgc_report_detail(heap->report, DETAIL_REFER, offset_of(g, visitor->holder),
-                            offset_of(g, slot), offset_of(g, target));
+                            offset_of(g, visitor->place), offset_of(g, target));
 }
 
 /* These follow all the moves, so that a reader knows every new address by then. */
@@ -62,7 +62,7 @@ static void report_references(vlhgc_heap *heap, const struct detail_list *list) 
     for (size_t i = 0; i < list->count && !list->entries[i].slot; i++) {
         word *survivor = survivor_in_set(&heap->space, list->entries[i].object);
         if (survivor)
-            vlhgc_object_visit(heap->space.types, survivor, &visitor);
+            vlhgc_object_visit(&heap->space, survivor, &visitor);
     }
 }
 

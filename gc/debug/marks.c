@@ -29,29 +29,38 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
     vlhgc_fault("the global mark has missed the '%s' at %p, to which the slot at %p of the %s'%s' "
                 "refers. That was probably assigned without the barrier: use vlhgc_store, or "
                 "vlhgc_touch for a traced object.",
-                name_of(heap, object), (const void *)object, (void *)slot,
+                name_of(heap, object), (const void *)object, (void *)visitor->place,
                 visitor->holder ? "" : "root ",
                 visitor->holder ? name_of(heap, visitor->holder) : visitor->root_name);
 }
 
-static void check_pair(vlhgc_visitor *visitor, word *pair) {
+/* Until the last stage, a weak slot may name anything. */
+static void check_weak(vlhgc_visitor *visitor, word *key_slot, word *value_slot) {
     const vlhgc_heap *heap = visitor->data;
-    const word *key = referent(&heap->space.geometry, pair[KEY]);
+    const word *key = referent(&heap->space.geometry, *key_slot);
+    if (!value_slot)
+        return;
     if (!key || !is_white(&heap->space, key))
-        check_slot(visitor, &pair[VALUE]);
+        check_slot(visitor, value_slot);
     ASSERT(!is_black_or_revived(heap, key) ||
-           is_black_or_revived(heap, referent(&heap->space.geometry, pair[VALUE])));
+           is_black_or_revived(heap, referent(&heap->space.geometry, *value_slot)));
 }
 
-/* Until the last stage, a weak slot may name anything. */
+static vlhgc_visitor visitor_for(vlhgc_heap *heap, word *holder) {
+    return (vlhgc_visitor){.visit = check_slot,
+                           .visit_weak = is_settled(heap) ? NULL : check_weak,
+                           .data = heap,
+                           .holder = holder};
+}
+
 static void check_object(vlhgc_heap *heap, word *object) {
-    vlhgc_visitor visitor = {.visit = check_slot, .data = heap, .holder = object};
+    vlhgc_visitor visitor = visitor_for(heap, object);
     const struct type *type = type_of(heap->types.table, object);
-    if (!type->irregular || type->trace || is_settled(heap)) {
-        vlhgc_object_visit(heap->types.table, object, &visitor);
+    if (!type->irregular || type->visited || is_settled(heap)) {
+        vlhgc_object_visit(&heap->space, object, &visitor);
     } else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID) {
         EACH_PAIR (object, pair)
-            check_pair(&visitor, pair);
+            check_weak(&visitor, visitor.place = &pair[KEY], &pair[VALUE]);
     }
 }
 
@@ -75,7 +84,8 @@ static void check_notes(vlhgc_heap *heap, region_id r) {
 }
 
 void vlhgc_verify_marks(vlhgc_heap *heap) {
-    vlhgc_roots_visit(&heap->roots, &(vlhgc_visitor){.visit = check_slot, .data = heap});
+    vlhgc_visitor visitor = visitor_for(heap, NULL);
+    vlhgc_roots_visit(&heap->roots, &visitor);
     EACH_REGION (&heap->space, r) {
         size_t black_bytes = 0;
         EACH_OBJECT (&heap->space, r, object) {

@@ -24,21 +24,28 @@ struct place {
     char text[384];
 };
 
-static struct place describe(const vlhgc_heap *heap, const vlhgc_visitor *visitor,
-                             const word *slot) {
+static struct place describe(const vlhgc_heap *heap, const vlhgc_visitor *visitor) {
     struct place place;
     const word *holder = visitor->holder;
-    if (!holder)
-        (void)snprintf(place.text, sizeof place.text, "the root '%s' (slot %p)", visitor->root_name,
-                       (const void *)slot);
-    else if (slot >= holder && slot < holder + object_bytes(holder) / WORD_BYTES - 1)
-        (void)snprintf(place.text, sizeof place.text, "the slot at offset %td of the '%s' at %p",
-                       (slot - holder) * WORD_BYTES, type_of(heap->types.table, holder)->name,
-                       (const void *)holder);
+    const void *slot = visitor->place;
+    if (!holder || type_id(holder) == PROXY_TYPE_ID) {
+        (void)snprintf(place.text, sizeof place.text, "the %sroot '%s' (slot %p)",
+                       holder ? "sleeping " : "", visitor->root_name, slot);
+        return place;
+    }
+    const struct type *type = type_of(heap->types.table, holder);
+    size_t offset = (uintptr_t)slot - (uintptr_t)holder;
+    const char *field = vlhgc_field_name(type, offset);
+    if (field)
+        (void)snprintf(place.text, sizeof place.text,
+                       "the field '%s' (the slot at offset %zu of the '%s' at %p)", field, offset,
+                       type->name, (const void *)holder);
+    else if (offset < object_bytes(holder) - WORD_BYTES)
+        (void)snprintf(place.text, sizeof place.text, "the slot at offset %zu of the '%s' at %p",
+                       offset, type->name, (const void *)holder);
     else
         (void)snprintf(place.text, sizeof place.text, "the slot at %p, which the '%s' at %p owns,",
-                       (const void *)slot, type_of(heap->types.table, holder)->name,
-                       (const void *)holder);
+                       slot, type->name, (const void *)holder);
     return place;
 }
 
@@ -69,10 +76,10 @@ __attribute__((noreturn)) static void report_stale(vlhgc_heap *heap, const vlhgc
     if (around)
         vlhgc_fault("%s holds %p, which points inside the '%s' at %p. A reference must name the "
                     "start of an object; or else it is stale. " STALE_ADVICE,
-                    describe(heap, visitor, slot).text, (const void *)object,
+                    describe(heap, visitor).text, (const void *)object,
                     type_of(heap->types.table, around)->name, (const void *)around);
     vlhgc_fault("%s holds a stale reference, %p, where there is no object. " STALE_ADVICE,
-                describe(heap, visitor, slot).text, (const void *)object);
+                describe(heap, visitor).text, (const void *)object);
 }
 
 static uint64_t *entry_for(const struct checking *checking, size_t region, uint32_t card) {
@@ -100,22 +107,22 @@ static void index_lists(struct checking *checking) {
     }
 }
 
-/* Any card of a traced object makes a collection scan all of it. */
-static bool is_dirty(const vlhgc_heap *heap, const word *holder, const word *slot) {
+/* Any card of the part that a callback has been asked for leads to it. */
+static bool is_dirty(const vlhgc_heap *heap, const vlhgc_visitor *visitor) {
     const struct geometry *g = &heap->space.geometry;
-    if (!type_of(heap->types.table, holder)->trace)
-        return heap->remset.cards[card_of(g, slot)];
-    uint32_t card = card_of(g, holder - 1),
-             last = card_of(g, holder - 2 + object_bytes(holder) / WORD_BYTES);
+    if (!visitor->part || home_of(visitor) != visitor->part)
+        return heap->remset.cards[card_of(g, home_of(visitor))];
+    uint32_t card = card_of(g, visitor->part), last = card_of(g, visitor->part_end - 1);
     while (card < last && !heap->remset.cards[card])
         card++;
     return heap->remset.cards[card];
 }
 
 /* Whether a collection of the target's region would find this slot. */
-static bool is_remembered(const struct checking *checking, const word *holder, const word *slot,
+static bool is_remembered(const struct checking *checking, const vlhgc_visitor *visitor,
                           const word *target) {
     const vlhgc_heap *heap = checking->heap;
+    const word *holder = visitor->holder, *slot = visitor->place;
     size_t from = region_of(&heap->space.geometry, holder),
            to = region_of(&heap->space.geometry, target);
     if (from == to || is_eden(heap, from) ||
@@ -124,9 +131,9 @@ static bool is_remembered(const struct checking *checking, const word *holder, c
     if (may_be_old(heap, to) &&
         slot < holder - 1 + unread_bytes(&heap->remset, holder) / WORD_BYTES && slot >= holder)
         return true;
-    uint32_t card = card_of(&heap->space.geometry, home_of_slot(heap->types.table, holder, slot));
+    uint32_t card = card_of(&heap->space.geometry, home_of(visitor));
     return (may_be_old(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||
-           is_dirty(heap, holder, slot);
+           is_dirty(heap, visitor);
 }
 
 /* Among millions of doubles or hashes, some have an address in their low 48 bits. */
@@ -148,17 +155,16 @@ static void suspect(vlhgc_heap *heap, const vlhgc_visitor *visitor, const word *
     (void)fprintf(stderr,
                   "vlhgc: warning: %s holds the address of a '%s', but is no reference: it "
                   "will not keep or follow the object. %s\n",
-                  describe(heap, visitor, place).text, type_of(heap->types.table, object)->name,
-                  advice);
+                  describe(heap, visitor).text, type_of(heap->types.table, object)->name, advice);
 }
 
 static void check_raw_fields(vlhgc_heap *heap, word *object) {
     const struct type *type = type_of(heap->types.table, object);
-    for (uint32_t i = 0, listed = 0; !type->trace && i < type->fixed_words; i++) {
+    for (uint32_t i = 0, listed = 0; !type->visited && i < type->fixed_words; i++) {
         if (listed < type->listed_count && type->listed[listed] == i)
             listed++;
         else if (i < type->run_start || i >= type->run_end)
-            suspect(heap, &(vlhgc_visitor){.holder = object}, &object[i],
+            suspect(heap, &(vlhgc_visitor){.holder = object, .place = &object[i]}, &object[i],
                     "The field may be missing from its type.");
     }
 }
@@ -173,12 +179,14 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
     }
     if (!is_object(heap, target))
         report_stale(heap, visitor, slot);
-    if (visitor->holder && !is_remembered(checking, visitor->holder, slot, target))
-        vlhgc_fault(
-            "%s refers to the '%s' at %p, but no card records that. It was probably "
-            "assigned without the barrier: use vlhgc_store, or vlhgc_touch for a traced object.",
-            describe(heap, visitor, slot).text, type_of(heap->types.table, target)->name,
-            (const void *)target);
+    if (visitor->holder && !is_remembered(checking, visitor, target))
+        vlhgc_fault("%s refers to the '%s' at %p, but no card records that. It was probably %s",
+                    describe(heap, visitor).text, type_of(heap->types.table, target)->name,
+                    (const void *)target,
+                    type_id(visitor->holder) == PROXY_TYPE_ID
+                        ? "written without vlhgc_touch_root or vlhgc_touch_stack."
+                        : "assigned without the barrier: use vlhgc_store, or vlhgc_touch for a "
+                          "traced object.");
 }
 
 static void check_headers(vlhgc_heap *heap, size_t r) {
@@ -249,7 +257,7 @@ static void check_frames(vlhgc_heap *heap, const struct vlhgc_frame_ *frame,
             vlhgc_fault("a VLHGC_ROOTS has outlived its block. A longjmp probably skipped the end "
                         "of the block: call vlhgc_unwind_roots after the jump.");
         landmark = steps & (steps - 1) ? landmark : frame;
-        for (size_t i = 0; i < frame->count; i++)
+        for (size_t i = 0; i < (frame->count & ~VLHGC_POINTER_FRAME_); i++)
             if (!frame->slots[i] ||
                 offset_of(&heap->space.geometry, frame->slots[i]) < heap->space.geometry.bytes)
                 vlhgc_fault("the root '%s' is no variable. VLHGC_ROOTS takes addresses: an & is "
@@ -277,7 +285,7 @@ void vlhgc_verify_heap(vlhgc_heap *heap) {
     vlhgc_roots_visit(&heap->roots, &visitor);
     EACH_REGION (&heap->space, r)
         EACH_OBJECT (&heap->space, r, object) {
-            vlhgc_object_visit(heap->types.table, object, &visitor);
+            vlhgc_object_visit(&heap->space, object, &visitor);
             if (!region_at(&heap->space, r)
                      ->pins) /* or else a blocked thread may be writing them */
                 check_raw_fields(heap, object);
@@ -295,11 +303,11 @@ static void check_slot_quickly(vlhgc_visitor *visitor, word *slot) {
 void vlhgc_verify_quickly(vlhgc_heap *heap) {
     vlhgc_visitor visitor = {.visit = check_slot_quickly, .data = heap};
     check_stacks(heap);
-    vlhgc_roots_visit(&heap->roots, &visitor);
     vlhgc_eden_index(&heap->space);
+    vlhgc_roots_visit(&heap->roots, &visitor);
     EACH_INDEXED (&heap->space, INDEX_EDEN, r)
         EACH_OBJECT (&heap->space, r, object)
-            vlhgc_object_visit(heap->types.table, object, &visitor);
+            vlhgc_object_visit(&heap->space, object, &visitor);
 }
 
 void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *target) {
@@ -315,9 +323,9 @@ void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *t
         in_free_region(heap, slot)
             ? NULL
             : vlhgc_object_covering(&heap->space, offset_of(&heap->space.geometry, slot));
-    vlhgc_fault("vlhgc_store was given the stale reference %p for %s. " STALE_ADVICE,
-                (const void *)target,
-                holder ? describe(heap, &(vlhgc_visitor){.holder = holder}, slot).text
-                : in_free_region(heap, slot) ? "an object that is gone too"
-                                             : "a new object");
+    vlhgc_fault(
+        "vlhgc_store was given the stale reference %p for %s. " STALE_ADVICE, (const void *)target,
+        holder ? describe(heap, &(vlhgc_visitor){.holder = holder, .place = (word *)slot}).text
+        : in_free_region(heap, slot) ? "an object that is gone too"
+                                     : "a new object");
 }

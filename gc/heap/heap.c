@@ -1,6 +1,7 @@
 #include "gc/heap/heap.h"
 
 #include "gc/region/space.h"
+#include "gc/weak/destructors.h"
 #include "lib/memory.h"
 
 /* An object may be the only owner of memory from malloc. */
@@ -13,12 +14,12 @@ bool vlhgc_heap_assemble(vlhgc_heap *heap) {
     vlhgc_pool_init(&heap->pool);
     vlhgc_space_init(&heap->space, heap->types.table);
     show_to_leak_checker(heap, true);
-    vlhgc_roots_init(&heap->roots);
+    bool has_roots = vlhgc_roots_init(&heap->roots);
     vlhgc_eden_init(&heap->eden, &heap->space, &heap->remset);
-    vlhgc_notes_init(&heap->notes);
+    vlhgc_notes_init(&heap->notes, &heap->roots, &heap->remset);
     vlhgc_world_init(&heap->world, &heap->options, &heap->roots);
     struct report *details = heap->options.log_level == LOG_OBJECTS ? heap->report : NULL;
-    return vlhgc_remset_init(&heap->remset, details) &&
+    return has_roots && vlhgc_remset_init(&heap->remset, details) &&
            vlhgc_mark_init(&heap->mark, &heap->remset, &heap->notes, &heap->pool) &&
            vlhgc_types_init(&heap->types) &&
            vlhgc_copy_init(&heap->copier, &heap->mark, &heap->pool) && heap->report;
@@ -27,6 +28,7 @@ bool vlhgc_heap_assemble(vlhgc_heap *heap) {
 /* No mutator is left, and the mark's helper has stopped. */
 void vlhgc_heap_destroy(vlhgc_heap *heap) {
     vlhgc_pool_destroy(&heap->pool);
+    vlhgc_destructors_run_all(&heap->notes);
     vlhgc_report_close(heap->report);
     vlhgc_notes_destroy(&heap->notes);
     vlhgc_world_destroy(&heap->world);

@@ -1,8 +1,8 @@
 /* One heap: its parts, put together.
  *
  * Each part is a struct of its own folder, and only that folder's code writes it. The exceptions
- * are the memory that a trace works in: the objects, the two bitmaps, and the copier's packets,
- * which are lent out while idle. A folder uses only those that stand before it in this list:
+ * are the memory that a trace works in: the objects and the three bitmaps.
+ * A folder uses only those that stand before it in this list:
  *
  *     options   what the program asked for
  *     policy    every decision, as arithmetic on numbers
@@ -50,6 +50,16 @@ struct vlhgc_heap {
     struct collector *collector; /* cycle/ */
     struct module *modules;      /* api/ */
 };
+
+/* Makes claimed room an object. */
+static inline word *begin_object(vlhgc_heap *heap, char *start, word header) {
+    word *object = (word *)start + 1;
+    object[-1] = header;
+    if (UNLIKELY(heap->remset.details))
+        vlhgc_report_detail(heap->report, DETAIL_ALLOCATE, offset_of(&heap->space.geometry, object),
+                            header_bytes(header), type_id(object));
+    return object;
+}
 
 /* Places the tables of a folder above this one. */
 typedef void lay_out_fn(vlhgc_heap *heap, struct layout *layout);

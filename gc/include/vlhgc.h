@@ -41,7 +41,7 @@ VLHGC_API const char *vlhgc_version(void);
 VLHGC_API vlhgc_heap *vlhgc_heap_new(const char *options, vlhgc_error *error);
 
 /* Frees the heap with all its objects, mutators, roots and tables. No other thread may be using
- * it. No finalizer runs. */
+ * it. Destructors run, but no finalizer does; see vlhgc_run_all_finalizers. */
 VLHGC_API void vlhgc_heap_free(vlhgc_heap *heap);
 
 /* Changes options that `help` lists as adjustable. On failure nothing changes. */
@@ -89,25 +89,22 @@ typedef struct vlhgc_type {
     uint32_t fixed_bytes_, element_bytes_;
 } vlhgc_type;
 
-/* VLHGC_TYPE(heap, struct pair, car, cdr) describes a struct by its reference fields, up to 16. */
-#define VLHGC_TYPE(heap, ...)                                                                      \
-    vlhgc_type_of_fields_(heap, VLHGC_NAME_(__VA_ARGS__, 0), sizeof(VLHGC_FIRST_(__VA_ARGS__, 0)), \
-                          VLHGC_NO_TAIL VLHGC_OFFSETS_(__VA_ARGS__), SIZE_MAX)
+/* VLHGC_TYPE(heap, struct pair, car, cdr) describes a struct by its reference fields, up to 16. Its
+ * objects get the struct's alignment. */
+#define VLHGC_TYPE(heap, ...)                                                                   \
+    VLHGC_STRUCT_TYPE_(heap, #__VA_ARGS__, sizeof(VLHGC_FIRST_(__VA_ARGS__, 0)), VLHGC_NO_TAIL, \
+                       __VA_ARGS__)
 
 /* VLHGC_ARRAY_TYPE(heap, items, struct vector, owner) also has a tail of references: the flexible
  * array member `items`. Its length is counted in words, even if an element has several. */
-#define VLHGC_ARRAY_TYPE(heap, tail, ...)                                                     \
-    vlhgc_type_of_fields_(                                                                    \
-        heap, VLHGC_NAME_(__VA_ARGS__, 0), offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail),      \
-        VLHGC_TAIL_OF_WORDS_(VLHGC_FIRST_(__VA_ARGS__, 0), tail) VLHGC_OFFSETS_(__VA_ARGS__), \
-        SIZE_MAX)
+#define VLHGC_ARRAY_TYPE(heap, tail, ...)                                                \
+    VLHGC_STRUCT_TYPE_(heap, #__VA_ARGS__, offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail), \
+                       VLHGC_TAIL_OF_WORDS_(VLHGC_FIRST_(__VA_ARGS__, 0), tail), __VA_ARGS__)
 
 /* VLHGC_BYTES_TYPE(heap, chars, struct string) has a tail of elements that hold no reference. */
-#define VLHGC_BYTES_TYPE(heap, tail, ...)                                                 \
-    vlhgc_type_of_fields_(                                                                \
-        heap, VLHGC_NAME_(__VA_ARGS__, 0), offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail),  \
-        sizeof(((VLHGC_FIRST_(__VA_ARGS__, 0) *)0)->tail[0]) VLHGC_OFFSETS_(__VA_ARGS__), \
-        SIZE_MAX)
+#define VLHGC_BYTES_TYPE(heap, tail, ...)                                                \
+    VLHGC_STRUCT_TYPE_(heap, #__VA_ARGS__, offsetof(VLHGC_FIRST_(__VA_ARGS__, 0), tail), \
+                       sizeof(((VLHGC_FIRST_(__VA_ARGS__, 0) *)0)->tail[0]), __VA_ARGS__)
 
 #define VLHGC_NO_TAIL ((size_t)0)
 #define VLHGC_REFERENCE_TAIL SIZE_MAX
@@ -121,15 +118,17 @@ VLHGC_API vlhgc_type vlhgc_type_new(vlhgc_heap *heap, const char *name, size_t f
 /* Why a type is invalid, in a few words; NULL if it is valid. */
 VLHGC_API const char *vlhgc_type_error(vlhgc_type type);
 
-/* Callbacks show the collector their slots through a visitor. */
+/* Callbacks show the collector their slots through a visitor. A slot is up to date when the call
+ * returns, so it may be a temporary. */
 typedef struct vlhgc_visitor vlhgc_visitor;
 VLHGC_API void vlhgc_visit(vlhgc_visitor *visitor, void *slot);
 VLHGC_API void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count);
 
 /* Visits each slot of an irregular object once. The slots may lie in memory that the object owns
- * outside the heap. It runs only in pauses, on any thread, and perhaps on several at once. It must
- * accept a zeroed object, follow no reference, and call nothing here but the two above and, on its
- * own object, vlhgc_type_id_of and vlhgc_length. It may run on a dead or finalized object, so a
+ * outside the heap. It runs only in pauses, on any thread, and perhaps on several at once. It runs
+ * after every move of its object, and so can repair pointers into the object itself. It must accept
+ * a zeroed object, follow no reference, and call nothing here but the visiting functions and, on
+ * its own object, vlhgc_type_id_of and vlhgc_length. It may run on a dead or finalized object, so a
  * finalizer that frees the slots must also forget them. */
 typedef void vlhgc_trace_fn(void *object, vlhgc_visitor *visitor);
 
@@ -158,8 +157,9 @@ static inline size_t vlhgc_length(vlhgc_type type, const void *address) {
 
 /* ---- Allocation ----
  *
- * Each of these Moves. The object is zeroed, 8-byte aligned and distinct from all others. The
- * result is NULL if the heap is full or the size is above VLHGC_MAX_OBJECT_BYTES. */
+ * Each of these Moves. The object is zeroed, aligned to 8 bytes or as its type needs, and distinct
+ * from all others. The result is NULL if the heap is full or the size is above
+ * VLHGC_MAX_OBJECT_BYTES. */
 
 #define VLHGC_MAX_OBJECT_BYTES (((size_t)1 << 33) - 16)
 
@@ -176,7 +176,8 @@ static inline void *vlhgc_new_array(vlhgc_mutator *m, vlhgc_type type, size_t le
     if (__builtin_mul_overflow(length, (size_t)type.element_bytes_, &bytes) ||
         bytes > VLHGC_MAX_OBJECT_BYTES - type.fixed_bytes_)
         return NULL;
-    return vlhgc_allocate_(m, vlhgc_typed_header_(vlhgc_type_id(type), type.fixed_bytes_ + bytes));
+    return vlhgc_allocate_(m, vlhgc_typed_header_(vlhgc_type_id(type), type.fixed_bytes_ + bytes) |
+                                  (type.code_ & VLHGC_SPECIAL_));
 }
 
 /* The built-in layout, which needs no type: so many slots, and then so many raw words. */
@@ -202,7 +203,14 @@ static inline void *vlhgc_new_bytes(vlhgc_mutator *m, size_t bytes) {
         vlhgc_store_(m, (void *)(slot), vlhgc_load_((void *)&vlhgc_value_)); \
     } while (0)
 
-/* memmove of `count` slots, with the barrier. */
+/* The barrier without the store, for a slot of any kind that has been written in another way, such
+ * as a compare-and-swap. Call it afterwards, before anything that Moves. */
+static inline void vlhgc_barrier(vlhgc_mutator *m, void *slot) {
+    if (vlhgc_is_on_clean_card_(m, slot))
+        vlhgc_barrier_slowly_(m, slot);
+}
+
+/* memmove of `count` slots of any kind, with the barrier. */
 VLHGC_API void vlhgc_copy_slots(vlhgc_mutator *m, void *to, const void *from, size_t count);
 
 /* The barrier for a traced object: call it after changing slots that it owns outside the heap. */
@@ -275,7 +283,10 @@ VLHGC_API bool vlhgc_idle(vlhgc_mutator *m, uint64_t microseconds);
  * without memory. */
 VLHGC_API bool vlhgc_set_outside_bytes(vlhgc_mutator *m, void *object, size_t bytes);
 
-/* For VLHGC_TYPE and its kin: the offsets end with SIZE_MAX. */
+/* For VLHGC_TYPE and its kin: the offsets end with SIZE_MAX, and `text` with their names. Programs
+ * that were compiled against release 1.0.0 call the second. */
+VLHGC_API vlhgc_type vlhgc_type_of_struct_(vlhgc_heap *heap, const char *name, const char *text,
+                                           size_t alignment, size_t fixed_bytes, size_t tail, ...);
 VLHGC_API vlhgc_type vlhgc_type_of_fields_(vlhgc_heap *heap, const char *name, size_t fixed_bytes,
                                            size_t tail, ...);
 

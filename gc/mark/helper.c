@@ -18,7 +18,7 @@ static uint64_t assist(struct tracer *tracer, bool in_pause) {
         do
             vlhgc_tracer_drain(tracer, SLICE_BYTES, in_pause);
         while (has_work(&tracer->work) && !load_byte(&mark->helper.dismissed));
-        vlhgc_tracer_hand_over(tracer, in_pause);
+        vlhgc_tracer_hand_over(tracer);
         bag_leave(&mark->grey);
         busy_ns += clock_ns() - start_ns;
         round = 0;

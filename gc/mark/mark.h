@@ -82,8 +82,8 @@ struct mark {
     enum mark_state state;
     struct marked_region *regions;
 
-    /* The grey objects. Those with a trace callback may be read only in a pause, and are deferred
-     * to a second bag until then. */
+    /* The grey objects. Most of those with a trace callback may be read only in a pause, and are
+     * deferred to a second bag until then. */
     struct tracer *tracers;
     size_t tracer_count; /* that have ever been used */
     uint64_t *tallies[MAX_WORKERS];
@@ -200,10 +200,10 @@ bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause);
 uint64_t vlhgc_tracer_drain(struct tracer *tracer, uint64_t bytes, bool in_pause);
 
 /* Puts all its work in the bag. */
-void vlhgc_tracer_hand_over(struct tracer *tracer, bool in_pause);
+void vlhgc_tracer_hand_over(struct tracer *tracer);
 
-/* overflow.c: leaves a grey object out; and puts a few of those on the leader's empty stack. */
-void vlhgc_mark_overflow(void *mark, word object);
+/* overflow.c: leaves a grey item out; and puts a few of those on the leader's empty stack. */
+void vlhgc_mark_overflow(void *mark, word item);
 void vlhgc_mark_recover(struct mark *mark);
 
 /* Takes a region off the overflowed ones. */

@@ -4,10 +4,12 @@
  * its region's count, as reading it will add it. Assistants are idle while the leader pushes. */
 #include "gc/mark/mark.h"
 
-void vlhgc_mark_overflow(void *data, word object) {
+void vlhgc_mark_overflow(void *data, word item) {
     struct mark *mark = data;
-    region_id r = region_of(&mark->space->geometry, (word *)object);
-    fetch_and_add(&mark->regions[r].bytes, object_bytes((word *)object));
+    const word *object = vlhgc_item_object(mark->space, item);
+    region_id r = region_of(&mark->space->geometry, object);
+    if (!piece_slots(item)) /* or else it has been counted */
+        fetch_and_add(&mark->regions[r].bytes, object_bytes(object));
     if (bit_claim(mark->overflowed, r, true))
         fetch_and_add(&mark->overflowed_regions, 1);
 }

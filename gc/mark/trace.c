@@ -2,6 +2,7 @@
 #include "gc/mark/mark.h"
 #include "gc/remset/cards.h"
 #include "gc/weak/ephemerons.h"
+#include "gc/weak/holders.h"
 #include "gc/weak/references.h"
 
 /* The loop takes a few items off the stack ahead of time, and must be able to put them back. They
@@ -59,10 +60,16 @@ static void flush_deferred(struct tracer *tracer) {
     tracer->deferred_count = 0;
 }
 
-NEVER_INLINE void defer(struct tracer *tracer, word *object) {
-    tracer->deferred[tracer->deferred_count++] = (word)object;
+/* Tells whether the item is one that only a pause may read, and then puts it off. */
+NEVER_INLINE bool defer(struct tracer *tracer, word item) {
+    struct space *space = tracer->mark->space;
+    const struct type *type = type_of(space->types, vlhgc_item_object(space, item));
+    if (!has_callback(type) || type->spec->concurrent)
+        return false;
+    tracer->deferred[tracer->deferred_count++] = item;
     if (tracer->deferred_count == PACKET_ITEMS)
         flush_deferred(tracer);
+    return true;
 }
 
 /* Shades a slot's referent, if `strong`. The mark sees every reference between old regions, so it
@@ -94,13 +101,59 @@ static void mark_one(struct tracer *tracer, const word *slot, const word *home, 
     leave(&t);
 }
 
-static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
-    mark_one(visitor->data, slot, visitor->holder ? visitor->holder - 1 : NULL, true);
-}
-
 static void shade_object(void *data, word *object) {
     struct tracer *tracer = data;
     mark_one(tracer, &(word){encoded(&tracer->mark->space->geometry, object)}, NULL, true);
+}
+
+/* ---- Irregular objects ---- */
+
+/* What a visitor is shown may be no object: a callback that runs beside the program can read any
+ * word, and an interior pointer may not have led to one. */
+static word if_old_object(const struct space *space, const word *slot) {
+    const struct geometry *g = &space->geometry;
+    word value = load_word(slot);
+    const word *object = referent(g, value);
+    bool is_old = object && offset_of(g, object) && flags_at(g, object) & OLD;
+    return is_old && bit_test(space->live, bit_of(g, object)) ? value : 0;
+}
+
+/* The program may be changing any other region. */
+static word *old_object_at(struct space *space, size_t offset) {
+    bool is_old = flags_of(&space->geometry, offset >> space->geometry.region_shift) & OLD;
+    return is_old ? vlhgc_object_covering(space, offset) : NULL;
+}
+
+static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
+    mark_one(visitor->data, &(word){if_old_object(visitor->space, slot)}, home_of(visitor), true);
+}
+
+static void visit_weakly(vlhgc_visitor *visitor, word *key_slot, word *value_slot) {
+    struct tracer *tracer = visitor->data;
+    word key = if_old_object(visitor->space, key_slot);
+    word value = value_slot ? if_old_object(visitor->space, value_slot) : 0;
+    mark_one(tracer, &key, home_of(visitor), false);
+    if (value)
+        mark_one(tracer, &value, home_at(visitor, visitor->value_place), false);
+    word *shaded = vlhgc_weak_slot_meets_mark(tracer->mark->notes, &tracer->supply, visitor->holder,
+                                              &key, &value);
+    if (shaded)
+        shade_object(tracer, shaded);
+}
+
+static vlhgc_visitor visitor_for(struct tracer *tracer) {
+    return (vlhgc_visitor){.visit = visit_strongly,
+                           .visit_weak = visit_weakly,
+                           .object_at = old_object_at,
+                           .data = tracer};
+}
+
+NEVER_INLINE void scan_visited_piece(struct tracer *tracer, word piece) {
+    struct space *space = tracer->mark->space;
+    vlhgc_visitor visitor = visitor_for(tracer);
+    word *start = item_address(piece);
+    vlhgc_object_visit_between(space, vlhgc_item_object(space, piece), start,
+                               start + piece_slots(piece), &visitor);
 }
 
 /* Its weak slots may have to be remembered, like any others. */
@@ -116,17 +169,22 @@ static void scan_ephemeron(struct tracer *tracer, word *ephemeron) {
     }
 }
 
-NEVER_INLINE void scan_irregular(struct tracer *tracer, word *object) {
-    const struct mark *mark = tracer->mark;
-    const struct type *types = mark->space->types;
-    if (type_of(types, object)->trace)
-        vlhgc_object_visit(types, object,
-                           &(vlhgc_visitor){.visit = visit_strongly, .data = tracer});
-    else if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID)
+/* Returns the bytes that it has left for later, in pieces. */
+NEVER_INLINE size_t scan_irregular(struct tracer *tracer, word *object) {
+    struct mark *mark = tracer->mark;
+    if (type_of(mark->space->types, object)->visited) {
+        vlhgc_visitor visitor = visitor_for(tracer);
+        return vlhgc_object_visit_or_share(mark->space, object, &tracer->work, &mark->grey,
+                                           &visitor);
+    }
+    if (type_id(object) == VLHGC_EPHEMERON_TYPE_ID)
         scan_ephemeron(tracer, object);
     else
         mark_one(tracer, &object[REFERENT], &object[REFERENT], holds_softly(mark->notes, object));
+    return 0;
 }
+
+/* ---- The loop ---- */
 
 /* Makes a grey item black, and returns the bytes that it read: 0 if it must wait for a pause. */
 ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
@@ -138,10 +196,8 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
     if (LIKELY(!bytes)) {
         word header = object[-1];
         bool irregular = is_irregular(t->types, header);
-        if (UNLIKELY(irregular) && !in_pause && type_of(t->types, object)->trace) {
-            defer(tracer, object);
+        if (UNLIKELY(irregular) && !in_pause && defer(tracer, item))
             return 0;
-        }
         bytes = header_bytes(header);
         tracer->bytes[region_of(&t->g, object)] += bytes;
         tracer->objects++;
@@ -152,16 +208,24 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
         }
         if (UNLIKELY(irregular)) {
             leave(t);
-            scan_irregular(tracer, object);
+            bytes -= scan_irregular(tracer, object);
             come_back(t);
             return bytes;
         }
         slots = slots_of(t->types, object, header);
         if (UNLIKELY(slots.run_end - slots.run > LONG_RUN_SLOTS)) {
-            word *rest = vlhgc_work_add_run(&tracer->work, &mark->grey, slots.run, slots.run_end);
+            word *rest =
+                vlhgc_work_add_run(&tracer->work, &mark->grey, slots.run, slots.run_end, 0);
             bytes -= (size_t)(slots.run_end - rest) * WORD_BYTES;
             slots.run_end = rest;
         }
+    } else if (UNLIKELY(item & VISITED_PIECE)) {
+        if (!in_pause && defer(tracer, item))
+            return 0;
+        leave(t);
+        scan_visited_piece(tracer, item);
+        come_back(t);
+        return bytes;
     }
     EACH_SLOT_BACKWARDS (slots, slot)
         mark_slot(t, slot, slot, true);
@@ -223,14 +287,13 @@ uint64_t vlhgc_tracer_drain(struct tracer *tracer, uint64_t bytes, bool in_pause
     return done;
 }
 
-/* A piece cannot be left out. So if there is no room for them, the tracer reads them first. */
-void vlhgc_tracer_hand_over(struct tracer *tracer, bool in_pause) {
+void vlhgc_tracer_hand_over(struct tracer *tracer) {
     struct work *work = &tracer->work;
     spill(tracer, work->depth);
-    while (!vlhgc_work_spill_pieces(work, &tracer->mark->grey, work->piece_count)) {
-        vlhgc_tracer_drain(tracer, 1, in_pause);
-        spill(tracer, work->depth);
-    }
+    for (; work->depth < work->piece_count; work->depth++)
+        work->stack[work->depth] = work->pieces[work->depth];
+    work->piece_count = 0;
+    spill(tracer, work->depth);
 }
 
 static void take_back_deferred(struct mark *mark) {
@@ -260,7 +323,8 @@ bool vlhgc_mark_trace(struct mark *mark, uint64_t bytes, bool in_pause) {
 /* ---- Roots, for the leader ---- */
 
 void vlhgc_mark_shade_roots(struct mark *mark, struct roots *roots) {
-    vlhgc_roots_visit(roots, &(vlhgc_visitor){.visit = visit_strongly, .data = mark->tracers});
+    vlhgc_visitor visitor = visitor_for(mark->tracers);
+    vlhgc_roots_visit(roots, &visitor);
 }
 
 void vlhgc_mark_shade_slot(struct mark *mark, const word *slot) {

@@ -11,6 +11,7 @@
 #ifndef VLHGC_OBJECT_OBJECT_H
 #define VLHGC_OBJECT_OBJECT_H
 
+#include <vlhgc/runtime.h>
 #include <vlhgc/weak.h>
 
 #include "lib/atomic.h"
@@ -27,6 +28,21 @@ enum { WORD_BYTES = 8, MIN_OBJECT_BYTES = 2 * WORD_BYTES };
 #define FORWARDED ((word)1)
 /* In a collection, this object stays where it is. */
 #define KEPT ((word)1 << 32)
+
+/* The object's address is a multiple of this, wherever it moves. So is its size, so that a row of
+ * them needs no gaps. One with a greater alignment never moves, and has no such bit. */
+#define ALIGNED ((word)1 << 6)
+enum { MOVABLE_ALIGNMENT = 2 * WORD_BYTES };
+
+/* The gap that an object may need before its header. */
+static inline size_t most_gap_bytes(word header) {
+    return (header & (VLHGC_TYPED_ | ALIGNED)) == (VLHGC_TYPED_ | ALIGNED) ? WORD_BYTES : 0;
+}
+
+/* The gap that it does need, if it is to start at `start`. */
+static inline size_t gap_bytes(const char *start, size_t alignment) {
+    return -((uintptr_t)start + WORD_BYTES) & (alignment - 1);
+}
 
 static inline size_t header_bytes(word header) {
     return vlhgc_header_bytes_(header);
@@ -72,16 +88,21 @@ static inline word *pair_at(word *ephemeron, size_t index) {
                 *pair##_end = pair_at(ephemeron, pairs_in(ephemeron)); \
          (pair) < pair##_end; (pair) += PAIR_WORDS)
 
-/* Slots are counted in words. Some are listed, in rising order, and those after them form a run.
- * A traced type has neither: only the program's callback knows its slots. */
+/* A sleeping root's stand-in; roots/sleepers.h. */
+enum { PROXY_TYPE_ID = VLHGC_WEAK_MAP_TYPE_ID + 1 };
+
+/* The ordinary slots are counted in words. Some are listed, in rising order, and those after them
+ * form a run. A type is visited if it has any others: slots of another kind, or those that only a
+ * callback knows (region/visit.h). */
 struct type {
     uint32_t *listed;
     uint32_t listed_count;
     uint32_t run_start, run_end; /* the run ends with the object, if that comes first */
     uint32_t fixed_words;
-    bool irregular; /* it is traced, or its slots are weak */
-    vlhgc_trace_fn *trace;
+    bool irregular; /* it is visited, or is one of the weak ones of <vlhgc/weak.h> */
+    bool visited;
     char *name;
+    vlhgc_type_spec *spec; /* a copy, with its fields in rising order; NULL for a built-in type */
 };
 
 struct types {
@@ -100,6 +121,14 @@ static inline const struct type *type_of(const struct type *table, const word *o
 
 static inline bool is_irregular(const struct type *table, word header) {
     return header & VLHGC_TYPED_ && table[vlhgc_header_type_(header)].irregular;
+}
+
+static inline bool has_callback(const struct type *type) {
+    return type->visited && (type->spec->trace || type->spec->trace_range);
+}
+
+static inline bool is_immovable(const struct type *type) {
+    return type->spec && type->spec->immovable;
 }
 
 static inline bool has_slots(const struct type *table, word header) {
@@ -123,12 +152,21 @@ enum type_error {
     SLOT_MISALIGNED,
     SLOT_OUTSIDE,
     SLOT_REPEATED,
+    SLOT_OF_NO_KIND,
+    SLOT_INTERIOR,
+    BAD_ALIGNMENT,
+    RANGE_WITHOUT_TAIL,
+    SPEC_TOO_NEW,
     TYPE_ERRORS
 };
 
-/* Adds a type at the end of the table. The arguments are those of vlhgc_type_new. */
-enum type_error vlhgc_types_add(struct types *types, const char *name, size_t fixed_bytes,
-                                size_t tail, const size_t *offsets, size_t count,
-                                vlhgc_trace_fn *trace);
+/* Checks a spec, and makes the type with this id from it. */
+enum type_error vlhgc_types_set(struct types *types, unsigned id, const vlhgc_type_spec *spec);
+
+/* The same at the end of the table. */
+enum type_error vlhgc_types_add(struct types *types, const vlhgc_type_spec *spec);
+
+/* The name of the field at an offset; NULL if it has none. */
+const char *vlhgc_field_name(const struct type *type, size_t offset);
 
 #endif

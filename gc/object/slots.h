@@ -1,5 +1,5 @@
-/* The two ways to go through an object's slots: a loop that the compiler inlines, for the plain
- * objects on which a collection spends its time, and a visitor, which serves every object. */
+/* The loop over an object's ordinary slots, which the compiler inlines. It serves the plain objects
+ * on which a collection spends its time; region/visit.h serves every object. */
 #ifndef VLHGC_OBJECT_SLOTS_H
 #define VLHGC_OBJECT_SLOTS_H
 
@@ -16,7 +16,7 @@ static inline struct slots run_of_slots(word *run, size_t count) {
     return (struct slots){.run = run, .run_end = run + count};
 }
 
-/* Weak slots count here; those that only a trace callback knows do not. */
+/* The slots of weak references and ephemerons count here; those of other kinds do not. */
 static inline struct slots slots_of(const struct type *table, word *object, word header) {
     if (!(header & VLHGC_TYPED_))
         return run_of_slots(object, (uint32_t)header >> 2);
@@ -61,15 +61,5 @@ ALWAYS_INLINE bool take_last_slot(struct slots *slots, word **slot) {
  * order of their slots. */
 #define EACH_SLOT(slots, slot) for (word * (slot); take_first_slot(&(slots), &(slot));)
 #define EACH_SLOT_BACKWARDS(slots, slot) for (word * (slot); take_last_slot(&(slots), &(slot));)
-
-struct vlhgc_visitor {
-    void (*visit)(vlhgc_visitor *visitor, word *slot);
-    void *data;
-    word *holder;          /* the object whose slots are being shown, or NULL */
-    const char *root_name; /* or else the root */
-};
-
-/* Shows every slot of an object, weak ones too. */
-void vlhgc_object_visit(const struct type *table, word *object, vlhgc_visitor *visitor);
 
 #endif

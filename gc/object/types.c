@@ -5,23 +5,65 @@
 #include "gc/object/object.h"
 #include "lib/memory.h"
 
-static int compare_slots(const void *a, const void *b) {
-    uint32_t left = *(const uint32_t *)a, right = *(const uint32_t *)b;
+static int compare_fields(const void *a, const void *b) {
+    size_t left = ((const vlhgc_field *)a)->offset, right = ((const vlhgc_field *)b)->offset;
     return (left > right) - (left < right);
 }
 
-static enum type_error list_slots(struct type *type, const size_t *offsets, size_t count) {
-    for (size_t i = 0; i < count; i++) {
-        if (offsets[i] % WORD_BYTES)
-            return SLOT_MISALIGNED;
-        if (offsets[i] / WORD_BYTES >= type->fixed_words)
-            return SLOT_OUTSIDE;
-        type->listed[type->listed_count++] = (uint32_t)(offsets[i] / WORD_BYTES);
+static bool is_kind(unsigned kind) {
+    return (kind & ~(unsigned)VLHGC_SLOT_WEAK) <= VLHGC_SLOT_INTERIOR;
+}
+
+/* ---- A copy of the spec ---- */
+
+static void free_type(struct type *type) {
+    for (size_t i = 0; type->spec && i < type->spec->field_count; i++)
+        free((char *)type->spec->fields[i].name);
+    if (type->spec)
+        free(type->listed);
+    free(type->spec);
+    free(type->name);
+}
+
+/* The fields follow the spec in one allocation. False without memory. */
+static bool copy_spec(struct type *type, const vlhgc_type_spec *spec) {
+    type->name = strdup(spec->name ? spec->name : "");
+    type->spec = malloc(sizeof *spec + spec->field_count * sizeof *spec->fields);
+    if (!type->spec)
+        return false;
+    vlhgc_field *fields = (vlhgc_field *)(type->spec + 1);
+    *type->spec = *spec;
+    type->spec->name = type->name;
+    type->spec->fields = fields;
+    type->listed = calloc(spec->field_count + 1, sizeof *type->listed);
+    bool whole = type->name && type->listed;
+    for (size_t i = 0; i < spec->field_count; i++) {
+        fields[i] = spec->fields[i];
+        if (fields[i].name && !(fields[i].name = strdup(fields[i].name)))
+            whole = false;
     }
-    qsort(type->listed, count, sizeof *type->listed, compare_slots);
-    for (size_t i = 1; i < count; i++)
-        if (type->listed[i] == type->listed[i - 1])
+    qsort(fields, spec->field_count, sizeof *fields, compare_fields);
+    return whole;
+}
+
+/* ---- Its slots ---- */
+
+static enum type_error list_slots(struct type *type) {
+    const vlhgc_field *fields = type->spec->fields;
+    for (size_t i = 0; i < type->spec->field_count; i++) {
+        if (fields[i].offset % WORD_BYTES)
+            return SLOT_MISALIGNED;
+        if (fields[i].offset / WORD_BYTES >= type->fixed_words)
+            return SLOT_OUTSIDE;
+        if (i && fields[i].offset == fields[i - 1].offset)
             return SLOT_REPEATED;
+        if (!is_kind(fields[i].kind))
+            return SLOT_OF_NO_KIND;
+        if (fields[i].kind == VLHGC_SLOT_VALUE)
+            type->listed[type->listed_count++] = (uint32_t)(fields[i].offset / WORD_BYTES);
+        else
+            type->visited = true;
+    }
     return TYPE_MADE;
 }
 
@@ -37,33 +79,55 @@ static void form_run(struct type *type, bool reference_tail) {
         type->run_start = type->listed[--type->listed_count];
 }
 
-enum type_error vlhgc_types_add(struct types *types, const char *name, size_t fixed_bytes,
-                                size_t tail, const size_t *offsets, size_t count,
-                                vlhgc_trace_fn *trace) {
-    bool reference_tail = tail == VLHGC_REFERENCE_TAIL;
-    if (types->count == MAX_TYPES)
-        return TOO_MANY_TYPES;
-    if (fixed_bytes > UINT32_MAX || count > UINT32_MAX || (tail > UINT32_MAX && !reference_tail))
+/* ---- The table ---- */
+
+static enum type_error check_sizes(const vlhgc_type_spec *spec) {
+    bool reference_tail = spec->tail == VLHGC_REFERENCE_TAIL;
+    if (spec->fixed_bytes > UINT32_MAX || spec->field_count > UINT32_MAX ||
+        (spec->tail > UINT32_MAX && !reference_tail))
         return TYPE_TOO_LARGE;
-    if (reference_tail && fixed_bytes % WORD_BYTES)
+    if (reference_tail && spec->fixed_bytes % WORD_BYTES)
         return SLOT_MISALIGNED;
-    if (!extent_holds(&types->memory, (types->count + 1) * sizeof *types->table))
-        return TYPE_WITHOUT_MEMORY;
-    struct type type = {.listed = calloc(count + 1, sizeof *type.listed),
-                        .fixed_words = (uint32_t)(fixed_bytes / WORD_BYTES),
-                        .irregular = trace != NULL,
-                        .trace = trace,
-                        .name = strdup(name ? name : "")};
-    enum type_error error =
-        type.listed && type.name ? list_slots(&type, offsets, count) : TYPE_WITHOUT_MEMORY;
+    if (!is_kind(spec->tail_kind) || (spec->tail_kind && !reference_tail))
+        return SLOT_OF_NO_KIND;
+    if (spec->trace_range && (spec->tail == VLHGC_NO_TAIL || reference_tail))
+        return RANGE_WITHOUT_TAIL;
+    return TYPE_MADE;
+}
+
+enum type_error vlhgc_types_set(struct types *types, unsigned id, const vlhgc_type_spec *spec) {
+    enum type_error error = check_sizes(spec);
+    if (error)
+        return error;
+    struct type type = {.fixed_words = (uint32_t)(spec->fixed_bytes / WORD_BYTES),
+                        .visited = spec->trace || spec->trace_range || spec->tail_kind};
+    error = copy_spec(&type, spec) ? list_slots(&type) : TYPE_WITHOUT_MEMORY;
     if (error) {
-        free(type.name);
-        free(type.listed);
+        free_type(&type);
         return error;
     }
-    form_run(&type, reference_tail);
-    types->table[types->count++] = type;
+    form_run(&type, spec->tail == VLHGC_REFERENCE_TAIL && !spec->tail_kind);
+    type.irregular = type.visited;
+    types->table[id] = type;
     return TYPE_MADE;
+}
+
+enum type_error vlhgc_types_add(struct types *types, const vlhgc_type_spec *spec) {
+    if (types->count == MAX_TYPES)
+        return TOO_MANY_TYPES;
+    if (!extent_holds(&types->memory, (types->count + 1) * sizeof *types->table))
+        return TYPE_WITHOUT_MEMORY;
+    enum type_error error = vlhgc_types_set(types, types->count, spec);
+    types->count += error == TYPE_MADE;
+    return error;
+}
+
+const char *vlhgc_field_name(const struct type *type, size_t offset) {
+    const vlhgc_field *field = type->spec
+                                   ? bsearch(&(vlhgc_field){.offset = offset}, type->spec->fields,
+                                             type->spec->field_count, sizeof *field, compare_fields)
+                                   : NULL;
+    return field ? field->name : NULL;
 }
 
 /* The checks of `verify` look up whatever id a broken header has. */
@@ -108,11 +172,8 @@ bool vlhgc_types_init(struct types *types) {
 }
 
 void vlhgc_types_destroy(struct types *types) {
-    for (unsigned id = 0; id < types->count; id++) {
-        free(types->table[id].name);
-        if (id >= VLHGC_FIRST_TYPE_ID)
-            free(types->table[id].listed);
-    }
+    for (unsigned id = 0; id < types->count; id++)
+        free_type(&types->table[id]);
     if (types->count)
         show_to_leak_checker(types, false);
 }

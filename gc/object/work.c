@@ -41,12 +41,20 @@ static void drop_oldest(word *items, size_t *count, size_t dropped) {
     memmove(items, items + dropped, *count * sizeof(word));
 }
 
-word *vlhgc_work_add_run(struct work *work, struct bag *bag, word *run, word *run_end) {
+/* False if there is no room, and then they stay. */
+static bool spill_pieces(struct work *work, struct bag *bag, size_t count) {
+    if (!put_packet(bag, work->pieces, count))
+        return false;
+    drop_oldest(work->pieces, &work->piece_count, count);
+    return true;
+}
+
+word *vlhgc_work_add_run(struct work *work, struct bag *bag, word *run, word *run_end, word tag) {
     while (run_end > run &&
-           (work->piece_count < PACKET_ITEMS || vlhgc_work_spill_pieces(work, bag, PACKET_ITEMS))) {
+           (work->piece_count < PACKET_ITEMS || spill_pieces(work, bag, PACKET_ITEMS))) {
         size_t slots = min_of((size_t)(run_end - run), PIECE_SLOTS);
         run_end -= slots;
-        work->pieces[work->piece_count++] = (word)run_end | (word)slots << PIECE_SHIFT;
+        work->pieces[work->piece_count++] = (word)run_end | (word)slots << PIECE_SHIFT | tag;
     }
     return run_end;
 }
@@ -58,19 +66,12 @@ void vlhgc_work_spill(struct work *work, struct bag *bag, size_t count,
     drop_oldest(work->stack, &work->depth, count);
 }
 
-bool vlhgc_work_spill_pieces(struct work *work, struct bag *bag, size_t count) {
-    if (count && !put_packet(bag, work->pieces, count))
-        return false;
-    drop_oldest(work->pieces, &work->piece_count, count);
-    return true;
-}
-
 /* The oldest items are the nearest to the roots, and tend to lead to the most. */
 void vlhgc_work_share(struct work *work, struct bag *bag) {
     if (bag_has_packets(bag))
         return;
     if (work->piece_count)
-        vlhgc_work_spill_pieces(work, bag, divide_up(work->piece_count, 2));
+        spill_pieces(work, bag, divide_up(work->piece_count, 2));
     else
         drop_oldest(work->stack, &work->depth, vlhgc_bag_put(bag, work->stack, work->depth / 2));
 }
@@ -81,8 +82,7 @@ bool vlhgc_work_take(struct work *work, struct bag *bag) {
         return false;
     const struct packet *packet = packet_at(bag, number);
     size_t count = packet->block.count;
-    if (piece_slots(packet->items[0])) {
-        ASSERT(!work->piece_count);
+    if (piece_slots(packet->items[0]) && !work->piece_count) {
         memcpy(work->pieces, packet->items, count * sizeof(word));
         work->piece_count = count;
     } else {

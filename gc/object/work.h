@@ -28,6 +28,9 @@ static inline size_t piece_slots(word item) {
     return item >> PIECE_SHIFT;
 }
 
+/* Tags a piece of a visited object (region/visit.h), whose words need not be ordinary slots. */
+enum { VISITED_PIECE = 2 };
+
 static inline word *item_address(word item) {
     return plain_address((void *)item);
 }
@@ -36,7 +39,6 @@ static inline word *item_address(word item) {
 
 enum { PACKET_ITEMS = 63 };
 
-/* It holds objects or pieces, but not both. */
 struct packet {
     struct block block;
     word items[PACKET_ITEMS];
@@ -107,21 +109,19 @@ static inline bool has_work(const struct work *work) {
     return work->depth || work->piece_count;
 }
 
-/* Adds a run as pieces, from its end, so that the first comes off first. Returns the end of what
- * has found no room. */
-word *vlhgc_work_add_run(struct work *work, struct bag *bag, word *run, word *run_end);
+/* Adds a run as pieces with this tag, from its end, so that the first comes off first. Returns the
+ * end of what has found no room. */
+word *vlhgc_work_add_run(struct work *work, struct bag *bag, word *run, word *run_end, word tag);
 
-/* Takes so many of the oldest objects off the stack, for the bag or else for `leave_out`. */
+/* Takes so many of the oldest items off the stack, for the bag or else for `leave_out`. */
 void vlhgc_work_spill(struct work *work, struct bag *bag, size_t count,
                       void (*leave_out)(void *worker, word item), void *worker);
-
-/* The same for pieces. False if there is no room, and then they stay. */
-bool vlhgc_work_spill_pieces(struct work *work, struct bag *bag, size_t count);
 
 /* If the bag is empty, puts in up to half of the work, so that an idle worker finds some. */
 void vlhgc_work_share(struct work *work, struct bag *bag);
 
-/* Takes a packet, for which there must be room. False if the bag is empty. */
+/* Takes a packet, for which the stack must have room. False if the bag is empty. Pieces that the
+ * worker has put in together come back as pieces, if it has none. */
 bool vlhgc_work_take(struct work *work, struct bag *bag);
 
 /* ---- For one thread alone ---- */

@@ -19,7 +19,8 @@ word *vlhgc_object_covering(struct space *space, size_t offset) {
     struct region *region = &space->regions[r];
     size_t bit = offset / WORD_BYTES;
     if (region->large || region->state == REGION_LEAF) {
-        size_t first = first_bit_of(space, region->large ? r : region->spine);
+        size_t first =
+            bit_of(&space->geometry, large_object(space, region->large ? r : region->spine));
         return bit_test(space->live, first) ? if_covering(space, first, bit) : NULL;
     }
     size_t floor = first_bit_of(space, r);
@@ -56,10 +57,6 @@ static char *index_run(struct space *space, char *at, const char *end) {
     return at;
 }
 
-void vlhgc_objects_index_packed(struct space *space, region_id r) {
-    index_run(space, region_start(space, r), region_top(space, r));
-}
-
 static void index_gap(struct space *space, char *at, const char *end, range_fn *found, void *data) {
     while (at < end) {
         char *run_end = index_run(space, at, end);
@@ -67,6 +64,16 @@ static void index_gap(struct space *space, char *at, const char *end, range_fn *
             found(data, at, run_end);
         at = run_end < end ? run_end + ((struct hole *)run_end)->bytes : run_end;
     }
+}
+
+static void count_run(void *bytes, const char *start, const char *end) {
+    *(size_t *)bytes += (size_t)(end - start);
+}
+
+size_t vlhgc_objects_index_packed(struct space *space, region_id r) {
+    size_t bytes = 0;
+    index_gap(space, region_start(space, r), region_top(space, r), count_run, &bytes);
+    return bytes;
 }
 
 /* New objects can lie only in the gaps that were large enough for a hole (holes.h). */
@@ -95,6 +102,22 @@ void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void
 void vlhgc_eden_index(struct space *space) {
     EACH_INDEXED (space, INDEX_EDEN, r)
         vlhgc_objects_index(space, r, NULL, NULL);
+}
+
+void vlhgc_objects_set_aside(struct space *space, region_id r) {
+    size_t first = first_bit_of(space, r) / 64;
+    memcpy(space->marked + first, space->live + first, space->region_bytes / BITMAP_DIVISOR);
+}
+
+word *vlhgc_object_in_collection(struct space *space, size_t offset) {
+    region_id r = offset >> space->geometry.region_shift;
+    const struct region *region = &space->regions[r];
+    if (!(flags_of(&space->geometry, r) & IN_SET))
+        return vlhgc_object_covering(space, offset);
+    if (region->large || region->state == REGION_LEAF)
+        return large_object(space, region->large ? r : region->spine);
+    size_t found = bits_find_last(space->marked, first_bit_of(space, r), offset / WORD_BYTES);
+    return found == NO_BIT ? NULL : object_at_bit(&space->geometry, found);
 }
 
 /* A piece that is zero already may lie in a page that is not resident, and is to stay so. */

@@ -48,9 +48,9 @@ static inline word *survivor_in_set(const struct space *space, word *object) {
 /* The object with a bit whose header or fields include a heap offset; or NULL. */
 word *vlhgc_object_covering(struct space *space, size_t offset);
 
-/* Gives bits to the objects of a region that has no gaps between them, by going from header to
- * header. A broken header on the way is a fault. */
-void vlhgc_objects_index_packed(struct space *space, region_id r);
+/* Gives bits to the objects of a region that has no gaps between them but those for alignment, by
+ * going from header to header, and returns their bytes. A broken header on the way is a fault. */
+size_t vlhgc_objects_index_packed(struct space *space, region_id r);
 
 /* The same for the new objects of a region that the program has allocated in, so that it can be
  * searched like an old one. No thread may have a buffer there. `found`, unless it is NULL, is told
@@ -59,6 +59,14 @@ typedef void range_fn(void *data, const char *start, const char *end);
 void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void *data);
 
 void vlhgc_eden_index(struct space *space);
+
+/* A collection clears the `live` bits of its set, but an interior pointer needs them to find its
+ * object. So they are set aside in `marked`, which the set has no use for while it is traced. */
+void vlhgc_objects_set_aside(struct space *space, region_id r);
+
+/* vlhgc_object_covering meanwhile. In the set it reads no header, and so takes the offset on trust.
+ */
+word *vlhgc_object_in_collection(struct space *space, size_t offset);
 
 /* Clears a region's part of `live` or of `marked`. */
 void vlhgc_bitmap_clear(const struct space *space, uint64_t *bitmap, region_id r);

@@ -91,6 +91,7 @@ static void release_part(void *table, size_t divisor, uint64_t offset, uint64_t 
 /* Where there are no objects the tables say nothing, so their whole pages can go as well. */
 static void release_tables(struct space *space, uint64_t offset, uint64_t bytes) {
     release_part(space->live, BITMAP_DIVISOR, offset, bytes);
+    release_part(space->rooted, BITMAP_DIVISOR, offset, bytes);
     if (!sweep_is_running(space)) /* or else a helper may be clearing it */
         release_part(space->marked, BITMAP_DIVISOR, offset, bytes);
     for (size_t i = 0; i < space->side_table_count; i++)
@@ -126,8 +127,8 @@ uint64_t vlhgc_pages_return(struct space *space, region_id r) {
     uint64_t work = 0;
     size_t returned = 0;
     if (region->large)
-        returned =
-            release(space, region_top(space, r), span_bytes(space, r) - region->used_bytes, &work);
+        returned = release(space, region_top(space, r),
+                           span_bytes(space, r) - region->lead_bytes - region->used_bytes, &work);
     for (struct hole *hole = region->holes; hole; hole = hole->next) {
         returned += release(space, (char *)(hole + 1), hole->bytes - sizeof *hole, &work);
         work += CALL_BYTES / HOLES_PER_CALL;

@@ -24,12 +24,11 @@
 #ifndef VLHGC_REGION_REGION_H
 #define VLHGC_REGION_REGION_H
 
-#include "lib/spin.h"
 #include <vlhgc/stats.h>
 
 #include "gc/policy/ages.h"
 #include "gc/region/geometry.h"
-#include "lib/pool.h"
+#include "lib/spin.h"
 
 enum region_state {
     REGION_FREE,
@@ -55,7 +54,8 @@ struct region {
     bool inherited;       /* by the child of a fork, which shares its pages until it writes them */
     uint32_t leaves;      /* of a spine */
     uint32_t spine;       /* of a leaf */
-    size_t pins;          /* while it has any, its objects do not move */
+    uint32_t lead_bytes; /* of a spine: the gap before its object, which that needs for alignment */
+    size_t pins;         /* while it has any, its objects do not move */
     size_t used_bytes, dark_bytes;
     uint64_t taken_at, examined_at; /* by the space's `allocated_bytes` */
 
@@ -102,7 +102,7 @@ struct side_table {
     bool parallel;    /* each region has its own part, which is all zero while the region is free */
     size_t committed; /* of one that is not, at least */
 };
-enum { MAX_SIDE_TABLES = 4 };
+enum { MAX_SIDE_TABLES = 12 };
 
 struct frontier {
     struct pool pool;
@@ -126,7 +126,10 @@ struct space {
      * only way to tell one from a dead one, whose slots are stale. New objects get theirs only
      * when a pause asks (objects.h). The global mark fills `marked`, and then the two swap. */
     uint64_t *live, *marked;
-    bool marking; /* every old region is WANTED */
+    uint64_t *rooted;       /* all zero but in a compaction; compact/plan.h */
+    bool marking;           /* every old region is WANTED */
+    bool interior_pointers; /* slots may point into objects */
+    bool aligned_objects;   /* some type is ALIGNED */
 
     size_t region_bytes;
     size_t region_count;                      /* no region from here on has been used */
@@ -168,7 +171,11 @@ static inline char *region_start(const struct space *space, region_id r) {
 
 /* The end of the objects of a region that has no gaps between them: a spine, or one that slides. */
 static inline char *region_top(const struct space *space, region_id r) {
-    return region_start(space, r) + space->regions[r].used_bytes;
+    return region_start(space, r) + space->regions[r].lead_bytes + space->regions[r].used_bytes;
+}
+
+static inline word *large_object(const struct space *space, region_id spine) {
+    return (word *)(region_start(space, spine) + space->regions[spine].lead_bytes) + 1;
 }
 
 /* A region's size, with its leaves. */

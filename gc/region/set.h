@@ -23,6 +23,19 @@ struct collection_set {
     size_t count;
 };
 
+/* For a region that is in the set. */
+static inline struct member *member_for(const struct collection_set *set, region_id r) {
+    struct member *low = set->members, *high = low + set->count - 1;
+    while (low < high) {
+        struct member *middle = low + (high - low) / 2;
+        if (middle->region < r)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 #define EACH_IN_SET(set, member_)                                                               \
     for (struct member * (member_) = (set)->members; (member_) < (set)->members + (set)->count; \
          (member_)++)

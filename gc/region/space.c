@@ -25,6 +25,7 @@ void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struc
     space->geometry.start = space->memory.start;
     space->live = place(layout, bytes / BITMAP_DIVISOR, 1);
     space->marked = place(layout, bytes / BITMAP_DIVISOR, 1);
+    space->rooted = place(layout, bytes / BITMAP_DIVISOR, 1);
     /* Any word of a slot may be looked up here, by the inline barrier too. */
     space->geometry.flags =
         (uint8_t *)vlhgc_layout_place(layout, regions, IN_STEP | READABLE).start;
@@ -51,6 +52,24 @@ void vlhgc_space_destroy(struct space *space) {
 void vlhgc_space_add_side_table(struct space *space, struct side_table table) {
     ASSERT(space->side_table_count < MAX_SIDE_TABLES);
     space->side_tables[space->side_table_count++] = table;
+}
+
+bool vlhgc_space_add_late_table(struct space *space, struct extent table, size_t divisor) {
+    size_t regions = divide_up(space->memory.committed, space->region_bytes);
+    ASSERT(space->tables.count < MAX_TABLES);
+    if (!extent_holds(&table, min_of(regions * space->region_bytes / divisor, table.bytes)))
+        return false;
+    space->tables.each[space->tables.count++] = table;
+    vlhgc_space_add_side_table(space, (struct side_table){table.start, divisor, true, 0});
+    return true;
+}
+
+void vlhgc_space_use_interior_pointers(struct space *space) {
+    space->interior_pointers = true;
+}
+
+void vlhgc_space_use_alignment(struct space *space) {
+    space->aligned_objects = true;
 }
 
 void vlhgc_space_use_tags(struct space *space, unsigned reference_tags) {
@@ -127,7 +146,7 @@ region_id vlhgc_space_take(struct space *space, enum region_state state, unsigne
     space->regions[r].group = (uint16_t)group;
     space->regions[r].examined_age = (uint8_t)age_of(space->options, group);
     vlhgc_region_become(space, r, state);
-    vlhgc_sweep_packed(space, r);
+    vlhgc_sweep_empty(space, r);
     vlhgc_frontier_prepare_tables(space, r);
     return r;
 }
@@ -152,6 +171,12 @@ region_id vlhgc_space_take_large(struct space *space, unsigned group, size_t byt
     if (held_bytes(space) > space->options->heap_limit)
         vlhgc_pages_return(space, spine);
     return spine;
+}
+
+void vlhgc_space_set_lead(struct space *space, region_id spine, size_t bytes) {
+    space->regions[spine].lead_bytes = (uint32_t)bytes;
+    vlhgc_region_set_bytes(space, spine, space->regions[spine].used_bytes - bytes, 0);
+    space->allocated_bytes -= bytes;
 }
 
 /* ---- Giving back ---- */

@@ -74,9 +74,9 @@ void vlhgc_sweep(struct space *space, region_id r) {
     conclude(space, r);
 }
 
-void vlhgc_sweep_packed(struct space *space, region_id r) {
+void vlhgc_sweep_empty(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
-    add_gap(region, start_list(region), region_top(space, r), region_start(space, r + 1));
+    add_gap(region, start_list(region), region_start(space, r), region_start(space, r + 1));
     conclude(space, r);
 }
 

@@ -12,8 +12,8 @@
 /* The region's `live` bits and used bytes must be up to date. */
 void vlhgc_sweep(struct space *space, region_id r);
 
-/* The same for a region that has no gaps between its objects. */
-void vlhgc_sweep_packed(struct space *space, region_id r);
+/* The same for a region that has no objects. */
+void vlhgc_sweep_empty(struct space *space, region_id r);
 
 /* ---- After a global mark ---- */
 

@@ -9,8 +9,9 @@ static size_t blocks_per_region(const struct remset *remset) {
 
 static void fill_cards(struct remset *remset, region_id r, bool dirty) {
     const struct space *space = remset->space;
-    size_t bytes =
-        region_at(space, r)->large ? region_at(space, r)->used_bytes : space->region_bytes;
+    size_t bytes = region_at(space, r)->large
+                       ? (size_t)(region_top(space, r) - region_start(space, r))
+                       : space->region_bytes;
     memset(remset->cards + r * (space->region_bytes / CARD_BYTES), dirty,
            divide_up(bytes, CARD_BYTES));
 }
@@ -124,31 +125,20 @@ void vlhgc_cards_reset(struct remset *remset) {
 
 /* ---- Scanning ---- */
 
-static void visit_on_card(const struct type *types, word *object, word *start,
-                          vlhgc_visitor *visitor) {
-    struct slots slots =
-        slots_between(slots_of(types, object, object[-1]), start, start + CARD_WORDS);
-    visitor->holder = object;
-    EACH_SLOT (slots, slot)
-        visitor->visit(visitor, slot);
+void vlhgc_cards_visit_region(struct remset *remset, region_id r, const word **done,
+                              vlhgc_visitor *visitor) {
+    struct space *space = remset->space;
+    struct card_cursor cursor = cards_of_region(remset, r);
+    for (card_id card; next_card(&cursor, &card);) {
+        word *start = card_start(&space->geometry, card);
+        for (word *object = first_on_card(space, start); object;
+             object = next_on_card(space, start, object))
+            vlhgc_object_visit_card(space, object, start, done, visitor);
+    }
 }
 
 void vlhgc_cards_visit(struct remset *remset, vlhgc_visitor *visitor) {
-    struct space *space = remset->space;
-    const word *last_traced = NULL;
-    for (size_t i = 0; i < remset->card_region_count; i++) {
-        struct card_cursor cursor = cards_of_region(remset, remset->card_regions[i]);
-        for (card_id card; next_card(&cursor, &card);) {
-            word *start = card_start(&space->geometry, card);
-            for (word *object = first_on_card(space, start); object;
-                 object = next_on_card(space, start, object)) {
-                if (!type_of(space->types, object)->trace) {
-                    visit_on_card(space->types, object, start, visitor);
-                } else if (object != last_traced) {
-                    vlhgc_object_visit(space->types, object, visitor);
-                    last_traced = object;
-                }
-            }
-        }
-    }
+    const word *done = NULL;
+    for (size_t i = 0; i < remset->card_region_count; i++)
+        vlhgc_cards_visit_region(remset, remset->card_regions[i], &done, visitor);
 }

@@ -8,8 +8,7 @@
 #ifndef VLHGC_REMSET_CARDS_H
 #define VLHGC_REMSET_CARDS_H
 
-#include "gc/object/slots.h"
-#include "gc/region/objects.h"
+#include "gc/region/visit.h"
 #include "gc/remset/remset.h"
 
 static inline card_id card_of(const struct geometry *g, const void *address) {
@@ -22,13 +21,6 @@ static inline word *card_start(const struct geometry *g, card_id card) {
 
 static inline region_id region_of_card(const struct geometry *g, card_id card) {
     return card >> (g->region_shift - VLHGC_CARD_SHIFT_);
-}
-
-/* Where a reference counts as being stored. A traced object's slots may be anywhere, so the card
- * of its header stands for them all. */
-static inline const word *home_of_slot(const struct type *types, const word *holder,
-                                       const word *slot) {
-    return type_of(types, holder)->trace ? holder - 1 : slot;
 }
 
 /* ---- Between pauses ---- */
@@ -106,8 +98,12 @@ static inline word *first_on_card(struct space *space, const word *start) {
     return covering ? covering : next_on_card(space, start, start);
 }
 
-/* Shows the slots of live objects on the compressed cards, and all those of a traced object that
- * has such a card, each once. The copy-forward has a faster loop of its own. */
+/* Shows the slots of live objects on the compressed cards, and those that callbacks show for
+ * them, each once. The copy-forward has a faster loop of its own. */
 void vlhgc_cards_visit(struct remset *remset, vlhgc_visitor *visitor);
+
+/* The same for one region. `done` is for vlhgc_object_visit_card. */
+void vlhgc_cards_visit_region(struct remset *remset, region_id r, const word **done,
+                              vlhgc_visitor *visitor);
 
 #endif

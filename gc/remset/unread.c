@@ -25,7 +25,7 @@ static uint64_t dirty_cards_of(struct remset *remset, struct slots slots) {
 /* Returns the bytes that it has read. */
 static uint64_t read_piece(struct remset *remset, region_id r) {
     enum { PIECE_BYTES = 4 * BLOCK_BYTES };
-    word *header = (word *)region_start(remset->space, r);
+    word *header = large_object(remset->space, r) - 1;
     uint64_t end = remset->unread_bytes[r], start = (end - 1) / PIECE_BYTES * PIECE_BYTES;
     struct slots slots = slots_between(slots_of(remset->space->types, header + 1, *header),
                                        header + start / WORD_BYTES, header + end / WORD_BYTES);

@@ -47,6 +47,8 @@ struct mutator {
     uint64_t unscheduled_outside_bytes;
     bool must_check_in;   /* its next slow allocation goes to the scheduler */
     uint64_t allocations; /* counted under `stress` */
+    unsigned no_collect_depth;
+    bool postponed, postponed_stress; /* by such a section, to its next poll */
 };
 
 static inline struct mutator *mutator_of(const vlhgc_mutator *m) {

@@ -1,6 +1,7 @@
 #include "gc/weak/due.h"
 
 #include "gc/weak/tables.h"
+#include "gc/weak/verdict.h"
 
 uint32_t vlhgc_number_function(struct notes *notes, vlhgc_finalizer_fn *finalizer) {
     enum { MOST_TRIES = 8 };
@@ -104,4 +105,17 @@ void vlhgc_due_restart(struct notes *notes) {
     notes->first_due_shelf = 0;
     notes->due_region_end = notes->space->region_count;
     store_byte(&notes->any_due, true);
+}
+
+static bool make_due(struct note *note, void *notes) {
+    note->kind = NOTE_DUE;
+    tell_mark_of_hold(notes, note->object, note->object);
+    return true;
+}
+
+void vlhgc_due_all(struct notes *notes) {
+    struct sieve sieve = {.kinds = KIND(NOTE_FINALIZER), .judge = make_due, .data = notes};
+    EACH_REGION (notes->space, r)
+        vlhgc_shelves_sift_region(&notes->shelves, r, &sieve);
+    vlhgc_due_restart(notes);
 }

@@ -29,6 +29,9 @@ struct due_call {
 /* For a running mutator. False if none is due. */
 bool vlhgc_due_take(struct notes *notes, struct note_taker *taker, struct due_call *call);
 
+/* In a pause: makes every finalizer due. */
+void vlhgc_due_all(struct notes *notes);
+
 /* In a pause that has made notes due, or has moved due ones: the search starts again. */
 void vlhgc_due_restart(struct notes *notes);
 

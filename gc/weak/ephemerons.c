@@ -22,7 +22,7 @@ static void examine(struct waiting *waiting, word *ephemeron, size_t index) {
         return;
     word *lacking = found ? unreached_in(judging, &pair[KEY]) : ephemeron;
     if (!lacking) {
-        judging->is->keep(judging->is->tracer, &pair[VALUE], true);
+        judging->is->keep(judging->is->tracer, &pair[VALUE], &pair[VALUE]);
         waiting->kept_any = true;
     } else if (!is_dead(judging->notes, lacking)) {
         wait_for(waiting, lacking, ephemeron, index);

@@ -56,9 +56,9 @@ void vlhgc_judging_end(struct judging *judging, vlhgc_copy_forward_stats *counts
 }
 
 /* Reaches the referent of a weak slot that is to stay, and updates the slot. */
-static void keep(const struct judging *judging, word *slot, bool in_heap) {
+static void keep(const struct judging *judging, word *slot, const word *home) {
     if (judging->is)
-        judging->is->keep(judging->is->tracer, slot, in_heap);
+        judging->is->keep(judging->is->tracer, slot, home);
 }
 
 /* ---- References ---- */
@@ -140,7 +140,7 @@ static bool queue_finalizer(struct note *note, void *data) {
     judging->counts.unfinalized_enqueued++;
     judging->met_due = true;
     note->kind = NOTE_DUE;
-    keep(judging, &(word){encoded(judging->g, note->object)}, false);
+    keep(judging, &(word){encoded(judging->g, note->object)}, NULL);
     return true;
 }
 
@@ -155,7 +155,7 @@ static bool settle_reference(struct judging *judging, struct note *note, word *r
     if (!reference[REFERENT] || has_lost_referent(judging, reference))
         return clear_reference(judging, note, reference);
     counts_for(judging, reference)->candidates++;
-    keep(judging, &reference[REFERENT], true);
+    keep(judging, &reference[REFERENT], &reference[REFERENT]);
     if (type_id(reference) == VLHGC_SOFT_TYPE_ID)
         reference[SOFT_AGE] = min_of(reference[SOFT_AGE] + 1, MAX_SOFT_AGE);
     return true;
@@ -170,8 +170,8 @@ static bool settle_pair(struct judging *judging, word *pair) {
         judging->counts.ephemeron_cleared++;
         return false;
     }
-    keep(judging, &pair[KEY], true);
-    keep(judging, &pair[VALUE], true);
+    keep(judging, &pair[KEY], &pair[KEY]);
+    keep(judging, &pair[VALUE], &pair[VALUE]);
     word *value =
         is && is->shade ? vlhgc_pair_meets_mark(judging->notes, &judging->supply, pair) : NULL;
     if (value)

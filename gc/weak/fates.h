@@ -19,8 +19,9 @@
 /* One worker's view of a collection's trace. */
 struct liveness {
     void *tracer;
-    /* Reaches a slot's referent, but not yet what that leads to, and updates the slot. */
-    void (*keep)(void *tracer, word *slot, bool in_heap);
+    /* Reaches a slot's referent, but not yet what that leads to, and updates the slot.
+     * `home` is where the reference counts as stored; NULL outside the heap. */
+    void (*keep)(void *tracer, word *slot, const word *home);
     /* Reaches all that those lead to. */
     void (*drain)(void *tracer);
     /* Shades an object for the global mark. NULL unless a mark is tracing. */

@@ -7,6 +7,7 @@
 enum note_kind {
     /* These keep their object alive. */
     NOTE_PIN,    /* how often */
+    NOTE_HELD,   /* by the library, which lets it move: a proxy (roots/sleepers.h) */
     NOTE_QUEUED, /* a cleared reference: its number in the queue that owns the note */
     NOTE_DUE,    /* a NOTE_FINALIZER whose object was found dead */
 
@@ -38,7 +39,7 @@ typedef uint32_t note_kinds;
 
 #define KIND(kind) ((note_kinds)1 << (kind))
 #define ALL_KINDS UINT32_MAX
-#define HOLDING_KINDS (KIND(NOTE_PIN) | KIND(NOTE_QUEUED) | KIND(NOTE_DUE))
+#define HOLDING_KINDS (KIND(NOTE_PIN) | KIND(NOTE_HELD) | KIND(NOTE_QUEUED) | KIND(NOTE_DUE))
 #define NAMING_KINDS (KIND(NOTE_REFERENCE) | KIND(NOTE_EPHEMERON)) /* their objects name others */
 #define DUE_KINDS (KIND(NOTE_DUE) | KIND(NOTE_RELEASE))
 

@@ -1,6 +1,7 @@
 #include "gc/weak/notes.h"
 
 #include "gc/policy/note_memory.h"
+#include "gc/weak/destructors.h"
 #include "gc/weak/fates.h"
 #include "gc/weak/queue.h"
 
@@ -12,9 +13,15 @@ void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct spac
     notes->included = place(layout, regions, sizeof *notes->included);
     notes->verdict.regions = place(layout, regions, sizeof *notes->verdict.regions);
     notes->verdict.revived = place(layout, regions, space->region_bytes / BITMAP_DIVISOR);
+    vlhgc_object_set_lay_out(&notes->holders.survivors, layout, space);
+    vlhgc_object_set_lay_out(&notes->holders.marked, layout, space);
+    notes->holders.card_regions = place(layout, divide_up(regions, 64), sizeof(uint64_t));
+    vlhgc_object_set_lay_out(&notes->destructible, layout, space);
 }
 
-void vlhgc_notes_init(struct notes *notes) {
+void vlhgc_notes_init(struct notes *notes, struct roots *roots, struct remset *remset) {
+    notes->holders.roots = roots;
+    notes->holders.remset = remset;
     vlhgc_store_init(&notes->store);
     pthread_mutex_init(&notes->lock, NULL);
 }
@@ -55,7 +62,8 @@ void vlhgc_notes_each_held(struct notes *notes, region_id r, held_fn *visit, voi
 
 bool vlhgc_notes_is_pinned(struct notes *notes, word *object) {
     OPEN_SHELF(shelf, &notes->shelves, object, NULL);
-    return shelf_find(&shelf, object, NOTE_PIN, 0) != NULL;
+    return is_immovable(type_of(notes->space->types, object)) ||
+           shelf_find(&shelf, object, NOTE_PIN, 0) != NULL;
 }
 
 /* ---- Moving ---- */
@@ -71,12 +79,15 @@ bool vlhgc_notes_reserve_for_copying(struct notes *notes, region_id r) {
     return reserve(notes, notes->shelves.regions[r].chunks * CHUNK_NOTES);
 }
 
-/* The objects stay together, but may straddle the end of a region, and so two more shelves. Each
- * of those shelves may be left with a chunk that is not full, and so may each that the notes come
- * from, for the sake of a NOTE_RELEASE. */
+/* The objects stay together, but may straddle the end of a region, and so two more shelves. Gaps
+ * between them may add a half (compact/plan.h), or any amount if they are aligned. Each of those
+ * shelves may be left with a chunk that is not full, and so may each that the notes come from, for
+ * the sake of a NOTE_RELEASE. */
 bool vlhgc_notes_reserve_for_sliding(struct notes *notes, region_id r) {
     size_t chunks = notes->shelves.regions[r].chunks;
-    size_t shelves = first_shelf_of(&notes->shelves, 1) + 4;
+    size_t shelves = first_shelf_of(&notes->shelves, 1) * 3 / 2 + 4;
+    if (notes->space->aligned_objects)
+        return vlhgc_notes_reserve_for_copying(notes, r);
     return reserve(notes, min_of(chunks * CHUNK_NOTES, 2 * chunks + shelves));
 }
 
@@ -98,6 +109,8 @@ static bool slide_note(struct note *note, void *data) {
 void vlhgc_notes_slide(struct notes *notes, region_id r, new_address_fn *new_address,
                        const void *data) {
     const struct shelves *shelves = &notes->shelves;
+    vlhgc_object_set_slide(&notes->destructible, notes->space, r, new_address, data);
+    vlhgc_object_set_slide(&notes->holders.marked, notes->space, r, new_address, data);
     if (!shelves->regions[r].chunks)
         return;
     struct sliding sliding = {.new_address = new_address, .data = data};
@@ -173,5 +186,5 @@ void vlhgc_notes_check(struct notes *notes, region_id r) {
         &(struct sieve){.kinds = ALL_KINDS, .judge = check_note, .data = &checking});
     ASSERT(count >= shelves->regions[r].chunks &&
            count <= shelves->regions[r].chunks * CHUNK_NOTES);
-    ASSERT(checking.pins == region_at(notes->space, r)->pins);
+    ASSERT(checking.pins + vlhgc_destructors_check(notes, r) == region_at(notes->space, r)->pins);
 }

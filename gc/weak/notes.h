@@ -10,6 +10,7 @@
  *     fates.h                        what becomes of one note when objects die or move
  *     references.h, ephemerons.h     how a collection goes through them
  *     verdict.h, revival.h           how the global mark does, a little at a time
+ *     holders.h, destructors.h       weak slots and destructors, which need a bit and no note
  *
  * The invariant: between pauses, each note lies on the shelf of its object's present address. A
  * collection must therefore find room for the notes of all that it moves. It reserves that room
@@ -17,6 +18,8 @@
 #ifndef VLHGC_WEAK_NOTES_H
 #define VLHGC_WEAK_NOTES_H
 
+#include "gc/remset/remset.h"
+#include "gc/roots/roots.h"
 #include "gc/weak/shelves.h"
 
 /* The data of dead objects waits on several piles, so that workers do not queue for one. */
@@ -33,6 +36,7 @@ enum mark_stage {
     STAGE_CLEARING,
     STAGE_BURYING,
     STAGE_BLACKENING,
+    STAGE_DESTROYING,
     STAGE_SETTLED
 };
 
@@ -51,6 +55,16 @@ struct verdict {
     /* revival.h */
     uint64_t *revived;     /* a bitmap like the mark's */
     struct pile unscanned; /* of revived objects, as items (object/work.h) */
+};
+
+/* holders.h */
+struct holders {
+    struct roots *roots;
+    struct remset *remset;
+    struct object_set survivors; /* of the collection that is running */
+    uint64_t *card_regions;      /* a bit for each region that has one on a card of it */
+    uint8_t any_met, any_entry;  /* by that collection */
+    struct object_set marked;    /* that the global mark has seen naming a white object */
 };
 
 struct notes {
@@ -85,6 +99,8 @@ struct notes {
     struct waiting *waiting; /* not NULL while ephemerons wait for a collection to reach objects */
 
     struct verdict verdict;
+    struct holders holders;
+    struct object_set destructible; /* destructors.h */
 };
 
 /* What one of the program's threads needs to take notes. */
@@ -94,7 +110,7 @@ struct note_taker {
 };
 
 void vlhgc_notes_lay_out(struct notes *notes, struct layout *layout, struct space *space);
-void vlhgc_notes_init(struct notes *notes);
+void vlhgc_notes_init(struct notes *notes, struct roots *roots, struct remset *remset);
 
 /* Frees every note and table. */
 void vlhgc_notes_destroy(struct notes *notes);
@@ -106,7 +122,13 @@ void vlhgc_note_taker_leave(struct notes *notes, struct note_taker *taker);
 
 /* What objects are declared to own. It needs no lock. */
 static inline uint64_t declared_outside_bytes(const struct notes *notes) {
-    return load_word(&notes->outside_bytes);
+    uint64_t bytes = load_word(&notes->outside_bytes);
+    return bytes > INT64_MAX ? 0 : bytes; /* the program has taken off more than it added */
+}
+
+/* For the heap as a whole; the amount may stand for a negative one. Returns the sum before. */
+static inline uint64_t add_outside_bytes(struct notes *notes, uint64_t bytes) {
+    return fetch_and_add(&notes->outside_bytes, bytes);
 }
 
 /* The memory that notes, queues and intern tables take. It needs no lock. */
@@ -136,7 +158,6 @@ bool vlhgc_notes_reserve_for_copying(struct notes *notes, region_id r);
 bool vlhgc_notes_reserve_for_sliding(struct notes *notes, region_id r);
 
 /* Moves the notes of a region whose objects slide. Regions must come in address order. */
-typedef word *new_address_fn(const void *data, word *object);
 void vlhgc_notes_slide(struct notes *notes, region_id r, new_address_fn *new_address,
                        const void *data);
 

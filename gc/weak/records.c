@@ -62,6 +62,12 @@ bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *obj
     return true;
 }
 
+bool vlhgc_record_hold(struct notes *notes, struct note_taker *taker, word *object, bool held) {
+    if (held)
+        tell_mark_of_hold(notes, object, object);
+    return vlhgc_record_write(notes, taker, (struct note){object, NOTE_HELD, 0, held});
+}
+
 /* ---- Serial numbers, outside bytes and finalizers ---- */
 
 static uint64_t new_serial(struct notes *notes, struct note_taker *taker) {

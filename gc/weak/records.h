@@ -11,6 +11,9 @@
 bool vlhgc_record_pin(struct notes *notes, struct note_taker *taker, word *object);
 bool vlhgc_record_unpin(struct notes *notes, struct note_taker *taker, word *object);
 
+/* Gives an object a NOTE_HELD, or takes it away. */
+bool vlhgc_record_hold(struct notes *notes, struct note_taker *taker, word *object, bool held);
+
 /* The object's serial number, which it gets at the first call. No two have the same. */
 uint64_t vlhgc_record_serial(struct notes *notes, struct note_taker *taker, word *object);
 

@@ -1,6 +1,8 @@
 #include "gc/weak/references.h"
 
+#include "gc/weak/destructors.h"
 #include "gc/weak/ephemerons.h"
+#include "gc/weak/holders.h"
 
 void vlhgc_references_set_soft_age_limit(struct notes *notes, unsigned limit) {
     notes->soft_age_limit = limit;
@@ -33,20 +35,30 @@ static size_t shareable_chunks(const struct notes *notes) {
     return sum - most;
 }
 
+static void reach_values(struct waiting *waiting) {
+    do
+        vlhgc_ephemerons_reach(waiting);
+    while (vlhgc_holders_reach(waiting->judging));
+}
+
 size_t vlhgc_references_reach(struct notes *notes, const struct liveness *liveness,
                               vlhgc_copy_forward_stats *counts) {
     note_kinds kinds = included_kinds(notes);
-    if (!(kinds & (KIND(NOTE_EPHEMERON) | KIND(NOTE_FINALIZER))))
+    for (size_t i = 0; i < notes->included_count; i++)
+        vlhgc_object_set_clear(&notes->holders.marked, notes->space, notes->included[i]);
+    if (!(kinds & (KIND(NOTE_EPHEMERON) | KIND(NOTE_FINALIZER))) && !notes->holders.any_met)
         return shareable_chunks(notes);
     struct judging judging;
     struct waiting waiting = {.judging = &judging};
     vlhgc_judging_begin(&judging, notes, liveness);
-    vlhgc_ephemerons_reach(&waiting);
+    reach_values(&waiting);
     if (kinds & KIND(NOTE_FINALIZER)) {
         sift_included(notes, vlhgc_clearing_sieve(&judging));
+        vlhgc_holders_clear(&judging);
         sift_included(notes, vlhgc_queueing_sieve(&judging));
-        vlhgc_ephemerons_reach(&waiting);
+        reach_values(&waiting);
     }
+    vlhgc_holders_settle(&judging);
     notes->waiting = NULL;
     vlhgc_judging_end(&judging, counts);
     return shareable_chunks(notes);
@@ -71,6 +83,7 @@ void vlhgc_references_settle(struct notes *notes, const struct liveness *livenes
 size_t vlhgc_references_end(struct notes *notes) {
     size_t settled = notes->settled_count;
     for (size_t i = 0; i < notes->included_count; i++) {
+        settled += vlhgc_destructors_settle(notes, notes->included[i]);
         vlhgc_shelves_tidy(&notes->shelves, notes->included[i]);
         vlhgc_shelves_tidy(&notes->awaited, notes->included[i]);
     }

@@ -21,8 +21,8 @@ void vlhgc_references_set_soft_age_limit(struct notes *notes, unsigned limit);
 /* Names a region of the set. */
 void vlhgc_references_include(struct notes *notes, region_id r);
 
-/* Reaches what ephemerons and finalizers keep alive. Returns the chunks of notes that other
- * workers could take off this one. */
+/* Reaches what ephemerons, entries and finalizers keep alive, and settles the weak slots. Returns
+ * the chunks of notes that other workers could take off this one. */
 size_t vlhgc_references_reach(struct notes *notes, const struct liveness *liveness,
                               vlhgc_copy_forward_stats *counts);
 
@@ -30,7 +30,7 @@ size_t vlhgc_references_reach(struct notes *notes, const struct liveness *livene
 void vlhgc_references_settle(struct notes *notes, const struct liveness *liveness,
                              vlhgc_copy_forward_stats *counts);
 
-/* Returns the number of notes that were settled. */
+/* Runs the destructors. Returns the number of those, and of the notes that were settled. */
 size_t vlhgc_references_end(struct notes *notes);
 
 #endif

@@ -3,6 +3,7 @@
 #include "gc/object/work.h"
 #include "gc/region/objects.h"
 #include "gc/weak/ephemerons.h"
+#include "gc/weak/holders.h"
 #include "lib/memory.h"
 
 void vlhgc_revival_begin(struct revival *revival, struct notes *notes, struct marker *marker) {
@@ -13,10 +14,6 @@ void vlhgc_revival_begin(struct revival *revival, struct notes *notes, struct ma
 void vlhgc_revival_end(struct revival *revival) {
     shelf_close(&revival->unscanned);
     vlhgc_supply_close(&revival->notes->store, &revival->supply);
-}
-
-static bool is_left_behind(const struct notes *notes, const word *object) {
-    return object && is_white(notes->space, object) && !is_revived(notes, object);
 }
 
 static bool is_reference(const word *object) {
@@ -62,18 +59,32 @@ static void scan_slots(struct revival *revival, struct slots slots) {
         vlhgc_revive(revival, meet_slot(revival, slot, slot));
 }
 
-static void visit_traced(vlhgc_visitor *visitor, word *slot) {
-    vlhgc_revive(visitor->data, meet_slot(visitor->data, slot, visitor->holder - 1));
-}
-
 /* If the key is not known to stay, the value waits for it as it would for the mark. */
-static void scan_pair(struct revival *revival, word *pair) {
+static void revive_if_keyed(struct revival *revival, word *key, word *value) {
     struct notes *notes = revival->notes;
-    word *key = meet_slot(revival, &pair[KEY], &pair[KEY]);
-    word *value = meet_slot(revival, &pair[VALUE], &pair[VALUE]);
+    const struct geometry *g = &notes->space->geometry;
+    word pair[PAIR_WORDS] = {key ? encoded(g, key) : 0, value ? encoded(g, value) : 0};
     if (is_left_behind(notes, value) &&
         (!is_left_behind(notes, key) || vlhgc_pair_meets_mark(notes, &revival->supply, pair)))
         vlhgc_revive(revival, value);
+}
+
+static void scan_pair(struct revival *revival, word *pair) {
+    revive_if_keyed(revival, meet_slot(revival, &pair[KEY], &pair[KEY]),
+                    meet_slot(revival, &pair[VALUE], &pair[VALUE]));
+}
+
+static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
+    vlhgc_revive(visitor->data, meet_slot(visitor->data, slot, home_of(visitor)));
+}
+
+static void visit_weakly(vlhgc_visitor *visitor, word *key_slot, word *value_slot) {
+    struct revival *revival = visitor->data;
+    word *key = meet_slot(revival, key_slot, home_of(visitor));
+    holder_meets_mark(revival->notes, visitor->holder, key);
+    if (value_slot)
+        revive_if_keyed(revival, key,
+                        meet_slot(revival, value_slot, home_at(visitor, visitor->value_place)));
 }
 
 /* Puts as much of a long run as it can on the pile, in pieces. Returns the slots that are left. */
@@ -101,7 +112,9 @@ static size_t scan_object(struct revival *revival, word *object) {
         EACH_PAIR (object, pair)
             scan_pair(revival, pair);
     else
-        vlhgc_object_visit(types, object, &(vlhgc_visitor){.visit = visit_traced, .data = revival});
+        vlhgc_object_visit(
+            revival->notes->space, object,
+            &(vlhgc_visitor){.visit = visit_strongly, .visit_weak = visit_weakly, .data = revival});
     return object_bytes(object);
 }
 

@@ -51,7 +51,11 @@ static inline bool revival_needs_card(const struct notes *notes, const word *hol
     return UNLIKELY(notes->verdict.stage == STAGE_REVIVING) && is_revived(notes, holder);
 }
 
-/* Shades what the holder's slots in [low, high) have come to refer to. */
+static inline bool is_left_behind(const struct notes *notes, const word *object) {
+    return object && is_white(notes->space, object) && !is_revived(notes, object);
+}
+
+/* Shades what the holder's ordinary slots in [low, high) have come to refer to. */
 void vlhgc_revival_scan_card(const struct notes *notes, word *holder, word *low, word *high,
                              void (*shade)(void *tracer, word *object), void *tracer);
 

@@ -1,6 +1,8 @@
 #include "gc/weak/verdict.h"
 
+#include "gc/weak/destructors.h"
 #include "gc/weak/ephemerons.h"
+#include "gc/weak/holders.h"
 #include "gc/weak/references.h"
 #include "gc/weak/revival.h"
 
@@ -46,11 +48,14 @@ void vlhgc_verdict_pass(struct notes *notes) {
         enter_stage(verdict, STAGE_CLEARING);
     else
         enter_stage(verdict, flag_finalizers(notes) ? STAGE_REVIVING : STAGE_BURYING);
+    if (verdict_is_final(notes))
+        vlhgc_holders_apply_verdict(notes);
 }
 
 void vlhgc_verdict_end(struct notes *notes) {
     struct verdict *verdict = &notes->verdict;
     vlhgc_revival_forget(notes);
+    vlhgc_object_set_empty(&notes->holders.marked, notes->space);
     for (region_id r = 0; r < notes->space->region_count; r++) {
         verdict->regions[r] = (struct region_verdict){0};
         vlhgc_shelves_tidy(&notes->shelves, r);
@@ -128,6 +133,15 @@ static struct sieve sieve_for(struct judging *judging, region_id r) {
     return sieve;
 }
 
+static size_t destroy_piece(struct notes *notes, region_id r, size_t first) {
+    enum { DESTRUCTOR_COST = 4 }; /* in notes; most of them call `free` */
+    if (!region_is_condemned(notes, r) || !object_set_may_have(&notes->destructible, r))
+        return 0;
+    size_t end = notes->verdict.next_shelf = end_of_piece(notes, first);
+    return PIECE_COST + DESTRUCTOR_COST * vlhgc_destructors_run_dead(notes, first * SHELF_WORDS,
+                                                                     end * SHELF_WORDS);
+}
+
 static size_t judge_piece(struct judging *judging, struct marker *marker) {
     struct notes *notes = judging->notes;
     struct verdict *verdict = &notes->verdict;
@@ -140,6 +154,8 @@ static size_t judge_piece(struct judging *judging, struct marker *marker) {
     verdict->next_shelf = first_shelf_of(&notes->shelves, r + 1);
     if (verdict->stage == STAGE_BLACKENING)
         return vlhgc_revival_blacken(notes, r, marker);
+    if (verdict->stage == STAGE_DESTROYING)
+        return destroy_piece(notes, r, first);
     struct sieve sieve = sieve_for(judging, r);
     bool has_notes = region_may_have(&notes->shelves, r, sieve.kinds);
     bool has_awaited =

@@ -25,10 +25,14 @@ typedef uintptr_t __attribute__((may_alias)) vlhgc_word_;
  *   bits 63..33  the size in words, header included; at least 2
  *   bit  32      the collector's
  *   bits 31..2   built-in layout: the number of slots
- *                typed: the type id (31..16), and the bytes of padding (5..2)
+ *                typed: the type id (31..16), aligned to 16 (6), and the bytes of padding (5..2)
  *   bit  1       typed
  *   bit  0       the collector's */
 enum { VLHGC_TYPED_ = 2, VLHGC_SIZE_SHIFT_ = 33 };
+
+/* No object is large enough to have this bit. In a type it makes every allocation take the slow
+ * path, which sees to alignment, destructors and objects that never move. */
+#define VLHGC_SPECIAL_ ((uint64_t)1 << 63)
 
 static inline uint64_t vlhgc_plain_header_(size_t slots, size_t words) {
     return (uint64_t)(words ? words + 1 : 2) << VLHGC_SIZE_SHIFT_ | slots << 2;
@@ -66,6 +70,9 @@ struct vlhgc_frame_ {
     const char *name;
 };
 
+/* Added to `count` if the variables are plain pointers. */
+#define VLHGC_POINTER_FRAME_ ((size_t)1 << 63)
+
 /* The start of a mutator; the library keeps more after it. */
 struct vlhgc_mutator {
     char *top_, *limit_; /* zeroed memory that this thread may allocate */
@@ -85,6 +92,7 @@ enum {
 
 VLHGC_API void *vlhgc_allocate_slowly_(struct vlhgc_mutator *m, uint64_t header);
 VLHGC_API void vlhgc_dirty_card_(struct vlhgc_mutator *m, void *slot);
+VLHGC_API void vlhgc_barrier_slowly_(struct vlhgc_mutator *m, void *slot);
 
 static inline void *vlhgc_allocate_(struct vlhgc_mutator *m, uint64_t header) {
     char *start = m->top_;
@@ -119,6 +127,17 @@ static inline void vlhgc_store_(struct vlhgc_mutator *m, void *slot, uintptr_t v
         vlhgc_dirty_card_(m, slot);
 }
 
+static inline int vlhgc_is_on_clean_card_(const struct vlhgc_mutator *m, const void *slot) {
+    uintptr_t from = (uintptr_t)slot - m->heap_start_;
+    return from < m->heap_bytes_ && !vlhgc_byte_(m->cards_, from >> VLHGC_CARD_SHIFT_);
+}
+
+static inline void vlhgc_store_pointer_(struct vlhgc_mutator *m, void *slot, uintptr_t address) {
+    __atomic_store_n((vlhgc_word_ *)slot, address, __ATOMIC_RELAXED);
+    if (vlhgc_is_on_clean_card_(m, slot))
+        vlhgc_barrier_slowly_(m, slot);
+}
+
 /* GCC does not see that the cleanup unlinks the frame again. */
 #pragma GCC diagnostic push
 #if __GNUC__ >= 12 && !defined(__clang__)
@@ -139,17 +158,23 @@ static inline void vlhgc_pop_frame_(struct vlhgc_frame_ *frame) {
     *frame->newest = frame->previous;
 }
 
-#define VLHGC_FRAME_(m, n, name, ...) VLHGC_NUMBERED_FRAME_(m, n, name, __VA_ARGS__)
-#define VLHGC_NUMBERED_FRAME_(m, n, name, ...)                                      \
+#define VLHGC_FRAME_(m, n, name, ...) VLHGC_FRAME_OF_(m, n, 0, name, __VA_ARGS__)
+#define VLHGC_FRAME_OF_(m, n, kind, name, ...) VLHGC_NUMBERED_FRAME_(m, n, kind, name, __VA_ARGS__)
+#define VLHGC_NUMBERED_FRAME_(m, n, kind, name, ...)                                \
     void *const vlhgc_slots_##n[] = {__VA_ARGS__};                                  \
     struct vlhgc_frame_ vlhgc_frame_##n __attribute__((cleanup(vlhgc_pop_frame_))); \
     vlhgc_push_frame_(m, &vlhgc_frame_##n, vlhgc_slots_##n,                         \
-                      sizeof vlhgc_slots_##n / sizeof(void *), name)
+                      (kind) + sizeof vlhgc_slots_##n / sizeof(void *), name)
 
 #define VLHGC_QUOTE_(x) #x
 #define VLHGC_TEXT_(x) VLHGC_QUOTE_(x)
 #define VLHGC_FIRST_(first, ...) first
 #define VLHGC_NAME_(first, ...) #first
+
+#define VLHGC_STRUCT_TYPE_(heap, text, fixed_bytes, tail, ...)                    \
+    vlhgc_type_of_struct_(heap, VLHGC_NAME_(__VA_ARGS__, 0), text,                \
+                          __alignof__(VLHGC_FIRST_(__VA_ARGS__, 0)), fixed_bytes, \
+                          (tail)VLHGC_OFFSETS_(__VA_ARGS__), SIZE_MAX)
 
 /* An array of references must be named element by element. */
 #define VLHGC_FIELD_MUST_BE_ONE_WORD_(T, f) sizeof(char[sizeof(((T *)0)->f) == 8 ? 1 : -1])

@@ -96,6 +96,10 @@ VLHGC_API size_t vlhgc_run_finalizers(vlhgc_mutator *m);
  * wait to collect. A smaller count means that none is left. Moves. */
 VLHGC_API size_t vlhgc_run_some_finalizers(vlhgc_mutator *m, size_t most);
 
+/* For the end of a program: makes the finalizer of every object due, dead or alive, and then is
+ * vlhgc_run_finalizers. Those that the finalizers ask for are left to another call. Moves. */
+VLHGC_API size_t vlhgc_run_all_finalizers(vlhgc_mutator *m);
+
 /* ---- Identity ---- */
 
 /* A well-mixed number that is the object's alone, for life. It is 0 only without memory. */
