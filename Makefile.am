@@ -37,7 +37,7 @@ libvlhgc_la_LIBADD = libcollector.la
 libvlhgc_la_LIBTOOLFLAGS =
 libvlhgc_la_LDFLAGS = -version-info 0:0:0 -no-undefined
 
-include_HEADERS = gc/include/vlhgc.h
+include_HEADERS = gc/include/vlhgc.h gc/include/vlhgc.hpp
 vlhgcincludedir = $(includedir)/vlhgc
 vlhgcinclude_HEADERS = \
 	gc/include/vlhgc/inline.h \

@@ -9,6 +9,7 @@ libcollector_la_SOURCES += \
 	gc/api/attachment.c \
 	gc/api/attachment.h \
 	gc/api/barrier.c \
+	gc/api/exported.c \
 	gc/api/heap.c \
 	gc/api/inspect.c \
 	gc/api/modules.c \

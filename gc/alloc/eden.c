@@ -154,11 +154,13 @@ static void zero_large(const struct space *space, char *start, size_t bytes) {
             memset(start + done, 0, min_of(bytes - done, space->region_bytes));
 }
 
-/* Where every store is checked, so is every allocation: the inline path gets no piece. */
+/* Where every allocation is to be counted or logged, the inline path gets no piece. */
 static void take_with_next_piece(struct allocator *allocator, size_t bytes) {
     vlhgc_mutator *fast = allocator->fast;
     fast->top_ += bytes;
-    size_t piece = checks_every_store(allocator->eden->remset) ? 0 : PIECE_BYTES;
+    const struct eden *eden = allocator->eden;
+    bool counted = checks_every_store(eden->remset) || load_word(&eden->space->options->stress);
+    size_t piece = counted ? 0 : PIECE_BYTES;
     char *limit = fast->top_ + min_of(piece, room_in_hole(allocator));
     if (limit > fast->limit_ && !allocator->blank)
         memset(fast->limit_, 0, (size_t)(limit - fast->limit_));

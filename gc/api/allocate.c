@@ -13,9 +13,18 @@ static bool must_check_in(const struct mutator *mutator) {
            (load_byte(&mutator->fast.stop_) && !mutator->no_collect_depth);
 }
 
-char *vlhgc_room_for(struct mutator *mutator, size_t bytes) {
+/* With a seed, each allocation has the same chance, and a thread's outcomes repeat in every run. */
+static bool is_stressed_now(struct mutator *mutator) {
     const struct options *options = &mutator->heap->options;
-    if (options->stress && ++mutator->allocations % options->stress == 0) {
+    uint64_t interval = load_word(&options->stress);
+    if (LIKELY(!interval))
+        return false;
+    uint64_t seed = load_word(&options->stress_seed), count = ++mutator->allocations;
+    return (seed ? mix_bits(mix_bits(seed) + count) : count) % interval == 0;
+}
+
+char *vlhgc_room_for(struct mutator *mutator, size_t bytes) {
+    if (is_stressed_now(mutator)) {
         mutator->postponed_stress = true;
         check_in_soon(mutator);
     }

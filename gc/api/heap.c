@@ -106,5 +106,8 @@ bool vlhgc_configure(vlhgc_heap *heap, const char *options, vlhgc_error *error) 
     if (!vlhgc_options_parse(&changed, options, true, error))
         return false;
     vlhgc_collector_configure(heap, &changed);
+    struct mutator *own = vlhgc_attachment_find(heap);
+    if (own && changed.stress) /* the others notice within a kilobyte */
+        allocator_interrupt(&own->allocator);
     return true;
 }

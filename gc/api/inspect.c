@@ -78,3 +78,7 @@ void vlhgc_verify(vlhgc_mutator *m) {
     vlhgc_verify_heap(heap);
     vlhgc_resume(heap);
 }
+
+bool vlhgc_explain_fault(const vlhgc_heap *heap, const void *address, vlhgc_error *explanation) {
+    return vlhgc_verify_explain(heap, address, explanation);
+}

@@ -329,3 +329,15 @@ void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *t
         : in_free_region(heap, slot) ? "an object that is gone too"
                                      : "a new object");
 }
+
+bool vlhgc_verify_explain(const vlhgc_heap *heap, const void *address, vlhgc_error *explanation) {
+    const struct space *space = &heap->space;
+    region_id r = region_of(&space->geometry, address);
+    if (r >= space->region_count || !in_free_region(heap, address))
+        return false;
+    (void)snprintf(explanation->message, sizeof explanation->message,
+                   "%p is a stale pointer: a collection vacated its region, number %zu, about "
+                   "%" PRIu64 " bytes of allocation ago. " STALE_ADVICE,
+                   address, r, space->allocated_bytes - region_at(space, r)->examined_at);
+    return true;
+}

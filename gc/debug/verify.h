@@ -13,4 +13,7 @@ void vlhgc_verify_quickly(vlhgc_heap *heap);
 /* The same for a reference that the program has just stored in the heap. */
 void vlhgc_verify_store(struct mutator *mutator, const word *slot, const word *target);
 
+/* vlhgc_explain_fault. */
+bool vlhgc_verify_explain(const vlhgc_heap *heap, const void *address, vlhgc_error *explanation);
+
 #endif

@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "gc/options/table.h"
+#include "lib/atomic.h"
 
 #define SEPARATORS ", \t\r\n"
 enum { MAX_TEXT_BYTES = 16384, MAX_SHOWN_BYTES = 64, RANGE_BYTES = 96 };
@@ -339,6 +340,8 @@ bool vlhgc_options_parse(struct options *options, const char *text, bool running
 }
 
 void vlhgc_options_update(struct options *options, const struct options *changed) {
+    store_word(&options->stress, changed->stress);
+    store_word(&options->stress_seed, changed->stress_seed);
     for (size_t i = 0; i < offsetof(struct options, log); i++)
         if (((char *)options)[i] != ((const char *)changed)[i])
             ((char *)options)[i] = ((const char *)changed)[i];

@@ -32,7 +32,8 @@ struct options {
     uint64_t card_list_limit; /* * entries in one list before it overflows, or auto */
     uint64_t copy_limit;      /* * abort after copying so much (0: at once); auto: when full */
     uint64_t mark_step;       /* * bytes that one mark increment covers, or auto */
-    uint64_t stress;          /* 0 is off */
+    uint64_t stress;          /* * 0 is off. Threads read it without the lock, */
+    uint64_t stress_seed;     /* * and this too */
     uint64_t log_level;
     bool dynamic_selection; /* * on */
     bool in_place;          /* * on: eden that is expected to survive is not copied */

@@ -25,8 +25,10 @@ const struct option_entry vlhgc_option_table[] = {
     {FIELD(huge_pages), OPTION_SWITCH, FIXED, "on", {0},
      "Ask for huge pages once the heap is large."},
 
-    {FIELD(stress), OPTION_COUNT, FIXED, "0", {"0", "1000000000000"},
+    {FIELD(stress), OPTION_COUNT, ADJUSTABLE, "0", {"0", "1000000000000"},
      "Collect at every Nth allocation, and make stale pointers fault. 0 is off."},
+    {FIELD(stress_seed), OPTION_COUNT, ADJUSTABLE, "0", {"0", "1000000000000"},
+     "Make the intervals of stress random, with this seed. 0 keeps them even."},
     {FIELD(verify), OPTION_SWITCH, FIXED, "off", {0},
      "Check the whole heap around every cycle; report a fault and abort."},
     {FIELD(deterministic), OPTION_SWITCH, FIXED, "off", {0},

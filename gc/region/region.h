@@ -57,7 +57,8 @@ struct region {
     uint32_t lead_bytes; /* of a spine: the gap before its object, which that needs for alignment */
     size_t pins;         /* while it has any, its objects do not move */
     size_t used_bytes, dark_bytes;
-    uint64_t taken_at, examined_at; /* by the space's `allocated_bytes` */
+    /* By the space's `allocated_bytes`. A free region was last examined when it was vacated. */
+    uint64_t taken_at, examined_at;
 
     /* holes.h */
     struct hole *holes;
@@ -139,6 +140,7 @@ struct space {
     uint64_t used_bytes, dark_bytes, refillable_bytes;
     uint64_t charged_bytes; /* lie elsewhere, but count against the limit too */
     region_id stress_cursor;
+    bool guarded; /* `stress` has made some free region inaccessible */
 
     /* Workers that trace side by side hold it to change a region: to take it, to leave it, or to
      * drop its card list. Each is rare. */

@@ -121,7 +121,7 @@ static region_id take_run(struct space *space, size_t bytes) {
     if (first == NO_REGION || !vlhgc_pages_commit(space, (first + count) * space->region_bytes))
         return NO_REGION;
     char *start = region_start(space, first);
-    if (space->options->stress && !vlhgc_memory_protect(start, count * space->region_bytes, true))
+    if (space->guarded && !vlhgc_memory_protect(start, count * space->region_bytes, true))
         return NO_REGION;
     if (first < space->region_count)
         vlhgc_memory_poison(start, min_of(count, space->region_count - first) * space->region_bytes,
@@ -188,7 +188,8 @@ void vlhgc_space_release(struct space *space, region_id first) {
     vlhgc_region_become(space, first, REGION_FREE);
     vlhgc_region_review_pins(space, first);
     for (region_id r = first; r < first + count; r++) {
-        space->regions[r] = (struct region){.returned_bytes = space->regions[r].returned_bytes,
+        space->regions[r] = (struct region){.examined_at = space->allocated_bytes,
+                                            .returned_bytes = space->regions[r].returned_bytes,
                                             .stale_marks = space->regions[r].stale_marks,
                                             .tables_ready = space->regions[r].tables_ready};
         bit_clear(space->indexes[INDEX_IN_USE], r);
@@ -198,6 +199,7 @@ void vlhgc_space_release(struct space *space, region_id first) {
     space->regions_in_use -= count;
     vlhgc_memory_poison(region_start(space, first), count * space->region_bytes, true);
     if (space->options->stress) {
+        space->guarded = true;
         vlhgc_pages_discard(space, first, count);
         vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, false);
     }

@@ -1,9 +1,11 @@
 /* Runs the commands that the guide and the lessons quote, and checks the output that they quote.
  *
- * In a page, a ```c block that starts with a comment such as "list.c" is saved as that file. In a
+ * In a page, a block of code that starts with a comment such as "list.c" is saved as that file. In
+ * a
  * ```console block, a line that starts with "$ " is a command, and the other lines are its stdout.
  * Commands run in a folder that has `build` and `examples`. Addresses are quoted as 0x....
  *
+ * With VLHGC_PAGE, it runs only that page: one whose commands need more than a C compiler.
  * `make refresh-docs` writes today's output into the pages instead. */
 #include "tests/support/support.h"
 
@@ -40,7 +42,7 @@ static const char *next_line(const char *line) {
 
 static void save_listing(const char *listing) {
     char name[64];
-    if (sscanf(listing, "/* %63s */", name) != 1 || !strstr(name, ".c"))
+    if (sscanf(listing, "%*[/*#] %63s", name) != 1 || (!strstr(name, ".c") && !strstr(name, ".py")))
         return;
     const char *end = strstr(listing, "\n```");
     ck_assert_msg(end, "%s has no end", name);
@@ -80,7 +82,8 @@ static char *refreshed(const char *text) {
             fwrite(line, 1, (size_t)(next_line(line) - line), page);
         if (is_fence)
             in_console = starts_with(line, "```console\n");
-        if (starts_with(line, "```c\n"))
+        if (starts_with(line, "```c\n") || starts_with(line, "```cpp\n") ||
+            starts_with(line, "```python\n"))
             save_listing(next_line(line));
         if (is_command)
             quote_output(line + 2, page);
@@ -125,6 +128,11 @@ Suite *test_suite(void) {
         glob(SOURCE_DIR "/docs/lessons/[0-9]*.md", GLOB_APPEND, NULL, &pages))
         abort();
     Suite *suite = suite_create("pages");
+    if (getenv("VLHGC_PAGE")) {
+        pages.gl_pathv[0] = getenv("VLHGC_PAGE");
+        tcase_add_test(test_case(suite, "page"), page);
+        return suite;
+    }
     tcase_add_loop_test(test_case(suite, "guide"), page, 0, 1);
     tcase_add_loop_test(test_case(suite, "lessons"), page, 1, (int)pages.gl_pathc);
     return suite;

@@ -39,6 +39,7 @@ test_heap_SOURCES = \
 	tests/heap/allocation.c \
 	tests/heap/counters.c \
 	tests/heap/cycles.c \
+	tests/heap/debugging.c \
 	tests/heap/endings.c \
 	tests/heap/inspection.c \
 	tests/heap/memory.c \

@@ -6,6 +6,7 @@ Suite *test_suite(void) {
     add_allocation_tests(suite);
     add_root_tests(suite);
     add_mistake_tests(suite);
+    add_debugging_tests(suite);
     add_cycle_tests(suite);
     add_selection_tests(suite);
     add_sizing_tests(suite);

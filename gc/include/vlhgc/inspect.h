@@ -43,6 +43,11 @@ VLHGC_API ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_f
 /* Runs the checks of `verify=on` now. A fault is reported, and aborts the program. */
 VLHGC_API void vlhgc_verify(vlhgc_mutator *m);
 
+/* For the program's own handler of a fault, or a debugger: if the address lies in a region that a
+ * collection has vacated, says so in `explanation`. It takes no lock, and allocates nothing. */
+VLHGC_API bool vlhgc_explain_fault(const vlhgc_heap *heap, const void *address,
+                                   vlhgc_error *explanation);
+
 #ifdef __cplusplus
 }
 #endif

@@ -46,6 +46,12 @@ VLHGC_API void vlhgc_visit_entry(vlhgc_visitor *visitor, void *key_slot, void *v
     VLHGC_FRAME_OF_(m, __COUNTER__, VLHGC_POINTER_FRAME_, \
                     #__VA_ARGS__ " at " __FILE__ ":" VLHGC_TEXT_(__LINE__), __VA_ARGS__)
 
+/* VLHGC_ROOTS as a call, for other languages. `slots` are the addresses of the variables. The
+ * frame, that array and the name must last until vlhgc_unwind_roots drops them. */
+typedef struct vlhgc_frame_ vlhgc_frame;
+VLHGC_API void vlhgc_push_roots(vlhgc_mutator *m, vlhgc_frame *frame, void *const *slots,
+                                size_t count, const char *name);
+
 /* Memory whose aligned words may be references, pointers into objects, or numbers. Each object that
  * one of them seems to name stays alive and in place. NULL without memory. */
 VLHGC_API vlhgc_root *vlhgc_root_ambiguous(vlhgc_heap *heap, const char *name, const void *start,
