@@ -2,6 +2,7 @@
  * its collection. The case `malloc` is the yardstick, and has no object. */
 #include <string.h>
 #include <time.h>
+#include <vlhgc/runtime.h>
 #include <vlhgc/weak.h>
 
 #include "arguments.h"
@@ -20,7 +21,8 @@ struct thing {
 };
 
 static vlhgc_mutator *m;
-static vlhgc_type thing_type;
+static vlhgc_type thing_type, owner_type;
+static size_t destructor_calls;
 static vlhgc_intern_table *interned;
 static vlhgc_side_table *side;
 
@@ -47,6 +49,12 @@ static struct thing *new_thing(long number) {
 static void free_buffer(vlhgc_mutator *mutator, void *address, void *data) {
     (void)mutator, (void)data;
     free(((struct thing *)address)->buffer);
+}
+
+static void destroy_owner(void *address, void *heap) {
+    free(((struct thing *)address)->buffer);
+    vlhgc_add_outside_bytes(heap, -BUFFER_BYTES);
+    destructor_calls++;
 }
 
 static bool has_number(const void *thing, const void *number) {
@@ -86,6 +94,14 @@ static void with_buffer(long number) {
             vlhgc_set_outside_bytes(m, thing, BUFFER_BYTES));
 }
 
+static void with_destructor(long number) {
+    struct thing *thing = vlhgc_new(m, owner_type);
+    require(thing);
+    thing->number = number;
+    thing->buffer = new_memory(BUFFER_BYTES);
+    vlhgc_add_outside_bytes(vlhgc_heap_of(m), BUFFER_BYTES);
+}
+
 static void by_malloc(long number) {
     static struct thing *batch[FREE_EVERY];
     struct thing *thing = batch[number % FREE_EVERY] = new_memory(sizeof *thing);
@@ -107,19 +123,21 @@ static case_fn *case_named(const char *name) {
     } cases[] = {{"malloc", by_malloc},         {"plain", plain},
                  {"hash", with_hash},           {"outside", with_outside_bytes},
                  {"finalizer", with_finalizer}, {"intern", in_intern_table},
-                 {"side", with_side_data},      {"buffer", with_buffer}};
+                 {"side", with_side_data},      {"buffer", with_buffer},
+                 {"owner", with_destructor}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
         if (strcmp(name, cases[i].name) == 0)
             return cases[i].make;
     return NULL;
 }
 
-/* The checksum is the number of finalizers and releases that have run. */
+/* The checksum is the number of finalizers, releases and destructors that have run. */
 int main(int argc, char **argv) {
     long count;
     case_fn *make = argc == 3 ? case_named(argv[1]) : NULL;
     if (!make || !read_number("OBJECTS", argv[2], 1, MAX_OBJECTS, &count)) {
-        fputs("Usage: bench-notes malloc|plain|hash|outside|finalizer|intern|side|buffer OBJECTS\n",
+        fputs("Usage: bench-notes malloc|plain|hash|outside|finalizer|intern|side|buffer|owner "
+              "OBJECTS\n",
               stderr);
         return 2;
     }
@@ -128,6 +146,14 @@ int main(int argc, char **argv) {
     if (!heap)
         return fprintf(stderr, "bench-notes: %s\n", error.message), 2;
     thing_type = VLHGC_TYPE(heap, struct thing, other);
+    vlhgc_type_spec owner = {.name = "owner",
+                             .fixed_bytes = sizeof(struct thing),
+                             .fields =
+                                 &(vlhgc_field)VLHGC_FIELD(struct thing, other, VLHGC_SLOT_VALUE),
+                             .field_count = 1,
+                             .destructor = destroy_owner,
+                             .data = heap};
+    owner_type = vlhgc_type_from(heap, &owner, sizeof owner);
     interned = vlhgc_intern_table_new(heap, has_number);
     side = vlhgc_side_table_new(heap, free);
     m = vlhgc_attach(heap);
@@ -142,7 +168,7 @@ int main(int argc, char **argv) {
     }
     double ns = (double)(clock() - start) * 1e9 / CLOCKS_PER_SEC;
     vlhgc_collect(m, VLHGC_GLOBAL);
-    calls += vlhgc_run_finalizers(m);
+    calls += vlhgc_run_finalizers(m) + destructor_calls;
     printf("{\"checksum\": %zu, \"ns_per_object\": %.1f}\n", calls, ns / (double)count);
     vlhgc_heap_free(heap);
     return 0;

@@ -180,7 +180,10 @@ char *vlhgc_eden_claim_aligned(struct allocator *allocator, char *start, size_t 
                                size_t alignment) {
     struct space *space = allocator->eden->space;
     size_t gap = gap_bytes(start, alignment);
-    vlhgc_eden_claim(allocator, start, gap + bytes);
+    if (start == allocator->fast->top_ && piece_has_room(allocator, gap + bytes))
+        allocator->fast->top_ += gap + bytes;
+    else
+        vlhgc_eden_claim(allocator, start, gap + bytes);
     abandon(start, gap);
     if (is_large(space, room_for_aligned(bytes, alignment)))
         vlhgc_space_set_lead(space, region_of(&space->geometry, start), gap);

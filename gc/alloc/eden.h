@@ -66,6 +66,11 @@ static inline size_t room_in_hole(const struct allocator *allocator) {
     return (size_t)(allocator->end - allocator->fast->top_);
 }
 
+/* The test of the inline path. */
+static inline bool piece_has_room(const struct allocator *allocator, size_t bytes) {
+    return bytes <= (size_t)(allocator->fast->limit_ - allocator->fast->top_);
+}
+
 /* Moves on through the buffer's holes, to one that has room for an object if it can. */
 void vlhgc_eden_follow_chain(struct allocator *allocator, size_t bytes);
 

@@ -25,7 +25,10 @@ word *vlhgc_allocate_special(struct mutator *mutator, word header) {
     if (spec->alignment == MOVABLE_ALIGNMENT && !spec->immovable)
         header = aligned_header(header);
     size_t bytes = room_for_aligned(header_bytes(header), spec->alignment);
-    char *room = header & VLHGC_SPECIAL_ ? NULL : vlhgc_room_for(mutator, bytes);
+    if (header & VLHGC_SPECIAL_) /* the padding has made it too large */
+        return NULL;
+    char *room = piece_has_room(&mutator->allocator, bytes) ? mutator->fast.top_
+                                                            : vlhgc_room_for(mutator, bytes);
     if (!room)
         return NULL;
     if (!spec->immovable && !is_large(&heap->space, bytes))
