@@ -50,12 +50,13 @@ static void fix_root(vlhgc_visitor *visitor, word *slot) {
 }
 
 static void fix_object(const struct compaction *c, word *object, vlhgc_visitor *visitor) {
+    ptrdiff_t shift = new_address(c->space, object) - object;
     if (is_irregular(c->space->types, object[-1])) {
+        visitor->shift_bytes = shift * WORD_BYTES;
         vlhgc_object_visit(c->space, object, visitor);
         return;
     }
     struct slots slots = slots_of(c->space->types, object, object[-1]);
-    ptrdiff_t shift = new_address(c->space, object) - object;
     EACH_SLOT (slots, slot)
         fix_slot(c, slot, slot + shift);
 }

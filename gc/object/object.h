@@ -66,6 +66,10 @@ static inline word *plain_address(const void *object) {
 
 enum { MAX_TYPES = 1 << 16 };
 
+static inline bool is_slot_kind(unsigned kind) {
+    return (kind & ~(unsigned)VLHGC_SLOT_WEAK) <= VLHGC_SLOT_INTERIOR;
+}
+
 /* The fields of the objects of <vlhgc/weak.h>. */
 enum { REFERENT, SOFT_AGE, REFERENCE_WORDS };
 enum { MAP_TABLE, MAP_SPLITS, MAP_WORDS };

@@ -10,10 +10,6 @@ static int compare_fields(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static bool is_kind(unsigned kind) {
-    return (kind & ~(unsigned)VLHGC_SLOT_WEAK) <= VLHGC_SLOT_INTERIOR;
-}
-
 /* ---- A copy of the spec ---- */
 
 static void free_type(struct type *type) {
@@ -57,7 +53,7 @@ static enum type_error list_slots(struct type *type) {
             return SLOT_OUTSIDE;
         if (i && fields[i].offset == fields[i - 1].offset)
             return SLOT_REPEATED;
-        if (!is_kind(fields[i].kind))
+        if (!is_slot_kind(fields[i].kind))
             return SLOT_OF_NO_KIND;
         if (fields[i].kind == VLHGC_SLOT_VALUE)
             type->listed[type->listed_count++] = (uint32_t)(fields[i].offset / WORD_BYTES);
@@ -88,7 +84,7 @@ static enum type_error check_sizes(const vlhgc_type_spec *spec) {
         return TYPE_TOO_LARGE;
     if (reference_tail && spec->fixed_bytes % WORD_BYTES)
         return SLOT_MISALIGNED;
-    if (!is_kind(spec->tail_kind) || (spec->tail_kind && !reference_tail))
+    if (!is_slot_kind(spec->tail_kind) || (spec->tail_kind && !reference_tail))
         return SLOT_OF_NO_KIND;
     if (spec->trace_range && (spec->tail == VLHGC_NO_TAIL || reference_tail))
         return RANGE_WITHOUT_TAIL;

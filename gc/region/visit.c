@@ -31,6 +31,8 @@ struct stand_in {
 static struct stand_in stand_in_for(vlhgc_visitor *visitor, word *place, unsigned kind) {
     const struct geometry *g = &visitor->space->geometry;
     word found = load_word(place), value = found;
+    if (UNLIKELY(!is_slot_kind(kind)))
+        vlhgc_fault("a callback showed a slot of the unknown kind %u.", kind);
     if (kind & (VLHGC_SLOT_POINTER | VLHGC_SLOT_INTERIOR)) {
         word *object =
             kind & VLHGC_SLOT_POINTER ? (word *)found : object_named_inside(visitor, found);
@@ -160,13 +162,15 @@ static size_t first_starting_at(struct elements elements, uintptr_t address) {
                   elements.count);
 }
 
-/* One call for the elements that start on each card. */
+/* One call for the elements that start on each card, as they share a home. Those of an object that
+ * is about to move are grouped as they will lie then. */
 static void trace_elements(const vlhgc_type_spec *spec, word *object, size_t first, size_t end,
                            vlhgc_visitor *visitor) {
     struct elements elements = elements_of(spec, object);
     for (size_t next; first < end; first = next) {
         char *start = elements.start + first * elements.bytes;
-        next = min_of(first_starting_at(elements, round_up((uintptr_t)start + 1, CARD_BYTES)), end);
+        size_t into_card = ((uintptr_t)start + (uintptr_t)visitor->shift_bytes) % CARD_BYTES;
+        next = min_of(first_starting_at(elements, (uintptr_t)start + CARD_BYTES - into_card), end);
         set_part(visitor, start, elements.start + next * elements.bytes, true);
         spec->trace_range(object, first, next, visitor);
     }

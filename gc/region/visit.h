@@ -36,6 +36,7 @@ struct vlhgc_visitor {
     word *value_place;     /* and the value's */
     unsigned kind;
     bool met_weak;
+    ptrdiff_t shift_bytes; /* by which the holder is about to move; only a compaction sets it */
 
     /* While a callback runs: the part of the holder that it has been asked for. */
     const word *part, *part_end;
