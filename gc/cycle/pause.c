@@ -23,10 +23,13 @@ bool vlhgc_try_stop(struct mutator *mutator) {
     if (!vlhgc_world_try_stop(mutator))
         return false;
     vlhgc_mark_helper_suspend(&mutator->heap->mark);
-    if (pause->hook)
+    if (pause->hook) {
         pause->hook(&mutator->fast, pause->hook_data);
+        vlhgc_eden_leave(&mutator->allocator); /* in a section, allocation does not Move */
+    }
+    adopt_new_objects(mutator->heap); /* so that the words of a sleeping stack can find them */
     vlhgc_sleep_review(mutator);
-    adopt_new_objects(mutator->heap);
+    adopt_new_objects(mutator->heap); /* the proxies */
     pause->stop_ns = clock_ns() - start_ns;
     return true;
 }
