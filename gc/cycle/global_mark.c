@@ -156,6 +156,8 @@ static bool mark_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
  */
 static void trace_in_pause(vlhgc_heap *heap, uint64_t bytes, uint64_t ns) {
     while (!mark_in_pause(heap, bytes, ns) && heap->mark.state == MARK_CLOSING) {
+        if (vlhgc_mark_review_entries(&heap->mark))
+            continue;
         vlhgc_mark_add_up(&heap->mark);
         if (heap->options.verify)
             vlhgc_verify_marks(heap);

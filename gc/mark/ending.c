@@ -3,6 +3,7 @@
 #include "gc/region/objects.h"
 #include "gc/remset/card_list.h"
 #include "gc/remset/cards.h"
+#include "gc/weak/holders.h"
 
 static void shade(void *data, word *object) {
     struct mark *mark = data;
@@ -25,6 +26,12 @@ void vlhgc_mark_work_on_notes(struct mark *mark, uint64_t bytes) {
     mark->objects += marker.objects;
     store_word(&mark->bytes, mark->bytes + marker.bytes);
     store_word(&mark->note_work, mark->note_work + done * MARKED_BYTES_PER_NOTE - marker.bytes);
+}
+
+bool vlhgc_mark_review_entries(struct mark *mark) {
+    if (mark_may_trace(mark->notes))
+        vlhgc_holders_shade_unkeyed(mark->notes, &(struct marker){.mark = mark, .shade = shade});
+    return has_grey(mark);
 }
 
 bool vlhgc_mark_next_stage(struct mark *mark) {

@@ -8,7 +8,11 @@
 /* In a pause: goes through as many notes as take about the time of marking so many bytes. */
 void vlhgc_mark_work_on_notes(struct mark *mark, uint64_t bytes);
 
-/* When it is closing, and a step has left nothing to do: begins the next stage. False if there is
+/* When it is closing, and a step has left nothing to do: looks once more at the entries that it has
+ * passed (weak/holders.h). Tells whether that has made anything grey. */
+bool vlhgc_mark_review_entries(struct mark *mark);
+
+/* If not: begins the next stage. False if there is
  * none. Then each region's `bytes` is final, and the mark can finish. */
 bool vlhgc_mark_next_stage(struct mark *mark);
 

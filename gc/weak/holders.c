@@ -120,6 +120,32 @@ word *vlhgc_weak_slot_meets_mark(struct notes *notes, struct supply *supply, con
                  : NULL;
 }
 
+struct unkeyed_search {
+    const struct notes *notes;
+    struct marker *marker;
+};
+
+/* For a revived holder it is enough that the value is revived too. */
+static void shade_if_unkeyed(vlhgc_visitor *visitor, word *key, word *value) {
+    const struct unkeyed_search *search = visitor->data;
+    const struct space *space = visitor->space;
+    word *object = value ? referent(&space->geometry, *value) : NULL;
+    if (!object || referent(&space->geometry, *key) || !is_white(space, object))
+        return;
+    if (!is_white(space, visitor->holder) || !is_revived(search->notes, object))
+        search->marker->shade(search->marker->mark, object);
+}
+
+void vlhgc_holders_shade_unkeyed(struct notes *notes, struct marker *marker) {
+    struct unkeyed_search search = {notes, marker};
+    vlhgc_visitor visitor = {
+        .visit = vlhgc_ignore_slot, .visit_weak = shade_if_unkeyed, .data = &search};
+    if (!notes->verdict.any_awaited)
+        return;
+    EACH_MEMBER (&notes->holders.marked, notes->space, holder)
+        vlhgc_object_visit(notes->space, holder, &visitor);
+}
+
 static void clear_if_lost(vlhgc_visitor *visitor, word *key, word *value) {
     const struct notes *notes = visitor->data;
     const word *object = referent(&notes->space->geometry, *key);

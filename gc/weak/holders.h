@@ -45,6 +45,10 @@ static inline void holder_meets_mark(struct notes *notes, const word *holder, co
 word *vlhgc_weak_slot_meets_mark(struct notes *notes, struct supply *supply, const word *holder,
                                  const word *key, const word *value);
 
+/* The barrier ignores a number. So a value may still be waiting for a key that the program has
+ * since replaced with one, and that never dies. This shades those values, before each verdict. */
+void vlhgc_holders_shade_unkeyed(struct notes *notes, struct marker *marker);
+
 /* As soon as the verdict is final. */
 void vlhgc_holders_apply_verdict(struct notes *notes);
 

@@ -2,13 +2,13 @@
  *
  * Each stage is work that any pause can take up where the last one left off:
  *
- *                             the verdict
- *     REACHING --> REVIVING ------+--> CLEARING --> BURYING --> BLACKENING --> DESTROYING -->
- * SETTLED |        all that is    :    soft and        ^        the revived    the dead that | kept
- * for       :    weak            |                       have destructors |        finalizers     :
- * references      |
- *         +-----------------------+--------------------+
- *           no white object has a finalizer
+ *                        the verdict
+ *     REACHING --> REVIVING --+--> CLEARING --> BURYING --> BLACKENING --> DESTROYING --> SETTLED
+ *        |         all that   :    soft and        ^        the revived    the dead that
+ *        |         finalizers :    weak            |                       have destructors
+ *        |         keep       :    references      |
+ *        +--------------------+--------------------+
+ *          no white object has a finalizer
  *
  * The first two only trace, and decide nothing. The verdict falls at one moment, when neither has
  * anything left to do. From then on, an old object is one of three things:
