@@ -37,6 +37,9 @@ test_heap_SOURCES = \
 	tests/heap/addresses.c \
 	tests/heap/ages.c \
 	tests/heap/allocation.c \
+	tests/heap/boxes.c \
+	tests/heap/boxes.h \
+	tests/heap/callbacks.c \
 	tests/heap/counters.c \
 	tests/heap/cycles.c \
 	tests/heap/debugging.c \
@@ -49,8 +52,12 @@ test_heap_SOURCES = \
 	tests/heap/references.c \
 	tests/heap/regressions.c \
 	tests/heap/roots.c \
+	tests/heap/sections.c \
 	tests/heap/selection.c \
 	tests/heap/sizing.c \
+	tests/heap/sleep.c \
+	tests/heap/slots.c \
+	tests/heap/special.c \
 	tests/heap/statistics.c \
 	tests/heap/steering.c \
 	tests/heap/suite.c \

@@ -10,6 +10,7 @@ vlhgc_heap *heap;
 _Thread_local vlhgc_mutator *m;
 vlhgc_type node_type;
 struct seen seen;
+void (*before_attaching)(void);
 
 _Noreturn void fail_at(const char *file, int line, const char *condition) {
     ck_abort_msg("%s:%d: not true: %s", file, line, condition);
@@ -58,6 +59,8 @@ void open_heap(const char *options, ...) {
     seen = (struct seen){0};
     vlhgc_on_cycle(heap, record, NULL);
     node_type = VLHGC_TYPE(heap, struct node, next, other);
+    if (before_attaching)
+        before_attaching();
     m = vlhgc_attach(heap);
     expect(m);
 }

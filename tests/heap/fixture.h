@@ -35,6 +35,7 @@ extern vlhgc_type node_type;
 /* Creates the heap and attaches to it. The end of the test frees it, if close_heap has not. */
 __attribute__((format(printf, 1, 2))) void open_heap(const char *options, ...);
 void close_heap(void);
+extern void (*before_attaching)(void); /* unless NULL, open_heap calls it */
 void configure(const char *options);
 vlhgc_global_stats heap_stats(void);
 
@@ -115,6 +116,7 @@ bool is_thread_sanitized(void);
 void add_address_tests(Suite *suite);
 void add_age_tests(Suite *suite);
 void add_allocation_tests(Suite *suite);
+void add_callback_tests(Suite *suite);
 void add_counter_tests(Suite *suite);
 void add_cycle_tests(Suite *suite);
 void add_debugging_tests(Suite *suite);
@@ -127,8 +129,12 @@ void add_note_tests(Suite *suite);
 void add_reference_tests(Suite *suite);
 void add_regression_tests(Suite *suite);
 void add_root_tests(Suite *suite);
+void add_section_tests(Suite *suite);
 void add_selection_tests(Suite *suite);
 void add_sizing_tests(Suite *suite);
+void add_sleep_tests(Suite *suite);
+void add_slot_tests(Suite *suite);
+void add_special_tests(Suite *suite);
 void add_statistics_tests(Suite *suite);
 void add_steering_tests(Suite *suite);
 void add_table_tests(Suite *suite);

@@ -19,6 +19,11 @@ Suite *test_suite(void) {
     add_table_tests(suite);
     add_ending_tests(suite);
     add_note_tests(suite);
+    add_slot_tests(suite);
+    add_callback_tests(suite);
+    add_special_tests(suite);
+    add_section_tests(suite);
+    add_sleep_tests(suite);
     add_thread_tests(suite);
     add_worker_tests(suite);
     add_counter_tests(suite);
