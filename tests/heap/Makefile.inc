@@ -12,6 +12,9 @@ tests_heap_libmodel_a_SOURCES = \
 	tests/heap/model/paths.c \
 	tests/heap/model/paths.h \
 	tests/heap/model/plan.c \
+	tests/heap/model/root_steps.c \
+	tests/heap/model/row_steps.c \
+	tests/heap/model/rows.c \
 	tests/heap/model/run.c \
 	tests/heap/model/strong_steps.c \
 	tests/heap/model/table_steps.c \

@@ -28,6 +28,7 @@ START_TEST(a_plan_large_enough_for_several_workers) {
     for (uint64_t i = 0; i < MOST_PLANS && !shared_cycles; i++) {
         struct plan plan = plan_from_seed(large_seed() + i * LARGE_PLAN_INTERVAL);
         plan.steps /= 3;
+        plan.is_runtime = plan.interior = _i;
         struct tally tally = model_run(&plan);
         ck_assert_uint_gt(tally.compared_objects, 0);
         shared_cycles = tally.shared_cycles;
@@ -85,6 +86,36 @@ START_TEST(threads_beside_a_concurrent_mark) {
 }
 END_TEST
 
+/* Each encoding comes with and without interior pointers. */
+START_TEST(every_kind_of_slot_and_object) {
+    struct tally tally = run((struct plan){.options = "deterministic=on,verify=on,mark_step=2K",
+                                           .regions = 96,
+                                           .encoding = _i % ENCODING_COUNT,
+                                           .chooser = CHOOSE_AT_RANDOM,
+                                           .asks_globals = true,
+                                           .reconfigures = _i % 3 == 0,
+                                           .is_runtime = true,
+                                           .interior = _i / ENCODING_COUNT});
+    ck_assert(tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_GLOBAL]);
+    ck_assert(tally.cleared_slots && tally.destructors && tally.sections);
+    ck_assert_uint_gt(tally.paths[ROOT_SLEPT], 0);
+}
+END_TEST
+
+/* Without `verify`, whose own visits could repair what a collection has left undone. */
+START_TEST(every_kind_beside_a_concurrent_mark) {
+    struct tally tally = run((struct plan){.options = "workers=4,mark_step=1K",
+                                           .regions = 96,
+                                           .threads = 1 + _i,
+                                           .encoding = _i % ENCODING_COUNT,
+                                           .chooser = _i % 2 ? CHOOSE_AT_RANDOM : CHOOSE_BY_OPTIONS,
+                                           .conservative = _i == 2,
+                                           .is_runtime = true,
+                                           .interior = _i != 1});
+    ck_assert(tally.finished_marks && tally.cleared_slots && tally.destructors);
+}
+END_TEST
+
 #define PATH(name) (1U << (name))
 #define ENDING_PATHS                                                                 \
     (PATH(RAN_WHILE_REVIVING) | PATH(RAN_WHILE_CLEARING) | PATH(RAN_WHILE_BURYING) | \
@@ -132,6 +163,17 @@ static const struct {
       .regions = 128,
       .threads = 3,
       .chooser = CHOOSE_AT_RANDOM}},
+    {ENDING_PATHS | PATH(RAN_WHILE_DESTROYING),
+     {.options = "deterministic=on,verify=on,mark_step=1K,policy=nursery_only",
+      .regions = 128,
+      .is_runtime = true,
+      .interior = true}},
+    {PATH(LENT) | PATH(LENT_IN_A_MARK) | PATH(ROOT_SLEPT),
+     {.options = "deterministic=on,verify=on,mark_step=1K,card_list_limit=0",
+      .hoards_pins = true,
+      .regions = 24,
+      .is_runtime = true,
+      .interior = true}},
     {PATH(COLLECTED_INHERITED),
      {.options = "deterministic=on,verify=on",
       .chooser = CHOOSE_AT_RANDOM,
@@ -177,8 +219,11 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, pins_in_every_region, 0, 2);
     tcase_add_test(tests, a_faulty_policy);
     tcase_add_test(tests, a_deterministic_run_repeats);
+    tests = test_case(suite, "runtime");
+    tcase_add_loop_test(tests, every_kind_of_slot_and_object, 0, 2 * ENCODING_COUNT);
+    tcase_add_loop_test(tests, every_kind_beside_a_concurrent_mark, 0, MODEL_MAX_THREADS);
     tcase_add_loop_test(test_case(suite, "paths"), every_way_to_allocate, 0, TEST_COUNT(aims));
-    tcase_add_test(test_case(suite, "workers"), a_plan_large_enough_for_several_workers);
+    tcase_add_loop_test(test_case(suite, "workers"), a_plan_large_enough_for_several_workers, 0, 2);
     tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
 
     tests = test_case(suite, "more");

@@ -7,13 +7,19 @@
 
 _Thread_local struct actor *this_actor;
 
-_Noreturn void model_fail(const struct model *model, const struct node *node, const char *problem) {
+uint64_t cycle_count(const struct model *model) {
     const uint64_t *cycles = model->tally.cycles;
-    fprintf(stderr, "model: %s, in cycle %" PRIu64 "\n", problem,
-            cycles[VLHGC_PARTIAL] + cycles[VLHGC_MARK_INCREMENT] + cycles[VLHGC_GLOBAL]);
+    return cycles[VLHGC_PARTIAL] + cycles[VLHGC_MARK_INCREMENT] + cycles[VLHGC_GLOBAL];
+}
+
+_Noreturn void model_fail(const struct model *model, const struct node *node, const char *problem) {
+    fprintf(stderr, "model: %s, in cycle %" PRIu64 "\n", problem, cycle_count(model));
     if (node)
         fprintf(stderr, "model: node %" PRIu64 " at %p has layout %d, %zu bytes and %zu slots\n",
                 node->id, (void *)node->address, (int)node->layout, node->bytes, node->slot_count);
+    if (node && node->variety)
+        fprintf(stderr, "model: it is a row with showing %d, kind %u and grip %d\n",
+                (int)node->variety->showing, node->variety->kind, (int)node->variety->grip);
     plan_print(model->plan, stderr);
     abort();
 }

@@ -2,7 +2,7 @@
  *
  * It compares all that the roots lead to. Then it works out, in the mirror alone, what the
  * collector was bound to keep and what it was allowed to keep, and forgets the rest. Weak entries
- * are not read here: reading one would tell the collector to keep its key. */
+ * that take a call are not read here: that would tell the collector to keep their keys. */
 #include "tests/heap/model/mirror.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ static void compare_heap(struct model *model) {
     model->visible.count = model->compared = 0;
     for (size_t i = 0; i < model->pinned.count; i++)
         list_add(&model->visible, model->pinned.items[i]);
-    for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++)
+    for (size_t kind = SHARED_ROOT_KINDS; kind-- > 0;) /* first those that nothing may update */
         compare_roots(model, &model->roots[kind]);
     for (size_t i = 0; i < model->plan->threads; i++)
         for (const struct roots *frame = model->actors[i].frame; frame; frame = frame->outer)
@@ -116,7 +116,7 @@ static void judge(struct model *model, struct node *node) {
 static void forget_the_unreached(struct model *model) {
     enum { OVERHEAD_BYTES = 16, ENTRY_BYTES = 128 };
     size_t kept = 0;
-    model->live_bytes = model->possible_bytes = 0;
+    model->live_bytes = model->possible_bytes = model->immovable_count = 0;
     for (size_t i = 0; i < model->nodes.count; i++) {
         struct node *node = model->nodes.items[i];
         if (node->reach == UNREACHED) {
@@ -127,6 +127,7 @@ static void forget_the_unreached(struct model *model) {
         model->live_bytes += node->reach == SURELY ? bytes : 0;
         model->possible_bytes +=
             bytes + (node->layout >= REFERENCE ? ENTRY_BYTES * (node->entry_count + 1) : 0);
+        model->immovable_count += node->variety && node->variety->immovable;
         model->nodes.items[kept++] = node;
     }
     model->nodes.count = kept;
@@ -140,7 +141,14 @@ static void update_mirror(struct model *model, bool exact) {
     free(search.holders.items);
     for (size_t i = 0; i < model->nodes.count; i++)
         judge(model, model->nodes.items[i]);
+    for (size_t i = 0; i < model->visible.count; i++) {
+        struct node *node = model->visible.items[i];
+        if (node->weak_count)
+            check_weak_row(model, node);
+    }
     forget_the_unreached(model);
+    EXPECT(model, NULL, !exact || !model->overdue_count,
+           "a dead object outlived a global collection without its destructor");
 }
 
 /* ---- The cycle's own account ---- */

@@ -68,36 +68,20 @@ void step_outside_bytes(struct actor *actor) {
         succeeded(actor->model, vlhgc_set_outside_bytes(actor->m, as_object(actor, node), bytes));
 }
 
-/* ---- Roots that are not frames ---- */
-
-/* It shows one slot twice, as programs with overlapping roots do. */
-static void visit_roots(void *data, vlhgc_visitor *visitor) {
-    struct roots *roots = data;
-    vlhgc_visit(visitor, &roots->words[0]);
-    vlhgc_visit(visitor, &roots->words[1]);
-    vlhgc_visit_range(visitor, &roots->words[1], ROOT_SLOTS - 1);
-}
-
-bool add_shared_root(struct model *model, size_t kind) {
-    struct roots *roots = &model->roots[kind];
-    vlhgc_heap *heap = model->heap;
-    vlhgc_root *root;
-    if (kind == GLOBAL_ROOTS)
-        root = vlhgc_root_slots(heap, "globals", roots->words, ROOT_SLOTS);
-    else if (kind == STACK_ROOTS)
-        root = vlhgc_root_stack(heap, "stack", roots->words, &roots->top);
-    else
-        root = vlhgc_root_callback(heap, "callback", visit_roots, roots);
-    if (!succeeded(model, root))
-        return false;
-    if (roots->handle)
-        vlhgc_root_remove(heap, roots->handle);
-    roots->handle = root;
-    return true;
-}
-
-void step_replace_root(struct actor *actor) {
-    add_shared_root(actor->model, below(actor, SHARED_ROOT_KINDS));
+/* Other threads that want to collect wait meanwhile. */
+void step_section(struct actor *actor) {
+    struct model *model = actor->model;
+    if (!model->plan->is_runtime)
+        return;
+    uint64_t cycles = cycle_count(model);
+    actor->in_section = true;
+    vlhgc_no_collect_begin(actor->m);
+    for (size_t left = below(actor, 200); left > 0; left--)
+        step_allocate(actor);
+    vlhgc_no_collect_end(actor->m);
+    actor->in_section = false;
+    EXPECT(model, NULL, cycle_count(model) == cycles, "a cycle ran in a section without any");
+    model->tally.sections++;
 }
 
 /* ---- The walk ---- */

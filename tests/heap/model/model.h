@@ -44,6 +44,8 @@ struct plan {
     bool reconfigures; /* it changes the adjustable options as it goes */
     bool memory_fails; /* the library's own allocations may fail, so any clean refusal is right */
     bool forks;        /* after its steps, and the child takes as many again */
+    bool is_runtime;   /* it uses the slots, objects, roots and sections of <vlhgc/runtime.h> */
+    bool interior;     /* and interior pointers among them */
     size_t fan_slots;  /* of a few objects that give a tracer more at once than its stack holds */
     void (*prepare)(vlhgc_heap *heap); /* runs before the first step, unless it is NULL */
 };
@@ -67,6 +69,8 @@ enum path {
     RAN_WHILE_CLEARING,
     RAN_WHILE_BURYING,
     RAN_WHILE_BLACKENING,
+    RAN_WHILE_DESTROYING,
+    ROOT_SLEPT, /* through a cycle */
     PATH_COUNT
 };
 
@@ -76,6 +80,7 @@ struct tally {
     uint64_t freed_regions[VLHGC_GLOBAL + 1]; /* by the reclaim statistics */
     uint64_t shared_cycles, aborts, compacting_partials, finished_marks, overflows, policy_faults;
     uint64_t compared_objects, refusals, cleared_entries, finalizers, fans;
+    uint64_t cleared_slots, destructors, sections;
     uint64_t paths[PATH_COUNT];
     uint64_t digest;   /* of what each cycle chose and found */
     vlhgc_error error; /* why there was no heap, if there was none */

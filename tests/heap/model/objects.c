@@ -63,7 +63,7 @@ bool define_types(struct model *model) {
     for (enum layout layout = RECORD; layout <= OWNER; layout++)
         if (!vlhgc_type_id(types[layout]))
             return false;
-    return true;
+    return !model->plan->is_runtime || define_varieties(model);
 }
 
 uintptr_t *slot_of(const struct node *node, size_t index) {
@@ -80,6 +80,8 @@ uintptr_t *slot_of(const struct node *node, size_t index) {
         return words + 1 + 2 * index;
     case OWNER:
         return node->outside + index;
+    case ROW:
+        return slot_of_row(node, index);
     default:
         return words + index;
     }
@@ -93,6 +95,8 @@ bool shows_id(const struct node *node) {
 static uintptr_t raw_word(const struct node *node, size_t word) {
     if (node->layout == OWNER)
         return word ? node->slot_count : (uintptr_t)node->outside;
+    if (node->layout == ROW && !word)
+        return (uintptr_t)node->deed;
     return word % 4 == 2 ? node->decoy : node->id + (word << 32);
 }
 
@@ -101,7 +105,7 @@ static bool pass_over_raw_data(const struct node *node, bool write) {
     size_t slot = 0;
     for (size_t offset = 0; offset < node->bytes; offset += WORD) {
         char *at = node->address + offset;
-        if (slot < node->slot_count && at == (char *)slot_of(node, slot)) {
+        if (slot < node->slot_count + node->weak_count && at == (char *)slot_of(node, slot)) {
             slot++;
             continue;
         }
@@ -132,6 +136,8 @@ struct node *add_node(struct model *model, enum layout layout, void *address) {
 void free_node(struct node *node) {
     if (node->note)
         node->note->node = NULL;
+    if (node->layout == ROW)
+        forget_row(node);
     free(node->cells);
     free(node->entries);
     free(node);
@@ -150,34 +156,31 @@ static size_t random_words(struct actor *actor) {
     return below(actor, dice < 80 ? 80 : 7);
 }
 
-struct shape {
-    enum layout layout;
-    size_t length, bytes, slot_count;
-};
-
 static struct shape random_shape(struct actor *actor) {
     size_t words = random_words(actor), dice = below(actor, 40);
+    if (actor->model->plan->is_runtime && one_in(actor, 2))
+        return random_row_shape(actor, words);
     if (dice < 14) {
         size_t slots = one_in(actor, 3) ? words : below(actor, words + 1);
-        return (struct shape){BUILT_IN, 0, WORD * words, slots};
+        return (struct shape){BUILT_IN, 0, WORD * words, slots, NULL};
     }
     if (dice < 23)
-        return (struct shape){RECORD, 0, sizeof(struct record), 3};
+        return (struct shape){RECORD, 0, sizeof(struct record), 3, NULL};
     if (dice < 29)
-        return (struct shape){VECTOR, words, sizeof(struct vector) + WORD * words, 1 + words};
+        return (struct shape){VECTOR, words, sizeof(struct vector) + WORD * words, 1 + words, NULL};
     if (dice < 34) {
         size_t chars = WORD * words + below(actor, WORD);
-        return (struct shape){STRING, chars, sizeof(struct string) + chars, 1};
+        return (struct shape){STRING, chars, sizeof(struct string) + chars, 1, NULL};
     }
     if (dice < 37)
-        return (struct shape){STRIPED, words / 2, STRIPE * (words / 2), words / 2};
+        return (struct shape){STRIPED, words / 2, STRIPE * (words / 2), words / 2, NULL};
     if (dice < 39)
-        return (struct shape){OWNER, 0, sizeof(struct owner), words % 16};
-    return (struct shape){WIDE, 0, WORD * WIDE_WORDS, WIDE_SLOTS};
+        return (struct shape){OWNER, 0, sizeof(struct owner), words % 16, NULL};
+    return (struct shape){WIDE, 0, WORD * WIDE_WORDS, WIDE_SLOTS, NULL};
 }
 
 static char *allocate_shape(struct actor *actor, struct shape shape) {
-    vlhgc_type type = actor->model->types[shape.layout];
+    vlhgc_type type = shape.variety ? shape.variety->type : actor->model->types[shape.layout];
     if (shape.layout != BUILT_IN)
         return shape.length ? vlhgc_new_array(actor->m, type, shape.length)
                             : vlhgc_new(actor->m, type);
@@ -206,6 +209,10 @@ static struct node *allocate_with_node(struct actor *actor, struct shape shape) 
         node->outside = zeroed(shape.slot_count, WORD);
         list_add(&model->outside_slots, node->outside);
     }
+    if (shape.layout == ROW) {
+        begin_row(model, node, shape.variety);
+        check_row_address(model, node);
+    }
     EXPECT(model, node, (uintptr_t)address % WORD == 0, "a new object is misaligned");
     EXPECT(model, node,
            !shape.bytes || (!address[0] && !memcmp(address, address + 1, shape.bytes - 1)),
@@ -219,8 +226,9 @@ struct node *allocate_node(struct actor *actor) {
 }
 
 struct node *allocate_fan(struct actor *actor, size_t slots, bool traced) {
-    return allocate_with_node(actor, traced ? (struct shape){STRIPED, slots, STRIPE * slots, slots}
-                                            : (struct shape){BUILT_IN, 0, WORD * slots, slots});
+    return allocate_with_node(actor,
+                              traced ? (struct shape){STRIPED, slots, STRIPE * slots, slots, NULL}
+                                     : (struct shape){BUILT_IN, 0, WORD * slots, slots, NULL});
 }
 
 /* ---- Comparing ---- */
@@ -244,6 +252,8 @@ static void match(struct model *model, const struct node *holder, uintptr_t word
 
 static unsigned type_id_of(const struct model *model, const struct node *node) {
     switch (node->layout) {
+    case ROW:
+        return vlhgc_type_id(node->variety->type);
     case REFERENCE:
         return VLHGC_SOFT_TYPE_ID + node->strength;
     case EPHEMERON:
@@ -262,8 +272,10 @@ static void compare_node(struct model *model, const struct node *node) {
     if (node->layout >= REFERENCE)
         return;
     size_t words = node->bytes ? (node->bytes + WORD - 1) / WORD : 1;
-    EXPECT(model, node, vlhgc_object_bytes(node->address) == WORD * (words + 1),
-           "an object has the wrong size");
+    size_t bytes = node->layout == ROW ? row_bytes(node) : WORD * (words + 1);
+    EXPECT(model, node, vlhgc_object_bytes(node->address) == bytes, "an object has the wrong size");
+    if (node->layout == ROW)
+        check_row_address(model, node);
     if (node->layout == STRING)
         EXPECT(model, node,
                vlhgc_length(model->types[STRING], node->address) ==

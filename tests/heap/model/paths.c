@@ -18,7 +18,7 @@ void count_allocation_paths(const struct paths *paths, const void *thread, const
     paths->counts[SHARED_REGION] += history->last_allocator && history->last_allocator != thread;
     history->last_allocator = thread;
     enum mark_stage stage = paths->heap->notes.verdict.stage;
-    if (stage >= STAGE_REVIVING && stage <= STAGE_BLACKENING)
+    if (stage >= STAGE_REVIVING && stage <= STAGE_DESTROYING)
         paths->counts[RAN_WHILE_REVIVING + stage - STAGE_REVIVING]++;
     if (!region->mixed)
         return;
@@ -44,6 +44,8 @@ void count_cycle_paths(const struct paths *paths, const vlhgc_cycle *cycle) {
     const struct space *space = &paths->heap->space;
     paths->counts[space->marking ? LEFT_UNREAD_IN_A_MARK : LEFT_UNREAD] +=
         any_is_unread(&paths->heap->remset);
+    const struct link *sleeping = &paths->heap->roots.sleeping_roots;
+    paths->counts[ROOT_SLEPT] += sleeping->next != sleeping;
     for (size_t i = 0; i < cycle->collection_set_count; i++) {
         const vlhgc_collected *member = &cycle->collection_set[i];
         bool took_more = member->outcome == VLHGC_COMPACTED &&

@@ -62,6 +62,8 @@ struct plan plan_from_seed(uint64_t seed) {
     plan.conservative = random_below(&random, 8) == 0;
     plan.asks_globals = random_below(&random, 2);
     plan.reconfigures = random_below(&random, 3) == 0;
+    plan.is_runtime = random_below(&random, 2);
+    plan.interior = plan.is_runtime && random_below(&random, 2);
     if (seed % LARGE_PLAN_INTERVAL == 0) {
         enlarge(&plan, &random);
         return plan;
@@ -79,10 +81,11 @@ struct plan plan_from_seed(uint64_t seed) {
 void plan_print(const struct plan *plan, FILE *file) {
     fprintf(file,
             "model: seed %" PRIu64 ", %zu regions of %zu bytes, %u%% live, %u threads, %u steps, "
-            "encoding %d, chooser %d%s%s%s%s%s%s, %s\n",
+            "encoding %d, chooser %d%s%s%s%s%s%s%s%s, %s\n",
             plan->seed, plan->regions, plan->region_bytes, plan->live_percent, plan->threads,
             plan->steps, (int)plan->encoding, (int)plan->chooser,
             plan->conservative ? ", conservative" : "", plan->asks_globals ? ", globals" : "",
             plan->reconfigures ? ", reconfigures" : "", plan->hoards_pins ? ", pins" : "",
-            plan->forks ? ", forks" : "", plan->fan_slots ? ", fans" : "", plan->options);
+            plan->forks ? ", forks" : "", plan->fan_slots ? ", fans" : "",
+            plan->is_runtime ? ", runtime" : "", plan->interior ? ", interior" : "", plan->options);
 }

@@ -24,6 +24,7 @@ static const struct {
     {step_run_finalizers, 25}, {step_collect, 16},     {step_wait, 100},
     {step_context, 8},         {step_reconfigure, 6},  {step_outside_bytes, 8},
     {step_replace_root, 4},    {step_walk, 1},         {step_fan, 10},
+    {step_use_weak_row, 700},  {step_section, 8},
 };
 
 static void take_a_step(struct actor *actor) {
@@ -125,11 +126,15 @@ static bool set_up(struct model *model) {
     model->paths = (struct paths){heap, zeroed(most_regions(heap), sizeof(struct region_history)),
                                   model->tally.paths};
     EXPECT(model, NULL, use_encoding(heap, model->plan->encoding), "the encoding was refused");
-    for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++) {
+    EXPECT(model, NULL, !model->plan->interior || vlhgc_use_interior_pointers(heap),
+           "interior pointers were refused");
+    for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++)
         model->roots[kind].top = model->roots[kind].words + ROOT_SLOTS;
+    for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++)
         if (!add_shared_root(model, kind))
             return false;
-    }
+    if (model->plan->is_runtime)
+        vlhgc_before_pause(heap, touch_untold_roots, model);
     if (model->plan->chooser != CHOOSE_BY_OPTIONS)
         vlhgc_set_policy(heap,
                          model->plan->chooser == CHOOSE_WRONGLY ? choose_wrongly : choose_at_random,
@@ -147,6 +152,8 @@ static void drop_everything(struct actor *actor) {
     for (size_t kind = 0; kind < SHARED_ROOT_KINDS; kind++) {
         memset(model->roots[kind].words, 0, sizeof model->roots[kind].words);
         memset(model->roots[kind].cells, 0, sizeof model->roots[kind].cells);
+        if (model->plan->is_runtime) /* a root that sleeps has an object in the heap */
+            add_shared_root(model, kind);
     }
     while (model->pinned.count) {
         struct node *node = model->pinned.items[--model->pinned.count];
@@ -191,6 +198,7 @@ static void tear_down(struct model *model) {
     model->ending = true;
     vlhgc_heap_free(model->heap);
     EXPECT(model, NULL, !model->note_count, "side data outlived the heap");
+    EXPECT(model, NULL, !model->undestroyed_count, "a destructor never ran");
     for (size_t i = 0; i < model->nodes.count; i++)
         free_node(model->nodes.items[i]);
     for (size_t i = 0; i < model->outside_slots.count; i++)

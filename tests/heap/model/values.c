@@ -88,6 +88,23 @@ struct cell random_cell(struct actor *actor) {
     return node ? reference_to(actor, node) : random_immediate(actor);
 }
 
+struct cell as_kind(struct actor *actor, struct cell value, unsigned kind) {
+    enum { SMALL_NUMBERS = 1000 };
+    struct node *node = value.node;
+    if (kind == VLHGC_SLOT_VALUE)
+        return value;
+    if (!node)
+        return (struct cell){NULL, value.bits % SMALL_NUMBERS};
+    if (kind == VLHGC_SLOT_POINTER || !node->bytes)
+        return (struct cell){node, 0};
+    bool at_end = kind == VLHGC_SLOT_INTERIOR && one_in(actor, 4);
+    return (struct cell){node, at_end ? node->bytes : below(actor, node->bytes)};
+}
+
+struct cell as_value(struct actor *actor, struct cell cell, unsigned kind) {
+    return kind != VLHGC_SLOT_VALUE && cell.node ? reference_to(actor, cell.node) : cell;
+}
+
 void *as_object(struct actor *actor, struct node *node) {
     return one_in(actor, 2) ? node->address : (void *)word_of(reference_to(actor, node));
 }

@@ -20,7 +20,7 @@ static void *pointer_of(struct cell cell) {
 }
 
 /* Often the newest object, as most of those die. Now and then a number, which never does. */
-static struct cell random_key(struct actor *actor) {
+struct cell random_key(struct actor *actor) {
     const struct list *visible = &actor->model->visible;
     struct node *node = visible->count && one_in(actor, 3) ? visible->items[visible->count - 1]
                                                            : pick(actor, may_be_held_weakly);
@@ -29,16 +29,17 @@ static struct cell random_key(struct actor *actor) {
     return reference_to(actor, node);
 }
 
-static void add_entry(struct node *node, struct cell key, struct cell value) {
+struct entry *add_entry(struct node *node, struct cell key, struct cell value) {
     node->entries = resize(node->entries, node->entry_count + 1, sizeof *node->entries);
-    node->entries[node->entry_count++] = (struct entry){key, value, false};
+    node->entries[node->entry_count] = (struct entry){.key = key, .value = value};
+    return &node->entries[node->entry_count++];
 }
 
 static void remove_entry(struct node *node, struct entry *entry) {
     *entry = node->entries[--node->entry_count];
 }
 
-static void found_cleared(struct model *model, struct node *node, struct entry *entry) {
+void found_cleared(struct model *model, struct node *node, struct entry *entry) {
     EXPECT(model, node, entry->doubted, "an entry with a live key was cleared");
     model->tally.cleared_entries++;
     remove_entry(node, entry);
@@ -229,7 +230,7 @@ static bool put(struct actor *actor, struct node *map, struct cell key) {
     else if (!(entry = entry_for(map, key)))
         add_entry(map, key, value);
     else
-        *entry = (struct entry){key, value, false};
+        *entry = (struct entry){.key = key, .value = value};
     return stored && map->address;
 }
 
