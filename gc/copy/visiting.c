@@ -5,6 +5,27 @@
 #include "gc/weak/holders.h"
 #include "gc/weak/revival.h"
 
+/* ---- Taking turns ---- */
+
+/* A `trace` may repair a derived pointer, which two workers at once would get wrong. They meet only
+ * at an object in an old region: a large one with cards in several regions, or a new copy that lies
+ * on a dirty card. `from` is where the visit starts, as one of the elements alone needs no turn. */
+static struct spin_lock *take_turn(struct worker *w, const word *object, const word *from) {
+    if (!w->shared || !(flags_at(&w->g, object) & OLD))
+        return NULL;
+    const struct type *type = type_of(w->types, object);
+    if (!type->spec->trace || (type->spec->trace_range && from > object + type->fixed_words))
+        return NULL;
+    struct spin_lock *turn = &w->copier->regions[region_of(&w->g, object)].turn;
+    spin_lock(turn, true);
+    return turn;
+}
+
+static void end_turn(struct spin_lock *turn) {
+    if (turn)
+        spin_unlock(turn, true);
+}
+
 /* ---- Roots and survivors ---- */
 
 static void forward_slot(vlhgc_visitor *visitor, word *slot) {
@@ -35,7 +56,9 @@ void vlhgc_worker_visit_roots(struct worker *w, struct roots *roots) {
 }
 
 void vlhgc_worker_visit(struct worker *w, word *object) {
+    struct spin_lock *turn = take_turn(w, object, object);
     vlhgc_object_visit_or_share(w->copier->space, object, &w->work, &w->copier->bag, &w->visitor);
+    end_turn(turn);
 }
 
 void vlhgc_worker_visit_piece(struct worker *w, word piece) {
@@ -82,10 +105,12 @@ void vlhgc_worker_visit_card(struct worker *w, word *object, word *card) {
                                .revived =
                                    w->shading && revival_needs_card(w->copier->notes, object)};
     uint64_t before = w->counts.visited_slots;
+    struct spin_lock *turn = take_turn(w, object, card);
     vlhgc_object_visit_card(w->copier->space, object, card, &w->traced_until,
                             &(vlhgc_visitor){.visit = forward_on_card,
                                              .visit_weak = pass_over_on_card,
                                              .object_at = vlhgc_object_in_collection,
                                              .data = &visit});
+    end_turn(turn);
     w->counts.callback_slots += excess(w->counts.visited_slots - before, CARD_WORDS);
 }

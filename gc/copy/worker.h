@@ -17,10 +17,11 @@ enum { STAYED = 1 /* tags the item of an object that was marked in place */ };
 
 /* What the copy-forward knows of one region. */
 struct copy_region {
-    uint16_t group;     /* of a member of the set */
-    uint8_t aborted;    /* a survivor could not be copied out */
-    uint8_t overflowed; /* a survivor in it was left out; see object/work.h */
-    bool packed;        /* it was taken for a packed cache */
+    uint16_t group;        /* of a member of the set */
+    uint8_t aborted;       /* a survivor could not be copied out */
+    uint8_t overflowed;    /* a survivor in it was left out; see object/work.h */
+    bool packed;           /* it was taken for a packed cache */
+    struct spin_lock turn; /* for the trace callbacks of its objects; visiting.c */
 };
 
 /* What one worker found alive in one region. */

@@ -1,5 +1,6 @@
 /* What callbacks may do: temporaries, repeated slots, pointers into the object itself, ranges, and
  * work beside the program. Also the barrier without a store. */
+#include <sched.h>
 #include <stdlib.h>
 
 #include "tests/heap/boxes.h"
@@ -133,6 +134,46 @@ START_TEST(a_pointer_into_the_object_itself_follows_every_move) {
         for (const struct cell *cell = list; cell; cell = cell->next, expected += stride)
             expect(cell->where == &cell->value && cell->value == expected);
         ck_assert_uint_eq(expected, length);
+    }
+}
+END_TEST
+
+/* ---- Pointers into another object ---- */
+
+struct reader {
+    struct leaf *text;
+    char *cursor; /* in the text */
+    uint64_t tracers;
+    char padding[];
+};
+
+/* Two workers at once would each find one of the fields updated, and the other not. */
+static void trace_reader(void *object, vlhgc_visitor *visitor) {
+    struct reader *reader = object;
+    expect(__atomic_fetch_add(&reader->tracers, 1, __ATOMIC_RELAXED) == 0);
+    uintptr_t distance = (uintptr_t)reader->cursor - (uintptr_t)reader->text;
+    vlhgc_visit(visitor, &reader->text);
+    for (int i = 0; i < 20; i++)
+        sched_yield();
+    reader->cursor = (char *)((uintptr_t)reader->text + distance);
+    __atomic_fetch_sub(&reader->tracers, 1, __ATOMIC_RELAXED);
+}
+
+/* Its dirty cards lie in many regions, which workers claim side by side. */
+START_TEST(workers_take_turns_at_the_callback_of_one_object) {
+    enum { BYTES = MIB, CURSOR = 5, ROUNDS = 10 };
+    open_heap("heap_limit=16M,region_size=4K,workers=4,in_place=off,policy=nursery_only");
+    vlhgc_type type = vlhgc_type_traced(heap, "reader", sizeof(struct reader), 1, trace_reader);
+    struct reader *reader = vlhgc_new_array(m, type, BYTES);
+    VLHGC_ROOTS(m, &reader);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    for (uint64_t round = 0; round < ROUNDS; round++) {
+        vlhgc_store(m, &reader->text, new_leaf(round));
+        reader->cursor = (char *)reader->text + CURSOR;
+        vlhgc_barrier_range(m, reader->padding, BYTES);
+        vlhgc_collect(m, VLHGC_PARTIAL);
+        ck_assert_uint_eq(id_of(reader->text), round);
+        ck_assert_ptr_eq(reader->cursor, (char *)reader->text + CURSOR);
     }
 }
 END_TEST
@@ -349,6 +390,7 @@ void add_callback_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_slot_of_an_object_and_of_a_root_moves_once, 0, WAY_COUNT);
     tcase_add_loop_test(tests, a_pointer_into_the_object_itself_follows_every_move, 0,
                         2 * WAY_COUNT);
+    tcase_add_test(tests, workers_take_turns_at_the_callback_of_one_object);
     tcase_add_loop_test(tests, a_store_has_only_the_elements_near_it_traced, 0, BY_MARKING);
     tcase_add_loop_test(tests, an_element_may_be_wider_than_a_card, 0, 2 * WAY_COUNT);
     tcase_add_loop_test(tests, only_a_concurrent_callback_runs_beside_the_program, 0, 2);
