@@ -2,10 +2,12 @@
 
 #include "gc/weak/verdict.h"
 #include "lib/memory.h"
+#include "lib/pool.h"
 
 enum {
     OFFSET_BITS = 36, /* in words: enough for the largest heap */
     TAG_BITS = 64 - OFFSET_BITS,
+    DIGEST_BITS = 32,
     LEAST_CAPACITY = 16,
     /* A new array has at least half the places of the former, and a quarter of those to spare. So
      * anything above 8 empties the former before the new one is crowded. */
@@ -15,34 +17,50 @@ enum {
     SHRINK_DIVISOR = 16
 };
 
-/* No object has the offset 0. */
-#define EMPTY ((uint64_t)0)
-#define TOMBSTONE ((uint64_t)1 << OFFSET_BITS)
+/* The sign of a member is the last of these, with the low bits of its digest. */
+enum { EMPTY, TOMBSTONE, MEMBER = 0x80 };
 
 /* ---- Entries ---- */
 
-static uint64_t tag_in(uint64_t entry) {
-    return entry >> OFFSET_BITS;
+static bool is_wide(uint64_t hash) {
+    return hash > UINT32_MAX;
 }
 
-static uint64_t entry_for(const struct notes *notes, uint64_t hash, const word *object) {
-    return tag_in(mix_bits(hash)) << OFFSET_BITS |
-           offset_of(&notes->space->geometry, object) / WORD_BYTES;
+/* Each step can be undone, so two hashes share a digest only if one of them is wide. */
+static uint32_t digest_of(uint64_t hash) {
+    const uint32_t golden_ratio = 0x9e3779b9;
+    uint32_t x = (uint32_t)(is_wide(hash) ? mix_bits(hash) : hash);
+    x = (x ^ x >> 16) * golden_ratio;
+    x = (x ^ x >> 15) * golden_ratio;
+    return x ^ x >> 16;
 }
 
-static word *member_in(const struct notes *notes, uint64_t entry) {
-    return (word *)notes->space->geometry.start + entry % TOMBSTONE;
+/* The sign has the bits of the digest that the tag lacks. */
+static inline struct intern_entry entry_without_member(uint64_t hash) {
+    uint32_t digest = digest_of(hash);
+    uint64_t tag = digest >> (DIGEST_BITS - TAG_BITS);
+    return (struct intern_entry){tag << OFFSET_BITS, (uint8_t)(digest | MEMBER)};
 }
 
-static bool is_member(uint64_t entry) {
-    return entry != EMPTY && entry != TOMBSTONE;
+static struct intern_entry entry_for(const struct notes *notes, uint64_t hash, const word *object) {
+    struct intern_entry entry = entry_without_member(hash);
+    entry.link |= offset_of(&notes->space->geometry, object) / WORD_BYTES;
+    return entry;
+}
+
+static uint64_t tag_in(uint64_t link) {
+    return link >> OFFSET_BITS;
+}
+
+static word *member_in(const struct notes *notes, uint64_t link) {
+    return (word *)notes->space->geometry.start + link % ((uint64_t)1 << OFFSET_BITS);
 }
 
 /* ---- One array. Its places before `carried` count as gone. ---- */
 
 /* Homes rise with the tags, so carrying entries over goes through both arrays in order. */
-static size_t home_in(const struct intern_array *array, uint64_t entry) {
-    return tag_in(entry) * array->capacity >> TAG_BITS;
+static size_t home_in(const struct intern_array *array, struct intern_entry entry) {
+    return tag_in(entry.link) * array->capacity >> TAG_BITS;
 }
 
 static size_t place_after(const struct intern_array *array, size_t place) {
@@ -55,33 +73,66 @@ static size_t place_after(const struct intern_array *array, size_t place) {
                 place##_left = (array)->capacity - (array)->carried;     \
          place##_left-- > 0; (place) = place_after(array, place))
 
+/* GCC takes a function that only prefetches for one without effect, and drops its calls. */
+ALWAYS_INLINE void prefetch_home(const struct intern_array *array, struct intern_entry entry) {
+    if (!array->capacity)
+        return;
+    __builtin_prefetch(&array->signs[home_in(array, entry)], 1);
+    __builtin_prefetch(&array->links[home_in(array, entry)], 1);
+}
+
 /* False if every place has a member. */
-static bool insert(struct intern_array *array, uint64_t entry) {
+static bool insert(struct intern_array *array, struct intern_entry entry) {
     EACH_PLACE (array, entry, place) {
-        if (is_member(array->entries[place]))
+        if (array->signs[place] & MEMBER)
             continue;
-        array->filled += array->entries[place] == EMPTY;
-        array->entries[place] = entry;
+        array->filled += array->signs[place] == EMPTY;
+        array->signs[place] = entry.sign;
+        array->links[place] = entry.link;
         return true;
     }
     return false;
 }
 
-/* NULL if it is not there. Other workers may be changing other entries. */
-static uint64_t *locate(const struct intern_array *array, uint64_t entry) {
-    EACH_PLACE (array, entry, place) {
-        uint64_t found = load_word(&array->entries[place]);
-        if (found == entry)
-            return &array->entries[place];
-        if (found == EMPTY)
-            break;
+/* No search needs the tombstones just before an empty place. Most members that die are new ones, at
+ * the ends of their runs, so a table whose members come and go seldom gets crowded. */
+static void empty_tombstones_before(struct intern_array *array, size_t place) {
+    while (place > array->carried && array->signs[place - 1] == TOMBSTONE) {
+        array->signs[--place] = EMPTY;
+        array->filled--;
     }
-    return NULL;
 }
 
-static uint64_t *locate_in_table(const vlhgc_intern_table *table, uint64_t entry) {
-    uint64_t *place = locate(&table->former, entry);
-    return place ? place : locate(&table->current, entry);
+/* False if it is not there. Other workers may be changing other entries. */
+static bool locate(const struct intern_array *array, struct intern_entry entry, size_t *found) {
+    EACH_PLACE (array, entry, place) {
+        uint8_t sign = load_byte(&array->signs[place]);
+        if (sign == EMPTY)
+            break;
+        if (sign == entry.sign && load_word(&array->links[place]) == entry.link) {
+            *found = place;
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Gives the array that has the entry; or NULL. */
+static const struct intern_array *locate_in_table(const vlhgc_intern_table *table,
+                                                  struct intern_entry entry, size_t *place) {
+    if (locate(&table->former, entry, place))
+        return &table->former;
+    return locate(&table->current, entry, place) ? &table->current : NULL;
+}
+
+/* The signs follow the links, in one block. */
+static size_t words_for(size_t capacity) {
+    return capacity + capacity / WORD_BYTES;
+}
+
+static void free_array(struct notes *notes, struct intern_array *array) {
+    vlhgc_store_free_array(&notes->store, array->links, words_for(array->capacity));
+    *array = (struct intern_array){0};
 }
 
 /* ---- From one array to the next ---- */
@@ -91,18 +142,16 @@ static void carry_over(struct notes *notes, vlhgc_intern_table *table, size_t pl
     if (!former->capacity)
         return;
     for (; places && former->carried < former->capacity; places--) {
-        uint64_t *place = &former->entries[former->carried++];
-        if (is_member(*place)) {
-            insert(&table->current, *place);
-            *place = TOMBSTONE;
-        }
+        size_t place = former->carried++;
+        if (former->signs[place] & MEMBER)
+            insert(&table->current,
+                   (struct intern_entry){former->links[place], former->signs[place]});
         if (former->carried % RELEASED_PLACES == 0)
-            vlhgc_memory_release(place + 1 - RELEASED_PLACES, RELEASED_PLACES * sizeof *place);
+            vlhgc_memory_release(&former->links[former->carried - RELEASED_PLACES],
+                                 RELEASED_PLACES * sizeof *former->links);
     }
-    if (former->carried < former->capacity)
-        return;
-    vlhgc_store_free_array(&notes->store, former->entries, former->capacity);
-    *former = (struct intern_array){0};
+    if (former->carried == former->capacity)
+        free_array(notes, former);
 }
 
 /* The members will fill at most half of the new array. Without memory, nothing changes. */
@@ -110,13 +159,15 @@ static void start_new_array(struct notes *notes, vlhgc_intern_table *table, size
     size_t capacity = max_of(least_capacity, LEAST_CAPACITY);
     while (capacity < 2 * table->count)
         capacity *= 2;
-    uint64_t *entries = vlhgc_store_new_array(&notes->store, capacity);
-    if (!entries)
+    uint64_t *links = vlhgc_store_new_array(&notes->store, words_for(capacity));
+    if (!links)
         return;
-    if (notes->space->options->huge_pages && capacity * sizeof *entries > HUGE_PAGE_BYTES)
-        vlhgc_memory_advise_huge(entries, capacity * sizeof *entries, true); /* all will be used */
+    size_t bytes = words_for(capacity) * WORD_BYTES;
+    if (notes->space->options->huge_pages && bytes > HUGE_PAGE_BYTES)
+        vlhgc_memory_advise_huge(links, bytes, true); /* all will be used */
     table->former = table->current;
-    table->current = (struct intern_array){.entries = entries, .capacity = capacity};
+    table->current = (struct intern_array){
+        .links = links, .signs = (uint8_t *)(links + capacity), .capacity = capacity};
 }
 
 static bool is_crowded(const struct intern_array *array) {
@@ -131,7 +182,7 @@ static bool make_room(struct notes *notes, vlhgc_intern_table *table) {
     return table->current.filled + 1 < table->current.capacity;
 }
 
-static void insert_in_table(vlhgc_intern_table *table, uint64_t entry) {
+static void insert_in_table(vlhgc_intern_table *table, struct intern_entry entry) {
     bool is_ahead = home_in(&table->former, entry) >= table->former.carried;
     if (!is_ahead || !insert(&table->former, entry))
         insert(&table->current, entry);
@@ -139,22 +190,40 @@ static void insert_in_table(vlhgc_intern_table *table, uint64_t entry) {
 
 /* ---- The program's side, with the table's lock ---- */
 
+/* It is held for a moment. A mutex would wait, as it opens, until a new entry has reached memory.
+ */
+static void lock(vlhgc_intern_table *table) {
+    for (unsigned round = 0; load_word(&table->locked) || compare_and_swap(&table->locked, 0, 1);
+         round++)
+        vlhgc_pool_spin(round);
+}
+
+/* The release is for the swap in `lock`. */
+static void unlock(vlhgc_intern_table *table) {
+    store_release(&table->locked, 0);
+}
+
+/* For a member with the digest of this hash. */
 static bool has_hash(struct notes *notes, const vlhgc_intern_table *table, word *member,
                      uint64_t hash) {
+    if (!is_wide(hash) && !table->has_wide_hashes)
+        return true;
     OPEN_SHELF(shelf, &notes->shelves, member, NULL);
     return vlhgc_shelf_has(&shelf, (struct note){member, NOTE_INTERNED, table->table.number, hash});
 }
 
-static word *search_array(struct notes *notes, const vlhgc_intern_table *table,
-                          const struct intern_array *array, uint64_t hash, const void *wanted) {
-    uint64_t mixed = mix_bits(hash);
-    EACH_PLACE (array, mixed, place) {
-        uint64_t entry = array->entries[place];
-        if (entry == EMPTY)
+ALWAYS_INLINE word *search_array(struct notes *notes, const vlhgc_intern_table *table,
+                                 struct intern_array *array, uint64_t hash, const void *wanted) {
+    struct intern_entry entry = entry_without_member(hash);
+    prefetch_home(array, entry); /* for a member that is found there, or is about to be added */
+    EACH_PLACE (array, entry, place) {
+        if (array->signs[place] == EMPTY) {
+            empty_tombstones_before(array, place);
             break;
-        if (tag_in(entry) != tag_in(mixed) || entry == TOMBSTONE)
+        }
+        if (array->signs[place] != entry.sign || tag_in(array->links[place]) != tag_in(entry.link))
             continue;
-        word *member = member_in(notes, entry);
+        word *member = member_in(notes, array->links[place]);
         if (!is_dead(notes, member) && has_hash(notes, table, member, hash) &&
             table->equal(member, wanted))
             return member;
@@ -162,10 +231,12 @@ static word *search_array(struct notes *notes, const vlhgc_intern_table *table,
     return NULL;
 }
 
-static word *search(struct notes *notes, const vlhgc_intern_table *table, uint64_t hash,
+static word *search(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
                     const void *wanted) {
     word *member = search_array(notes, table, &table->current, hash, wanted);
-    return member ? member : search_array(notes, table, &table->former, hash, wanted);
+    if (member || !table->former.capacity)
+        return member;
+    return search_array(notes, table, &table->former, hash, wanted);
 }
 
 static bool add(struct notes *notes, struct note_taker *taker, vlhgc_intern_table *table,
@@ -176,31 +247,32 @@ static bool add(struct notes *notes, struct note_taker *taker, vlhgc_intern_tabl
     if (!shelf_add(&shelf, (struct note){object, NOTE_INTERNED, table->table.number, hash}))
         return false;
     insert_in_table(table, entry_for(notes, hash, object));
+    table->has_wide_hashes |= is_wide(hash);
     table->most_count = max_of(table->most_count, ++table->count);
     return true;
 }
 
 word *vlhgc_intern_search(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
                           const void *wanted) {
-    pthread_mutex_lock(&table->table.lock);
+    lock(table);
     word *member = search(notes, table, hash, wanted);
-    pthread_mutex_unlock(&table->table.lock);
+    unlock(table);
     return member;
 }
 
 word *vlhgc_intern_ensure(struct notes *notes, struct note_taker *taker, vlhgc_intern_table *table,
                           uint64_t hash, const void *wanted, word *object) {
-    pthread_mutex_lock(&table->table.lock);
+    lock(table);
     word *member = search(notes, table, hash, wanted);
     if (!member && add(notes, taker, table, hash, object))
         member = object;
-    pthread_mutex_unlock(&table->table.lock);
+    unlock(table);
     return member;
 }
 
 void vlhgc_intern_destroy(struct notes *notes, vlhgc_intern_table *table) {
-    vlhgc_store_free_array(&notes->store, table->current.entries, table->current.capacity);
-    vlhgc_store_free_array(&notes->store, table->former.entries, table->former.capacity);
+    free_array(notes, &table->current);
+    free_array(notes, &table->former);
 }
 
 /* ---- In a pause ---- */
@@ -212,11 +284,10 @@ static vlhgc_intern_table *table_of(const struct notes *notes, const struct note
 void vlhgc_intern_change(const struct notes *notes, struct intern_changes *changes,
                          const struct note *note, const word *address) {
     vlhgc_intern_table *table = table_of(notes, note);
-    uint64_t from = entry_for(notes, note->value, note->object);
-    uint64_t to = address ? entry_for(notes, note->value, address) : TOMBSTONE;
-    __builtin_prefetch(&table->current.entries[home_in(&table->current, from)], 1);
-    if (table->former.capacity)
-        __builtin_prefetch(&table->former.entries[home_in(&table->former, from)], 1);
+    struct intern_entry from = entry_for(notes, note->value, note->object);
+    uint64_t to = address ? entry_for(notes, note->value, address).link : 0;
+    prefetch_home(&table->current, from);
+    prefetch_home(&table->former, from);
     changes->each[changes->count++] = (struct intern_change){table, from, to};
     if (changes->count == INTERN_BATCH)
         vlhgc_intern_apply(changes);
@@ -227,8 +298,13 @@ void vlhgc_intern_apply(struct intern_changes *changes) {
     uint64_t deaths = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct intern_change *change = &changes->each[i];
-        store_word(locate_in_table(change->table, change->from), change->to);
-        deaths += change->to == TOMBSTONE;
+        size_t place = 0;
+        const struct intern_array *array = locate_in_table(change->table, change->from, &place);
+        if (change->new_link)
+            store_word(&array->links[place], change->new_link);
+        else
+            store_byte(&array->signs[place], TOMBSTONE);
+        deaths += !change->new_link;
         if (deaths && (i + 1 == changes->count || change[1].table != change->table)) {
             fetch_and_add(&change->table->count, -deaths);
             deaths = 0;
@@ -259,5 +335,7 @@ void vlhgc_intern_tables_trim(struct notes *notes, bool thoroughly) {
 }
 
 bool vlhgc_intern_has_entry(const struct notes *notes, const struct note *note) {
-    return locate_in_table(table_of(notes, note), entry_for(notes, note->value, note->object));
+    struct intern_entry entry = entry_for(notes, note->value, note->object);
+    size_t place;
+    return locate_in_table(table_of(notes, note), entry, &place);
 }

@@ -1,8 +1,14 @@
 /* Intern tables: weak sets, searched by content.
  *
- * A table is an open-addressed array. An entry is one word: the top of the member's hash, and its
- * offset in the heap. The member has a note with the whole hash, by which a collection finds the
- * entry when the member moves or dies. A dead member leaves a tombstone.
+ * A table is an open-addressed array. It knows a member by a digest of 32 bits of its hash. An
+ * entry has two parts, which are kept apart:
+ *
+ *     the sign   a byte: the place is empty, has a tombstone, or has a member whose digest ends so
+ *     the link   a word: the top of the digest, called the tag, and the member's offset in the heap
+ *
+ * A search goes through the signs, which are few enough to stay in the cache, and reads a link only
+ * where the sign fits. The member has a note with the whole hash, by which a collection finds the
+ * entry when the member moves or dies. A search needs that note only for hashes above 32 bits.
  *
  * A crowded array is not rebuilt at once. It becomes the former array, and each later addition
  * carries a few of its entries over to the new one. Until it is empty, a search looks in both:
@@ -21,8 +27,14 @@
 
 #include "gc/weak/tables.h"
 
+struct intern_entry {
+    uint64_t link;
+    uint8_t sign;
+};
+
 struct intern_array {
-    uint64_t *entries;
+    uint64_t *links;
+    uint8_t *signs;
     size_t capacity, filled; /* the second counts tombstones too */
     size_t carried;          /* no member lies before this place */
 };
@@ -30,9 +42,11 @@ struct intern_array {
 struct vlhgc_intern_table {
     struct table table;
     vlhgc_equal_fn *equal;
+    uint64_t locked; /* atomic */
     struct intern_array current, former;
-    uint64_t count;    /* of members; atomic in a pause */
-    size_t most_count; /* since the last trim */
+    uint64_t count;       /* of members; atomic in a pause */
+    size_t most_count;    /* since the last trim */
+    bool has_wide_hashes; /* or has had them */
 };
 
 /* ---- For the program's threads ---- */
@@ -56,7 +70,8 @@ struct intern_changes {
     size_t count;
     struct intern_change {
         vlhgc_intern_table *table;
-        uint64_t from, to;
+        struct intern_entry from;
+        uint64_t new_link; /* 0 for a death */
     } each[INTERN_BATCH];
 };
 

@@ -9,7 +9,7 @@
 struct table {
     uint32_t number;
     enum note_kind kind;  /* of the notes that it owns */
-    pthread_mutex_t lock; /* for the rest of a queue or of an intern table */
+    pthread_mutex_t lock; /* for the rest of a queue */
 };
 
 struct vlhgc_side_table {

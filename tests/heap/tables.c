@@ -82,6 +82,30 @@ START_TEST(an_intern_table_loses_nothing_while_it_grows_and_shrinks) {
 }
 END_TEST
 
+static bool is_anything(const void *address, const void *wanted) {
+    (void)address, (void)wanted;
+    return true;
+}
+
+/* Among so many, some pairs agree in any 32 bits that a table might go by. The two halves of the
+ * members have hashes of 32 bits or of 64, in every combination. */
+START_TEST(an_intern_table_tells_all_hashes_apart) {
+    enum { COUNT = 400000 };
+    open_heap("heap_limit=64M");
+    vlhgc_intern_table *table = vlhgc_intern_table_new(heap, is_anything);
+    struct node **all = new_array(COUNT);
+    VLHGC_ROOTS(m, &all);
+    for (uint64_t id = 0; id < COUNT; id++) {
+        bool wide = _i >> (2 * id / COUNT) & 1;
+        uint64_t hash = wide ? mix_bits(id) : (uint32_t)(id * 2654435761U);
+        vlhgc_store(m, &all[id], new_node(id));
+        expect(vlhgc_intern_add(m, table, hash, NULL, all[id]) == all[id]);
+        expect(vlhgc_intern_find(m, table, hash, NULL) == all[id]);
+        expect(id >= COUNT / 2 || !vlhgc_intern_find(m, table, mix_bits(~id), NULL));
+    }
+}
+END_TEST
+
 static void count_release(void *count) {
     ++*(int *)count;
 }
@@ -150,6 +174,7 @@ void add_table_tests(Suite *suite) {
     tcase_add_test(tests, identity_hashes_survive_moves);
     tcase_add_test(tests, intern_tables_are_separate_and_keep_the_first_comer);
     tcase_add_loop_test(tests, an_intern_table_loses_nothing_while_it_grows_and_shrinks, 0, 6);
+    tcase_add_loop_test(tests, an_intern_table_tells_all_hashes_apart, 0, 4);
     tcase_add_test(tests, side_data_is_released_once);
     tcase_add_test(tests, listing_tracked_objects_can_stop_early);
     tcase_add_test(tests, what_is_outside_the_heap_has_no_notes);
