@@ -62,4 +62,5 @@ include examples/lessons/Makefile.inc
 include tests/Makefile.inc
 include tests/heap/Makefile.inc
 include tests/report/Makefile.inc
+include tests/targets/Makefile.inc
 include tests/view/Makefile.inc

@@ -46,7 +46,7 @@ static inline uint64_t fetch_and_add(uint64_t *address, uint64_t amount) {
 
 /* The same as a full fence. */
 static inline uint64_t fetch_and_add_fenced(uint64_t *address, uint64_t amount) {
-    return AO_fetch_and_add_full(address, amount);
+    return AO_fetch_and_add_full((AO_t *)address, amount);
 }
 
 static inline uint32_t load_half(const uint32_t *address) {

@@ -14,6 +14,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 struct system_traits {
     const char *name; /* for a message that refuses what it lacks */
@@ -95,5 +96,8 @@ int vlhgc_system_open_log(const char *path);
 /* Returns 0 or an errno value. No failure raises a signal. */
 int vlhgc_system_write_log(int fd, const char *text, size_t bytes);
 void vlhgc_system_close_log(int fd);
+
+/* Keeps other threads' text out of a stream, or lets it in again. */
+void vlhgc_system_lock_stream(FILE *stream, bool locked);
 
 #endif

@@ -35,15 +35,16 @@ AS_CASE([$vlhgc_system],
         AC_CHECK_FUNCS([issetugid pthread_get_stackaddr_np pthread_getattr_np pthread_attr_get_np])
         LIBS=$vlhgc_libs],
     [windows], [
-        # GCC would check formats against Microsoft's printf, though MinGW's own is used. The
-        # interpreters' limits on nesting are made for a stack of 8 MiB.
-        SYSTEM_CFLAGS="$SYSTEM_CFLAGS -Wno-format"
+        # GCC would check formats against Microsoft's printf, though MinGW's own is used.
+        # Libtool's DLL_EXPORT would tie the objects to the DLL of the threads' library.
+        SYSTEM_CFLAGS="$SYSTEM_CFLAGS -Wno-format -Wp,-UDLL_EXPORT"
+        # The interpreters' limits on nesting are made for a stack of 8 MiB.
         PROGRAM_LDFLAGS="-all-static -Wl,--stack,8388608"],
     [wasm], [
         # The programs are for Node, with its files and its environment.
         THREAD_FLAGS=
         PROGRAM_LDFLAGS="-sALLOW_MEMORY_GROWTH -sINITIAL_HEAP=1MB -sMAXIMUM_MEMORY=16GB"
-        PROGRAM_LDFLAGS="$PROGRAM_LDFLAGS -sSTACK_SIZE=8MB -sEXIT_RUNTIME"
+        PROGRAM_LDFLAGS="$PROGRAM_LDFLAGS -sSTACK_SIZE=8MB -sEXIT_RUNTIME -sEXPORTED_RUNTIME_METHODS=ENV"
         PROGRAM_LDFLAGS="$PROGRAM_LDFLAGS -sNODERAWFS -Wc,--pre-js=\$(srcdir)/examples/common/node.js"])
 AC_SUBST([THREAD_FLAGS])
 AC_SUBST([SYSTEM_CFLAGS])

@@ -92,4 +92,4 @@ endif
 check-programs: all
 	@$(MAKE) $(AM_MAKEFLAGS) $(check_PROGRAMS)
 built-sources: $(BUILT_SOURCES)
-EXTRA_DIST += tests/fuzz tests/targets
+EXTRA_DIST += tests/fuzz

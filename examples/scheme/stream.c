@@ -31,7 +31,8 @@ bool close_stream(struct stream *stream) {
     }
     if (!file || file == stdin)
         return true;
-    return !(file == stdout || file == stderr ? fflush(file) : fclose(file));
+    bool flushed = !(stream->flags & OUTPUT) || fflush(file) == 0; /* not every fclose tells */
+    return (file == stdout || file == stderr || fclose(file) == 0) && flushed;
 }
 
 static void discard(struct stream *stream) {

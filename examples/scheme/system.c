@@ -1,4 +1,5 @@
 /* The primitives of time, the process and the collector. */
+#include "../common/program.h"
 #include "host.h"
 #include "port.h"
 #include "program.h"
@@ -12,7 +13,8 @@
 char **command_line;
 
 void finish(int status) {
-    bool complete = close_all_streams();
+    /* The program, or the loop that reads it, may have gone on after a write that failed. */
+    bool complete = close_all_streams() && (status || output_is_complete("vlhgc-scheme"));
     heap_close();
     exit(complete || status ? status : EXIT_ERROR);
 }

@@ -21,7 +21,7 @@ __attribute__((format(printf, 4, 5))) static void line(struct gclog *log, uint64
     text += sprintf(text, "[" THOUSANDTHS "s][info][%s] ", SPLIT(time_ns / 1000000), tags);
     va_list arguments;
     va_start(arguments, format);
-    log->out->top = put_bytes(text + vsprintf(text, format, arguments), "\n", 1);
+    log->out->top = put_text(text + vsprintf(text, format, arguments), "\n");
     va_end(arguments);
 }
 

@@ -28,7 +28,7 @@ static char *put_real(char *text, double value) {
 
 static char *put_field(char *text, const struct json_field *field, const void *value) {
     if (field->type == JSON_BOOL)
-        return *(const bool *)value ? stpcpy(text, "true") : stpcpy(text, "false");
+        return *(const bool *)value ? put_text(text, "true") : put_text(text, "false");
     if (field->type == JSON_DOUBLE)
         return put_real(text, *(const double *)value);
     uint64_t bits = field->type == JSON_U32 ? *(const uint32_t *)value : *(const uint64_t *)value;

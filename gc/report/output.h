@@ -36,6 +36,10 @@ static inline char *put_bytes(char *to, const char *from, size_t bytes) {
     return (char *)memcpy(to, from, bytes) + bytes;
 }
 
+static inline char *put_text(char *to, const char *text) {
+    return put_bytes(to, text, strlen(text));
+}
+
 static inline void output_text(struct output *out, const char *text) {
     size_t bytes = strlen(text);
     out->top = put_bytes(output_room(out, bytes), text, bytes);

@@ -8,6 +8,7 @@
 #include "lib/basics.h"
 #include "lib/bits.h"
 #include "lib/clock.h"
+#include "lib/system.h"
 
 /* Each doubling of a pause is cut into 32 buckets: a percentile is right to about 3%, and memory
  * does not grow with the run. */
@@ -144,7 +145,7 @@ void vlhgc_summary_print(const struct summary *summary, const struct options *op
         count += summary->pauses[kind].count;
         paused_ns += summary->pauses[kind].total_ns;
     }
-    flockfile(stderr);
+    vlhgc_system_lock_stream(stderr, true);
     fprintf(stderr, "vlhgc: %" PRIu64 " pause%s took %s of %s (%s of the time)\n", count,
             count == 1 ? "" : "s", duration(paused_ns).text, duration(elapsed_ns).text,
             share(paused_ns, elapsed_ns).text);
@@ -152,5 +153,5 @@ void vlhgc_summary_print(const struct summary *summary, const struct options *op
         print_pauses(summary);
         print_work(summary, options);
     }
-    funlockfile(stderr);
+    vlhgc_system_lock_stream(stderr, false);
 }

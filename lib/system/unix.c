@@ -122,17 +122,6 @@ static int duplicate(int fd) {
     return fcntl(fd, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
-/* The standard stream that writes to the file at `path`, whatever its name is; or -1. */
-static int stream_writing_to(const char *path) {
-    struct stat file, stream;
-    if (stat(path, &file) != 0 || !S_ISREG(file.st_mode))
-        return -1;
-    for (int fd = STDOUT_FILENO; fd <= STDERR_FILENO; fd++)
-        if (fstat(fd, &stream) == 0 && stream.st_dev == file.st_dev && stream.st_ino == file.st_ino)
-            return fd;
-    return -1;
-}
-
 /* Locks a regular file before emptying it, so that two heaps that were given one path do not mix
  * their lines. A file system without locks is no reason to refuse. */
 static bool claim(int fd) {
@@ -201,4 +190,8 @@ int vlhgc_system_write_log(int fd, const char *text, size_t bytes) {
 
 void vlhgc_system_close_log(int fd) {
     close(fd);
+}
+
+void vlhgc_system_lock_stream(FILE *stream, bool locked) {
+    (locked ? flockfile : funlockfile)(stream);
 }

@@ -173,7 +173,7 @@ void vlhgc_system_let_module_go(void *module) {
 
 int vlhgc_system_open_log(const char *path) {
     int stream = stream_named(path);
-    if (stream >= 0)
+    if (stream >= 0 || (stream = stream_writing_to(path)) >= 0)
         return fcntl(stream, F_DUPFD, STDERR_FILENO + 1);
     return open(path, O_WRONLY | O_CREAT | O_TRUNC, 0666);
 }
@@ -190,4 +190,8 @@ int vlhgc_system_write_log(int fd, const char *text, size_t bytes) {
 
 void vlhgc_system_close_log(int fd) {
     close(fd);
+}
+
+void vlhgc_system_lock_stream(FILE *stream, bool locked) {
+    (void)stream, (void)locked;
 }

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include "lib/basics.h"
 #include "lib/bits.h"
 #include "lib/memory.h"
 #include "lib/system.h"
@@ -192,7 +193,8 @@ static int above_standard_streams(int fd) {
     return fd;
 }
 
-/* While a log is open, others may read it but not write it. */
+/* While a log is open, others may read it but not write it. So a file to which a standard stream
+ * is writing cannot be opened, and is not emptied. */
 int vlhgc_system_open_log(const char *path) {
     int stream = stream_named(path);
     if (stream >= 0)
@@ -217,4 +219,8 @@ int vlhgc_system_write_log(int fd, const char *text, size_t bytes) {
 
 void vlhgc_system_close_log(int fd) {
     _close(fd);
+}
+
+void vlhgc_system_lock_stream(FILE *stream, bool locked) {
+    (locked ? _lock_file : _unlock_file)(stream);
 }

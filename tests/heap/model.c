@@ -187,6 +187,7 @@ START_TEST(every_way_to_allocate) {
     unsigned missed = aims[_i].paths;
     for (struct plan plan = aims[_i].plan; missed && plan.seed < MOST_RUNS; plan.seed++) {
         struct tally tally = run(plan);
+        missed &= ~tally.barred_paths;
         for (enum path path = 0; path < PATH_COUNT; path++)
             if (tally.paths[path])
                 missed &= ~PATH(path);
@@ -223,7 +224,9 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tests, every_kind_of_slot_and_object, 0, 2 * ENCODING_COUNT);
     tcase_add_loop_test(tests, every_kind_beside_a_concurrent_mark, 0, MODEL_MAX_THREADS);
     tcase_add_loop_test(test_case(suite, "paths"), every_way_to_allocate, 0, TEST_COUNT(aims));
-    tcase_add_loop_test(test_case(suite, "workers"), a_plan_large_enough_for_several_workers, 0, 2);
+    tests = test_case(suite, "workers");
+    tcase_set_tags(tests, "threads");
+    tcase_add_loop_test(tests, a_plan_large_enough_for_several_workers, 0, 2);
     tcase_add_loop_test(test_case(suite, "random"), a_random_plan, 0, FEW_PLANS);
 
     tests = test_case(suite, "more");

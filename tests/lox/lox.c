@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#define LOX BUILD_DIR "/vlhgc-lox"
+#define LOX test_program("vlhgc-lox")
 #define STRESS "stress=1,verify=on"
 
 enum { COMPILE_ERROR = 65, RUNTIME_ERROR = 70 };
@@ -280,7 +280,7 @@ END_TEST
 START_TEST(command_line) {
     check(run_text(NULL, ""), 0, "", "");
     check_failure(TEST_RUN(NULL, NULL, LOX, "missing.lox"), 74, "\"missing.lox\": No such file");
-    check_failure(TEST_RUN(NULL, NULL, LOX, test_folder()), 74, "Is a directory");
+    check_failure(TEST_RUN(NULL, NULL, LOX, test_folder()), 74, test_folder());
     check_failure(TEST_RUN(NULL, NULL, LOX, "a.lox", "b.lox"), 64, "Usage:");
     check_failure(run_text("heap_limt=1M", ""), 64, "heap_limit");
     const char *lox = LOX;
@@ -362,7 +362,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, the_repl_goes_on_after_a_full_heap);
 
     tests = test_case(suite, "footprint");
-    tcase_set_tags(tests, "long"); /* a sanitizer has memory and threads of its own */
+    tcase_set_tags(tests, "long unix"); /* a sanitizer has memory and threads of its own */
     tcase_add_test(tests, one_line_takes_no_thread_and_little_memory);
     return suite;
 }

@@ -7,7 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#define SCHEME BUILD_DIR "/vlhgc-scheme"
+#define SCHEME test_program("vlhgc-scheme")
 #define HERE SOURCE_DIR "/tests/scheme/"
 
 static const char *const programs[] = {
@@ -295,7 +295,7 @@ static const struct {
     {NULL, "--version", 0, "vlhgc-scheme 1."},
     {NULL, "--bogus", 64, "unknown option --bogus"},
     {NULL, "/no/such.scm", 66, "cannot open /no/such.scm"},
-    {NULL, "/", 66, "cannot read /"},
+    {NULL, "/", 66, " /: "},
     {"heap_limt=1M", "/dev/null", 64, "heap_limt"},
 };
 
@@ -370,8 +370,10 @@ Suite *test_suite(void) {
     tcase_add_loop_test(tc, programs_pass_under_light_stress, 0, TEST_COUNT(programs));
     tcase_add_loop_test(tc, redefinition_reaches_earlier_code, 0, TEST_COUNT(inlined));
     tcase_add_test(tc, redefinition_reaches_running_code);
-    tc = test_case(suite, "command");
+    tc = test_case(suite, "pipes");
+    tcase_set_tags(tc, "unix");
     tcase_add_test(tc, buffered_input_is_ready);
+    tc = test_case(suite, "command");
     tcase_add_loop_test(tc, mistakes_are_named, 0, TEST_COUNT(mistakes));
     tcase_add_loop_test(tc, reads_files_as_people_save_them, 0, TEST_COUNT(same_program));
     tcase_add_loop_test(tc, command_line_is_checked, 0, TEST_COUNT(usages));

@@ -9,6 +9,13 @@
 
 enum { CANNOT_RUN = 127 };
 
+const char *test_program(const char *name) {
+    static char path[PATH_MAX];
+    const char *folder = getenv("VLHGC_PROGRAMS");
+    snprintf(path, sizeof path, "%s/%s", folder ? folder : BUILD_DIR, name);
+    return path;
+}
+
 struct test_run test_run(const char *options, const char *input, const char *const *argv) {
     char in[PATH_MAX], out[PATH_MAX], err[PATH_MAX];
     snprintf(in, sizeof in, "%s/.stdin", test_folder());

@@ -40,6 +40,10 @@ char *test_read(const char *path);
 
 /* ---- Programs ---- */
 
+/* The path of a program of the build, or of the one in the folder $VLHGC_PROGRAMS, which stands for
+ * another target's: see tests/targets/run. It lasts until the next call. */
+const char *test_program(const char *name);
+
 struct test_run {
     int status; /* the exit status, or 128 plus the signal */
     char *out, *err;

@@ -29,9 +29,14 @@ bool succeeded(struct model *model, bool success) {
     return success;
 }
 
-/* The linker's --wrap does not reach the realloc inside the C library's reallocarray. */
+/* The linker's --wrap does not reach the realloc inside the C library's reallocarray. Other systems
+ * than Linux may lack that, and no test wraps their calls. */
 void *resize(void *memory, size_t count, size_t bytes) {
+#ifdef __linux__
     memory = reallocarray(memory, count ? count : 1, bytes);
+#else
+    memory = realloc(memory, (count ? count : 1) * bytes);
+#endif
     if (!memory) {
         perror("model");
         abort();

@@ -82,8 +82,9 @@ struct tally {
     uint64_t compared_objects, refusals, cleared_entries, finalizers, fans;
     uint64_t cleared_slots, destructors, sections;
     uint64_t paths[PATH_COUNT];
-    uint64_t digest;   /* of what each cycle chose and found */
-    vlhgc_error error; /* why there was no heap, if there was none */
+    unsigned barred_paths; /* a bit for each that the system has no means for */
+    uint64_t digest;       /* of what each cycle chose and found */
+    vlhgc_error error;     /* why there was no heap, if there was none */
 };
 
 struct plan plan_from_seed(uint64_t seed);

@@ -4,9 +4,11 @@
 
 #include <stdlib.h>
 #include <string.h>
+#ifndef _WIN32
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#endif
 
 enum { MAX_DEPTH = 4, STEPS_IN_A_FRAME = 400 };
 
@@ -101,6 +103,9 @@ static void run_actors(struct model *model) {
 
 /* The child takes steps of its own, and hands its tally back. */
 static void go_on_in_a_child(struct model *model, vlhgc_mutator *m) {
+#ifdef _WIN32
+    EXPECT(model, NULL, !m, "this system has no fork");
+#else
     struct tally *shared =
         mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     EXPECT(model, NULL, shared != MAP_FAILED, "cannot share memory with a child");
@@ -119,6 +124,7 @@ static void go_on_in_a_child(struct model *model, vlhgc_mutator *m) {
            "the child of a fork failed");
     model->tally = *shared;
     munmap(shared, sizeof *shared);
+#endif
 }
 
 static bool set_up(struct model *model) {
