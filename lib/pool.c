@@ -71,6 +71,13 @@ void vlhgc_pool_destroy(struct pool *pool) {
     pthread_mutex_destroy(&pool->lock);
 }
 
+void vlhgc_pool_dismiss(struct pool *pool) {
+    struct helper_setting setting = pool->setting;
+    vlhgc_pool_destroy(pool);
+    vlhgc_pool_init(pool);
+    pool->setting = setting;
+}
+
 bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned helpers) {
     if (pool->thread_count < helpers)
         start_threads(pool, helpers);

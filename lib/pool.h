@@ -33,6 +33,9 @@ struct pool {
 void vlhgc_pool_init(struct pool *pool);
 void vlhgc_pool_destroy(struct pool *pool);
 
+/* Ends the threads. The next offer starts new ones, with the same setting. */
+void vlhgc_pool_dismiss(struct pool *pool);
+
 /* Offers a job to so many helpers. False if there is no thread to take it. */
 bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned helpers);
 

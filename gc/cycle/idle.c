@@ -77,8 +77,7 @@ static void consider_giving_back(vlhgc_heap *heap) {
 
 /* Thousands of idle heaps are not to keep threads. The next offer of work starts new ones. */
 static void dismiss_helpers(vlhgc_heap *heap) {
-    vlhgc_pool_destroy(&heap->pool);
-    vlhgc_pool_init(&heap->pool);
+    vlhgc_pool_dismiss(&heap->pool);
     vlhgc_frontier_dismiss(&heap->space);
 }
 

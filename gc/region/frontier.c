@@ -92,6 +92,5 @@ void vlhgc_frontier_retreat(struct space *space) {
 }
 
 void vlhgc_frontier_dismiss(struct space *space) {
-    vlhgc_pool_destroy(&space->frontier.pool);
-    vlhgc_frontier_init(space);
+    vlhgc_pool_dismiss(&space->frontier.pool);
 }
