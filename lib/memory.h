@@ -12,6 +12,9 @@
 
 enum { HUGE_PAGE_BYTES = 2 << 20 };
 
+/* A word of these is no address on any system, so it faults when it is followed. */
+enum { WILD_BYTE = 0xd8 };
+
 /* ---- From the system's own file: see lib/system.h ---- */
 
 size_t vlhgc_memory_page_bytes(void);

@@ -18,6 +18,8 @@ enum {
     SPARE_FACTOR = 4,
     /* A small heap gets about so many regions: enough for eden, survivors and every age. */
     USUAL_REGIONS = 256,
+    /* The smallest heap has so many. */
+    FEW_REGIONS = 16,
     /* A table is small up to this part of the limit. That takes in most of those with an entry for
      * each region, which are many. */
     SMALL_TABLE_DIVISOR = 2048
@@ -52,10 +54,14 @@ static struct layout lay_out(const struct reservation *reservation, char *small_
     return layout;
 }
 
-/* Small regions make each cycle of `stress` cheap. */
+/* Small regions make each cycle of `stress` cheap, but it can only close whole pages. */
 static size_t default_region_bytes(const struct options *options, uint64_t limit_bytes) {
-    uint64_t most = options->stress ? 64 * KIB : MIB;
-    return (size_t)1 << highest_bit(clamp(limit_bytes / USUAL_REGIONS, BLOCK_BYTES, most));
+    uint64_t least = BLOCK_BYTES, most = MIB;
+    if (options->stress) {
+        least = clamp(limit_bytes / FEW_REGIONS, least, vlhgc_memory_page_bytes());
+        most = max_of(least, 64 * KIB);
+    }
+    return (size_t)1 << highest_bit(clamp(limit_bytes / USUAL_REGIONS, least, most));
 }
 
 static size_t region_limit(const struct options *options) {

@@ -1,5 +1,7 @@
 #include "gc/region/pages.h"
 
+#include <string.h>
+
 #include "gc/region/holes.h"
 #include "gc/region/objects.h"
 #include "gc/region/sweep.h"
@@ -193,4 +195,28 @@ void vlhgc_pages_trim(struct space *space, uint64_t bytes) {
         release_tables(space, first * space->region_bytes, count * space->region_bytes);
     }
     review_huge_pages(space);
+}
+
+/* ---- Under `stress` ---- */
+
+/* Regions that are smaller than a page cannot be closed one by one, so they are filled as well. */
+static void fill_small_regions(struct space *space, region_id first, size_t count, int byte) {
+    if (space->region_bytes >= space->page_bytes)
+        return;
+    char *start = region_start(space, first);
+    vlhgc_memory_poison(start, count * space->region_bytes, false);
+    memset(start, byte, count * space->region_bytes);
+    vlhgc_memory_poison(start, count * space->region_bytes, byte == WILD_BYTE);
+}
+
+void vlhgc_pages_close(struct space *space, region_id first, size_t count) {
+    fill_small_regions(space, first, count, WILD_BYTE);
+    vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, false);
+}
+
+bool vlhgc_pages_open(struct space *space, region_id first, size_t count) {
+    if (!vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, true))
+        return false;
+    fill_small_regions(space, first, count, 0);
+    return true;
 }

@@ -45,4 +45,9 @@ void vlhgc_pages_spare(struct space *space, region_id r);
 /* Spare regions lose their memory. */
 void vlhgc_pages_discard(struct space *space, region_id first, size_t count);
 
+/* Closes regions that have just been discarded, so that a stale pointer faults. Opened, they hold
+ * zeros again; false if the system refuses. */
+void vlhgc_pages_close(struct space *space, region_id first, size_t count);
+bool vlhgc_pages_open(struct space *space, region_id first, size_t count);
+
 #endif

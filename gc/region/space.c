@@ -120,11 +120,11 @@ static region_id take_run(struct space *space, size_t bytes) {
     region_id first = charge <= free_bytes(space) ? find_free(space, count) : NO_REGION;
     if (first == NO_REGION || !vlhgc_pages_commit(space, (first + count) * space->region_bytes))
         return NO_REGION;
-    char *start = region_start(space, first);
-    if (space->guarded && !vlhgc_memory_protect(start, count * space->region_bytes, true))
+    if (space->guarded && !vlhgc_pages_open(space, first, count))
         return NO_REGION;
     if (first < space->region_count)
-        vlhgc_memory_poison(start, min_of(count, space->region_count - first) * space->region_bytes,
+        vlhgc_memory_poison(region_start(space, first),
+                            min_of(count, space->region_count - first) * space->region_bytes,
                             false);
     for (region_id r = first; r < first + count; r++) {
         struct region *region = &space->regions[r];
@@ -201,6 +201,6 @@ void vlhgc_space_release(struct space *space, region_id first) {
     if (space->options->stress) {
         space->guarded = true;
         vlhgc_pages_discard(space, first, count);
-        vlhgc_memory_protect(region_start(space, first), count * space->region_bytes, false);
+        vlhgc_pages_close(space, first, count);
     }
 }

@@ -104,8 +104,7 @@ bool vlhgc_system_drop_pages(void *start, size_t bytes) {
 /* No access can be made to fault. But a pointer that is read from here lies beyond the array, so it
  * traps when it is followed. */
 bool vlhgc_system_protect_pages(void *start, size_t bytes, bool accessible) {
-    enum { POISON = 0xd8 };
-    memset(start, accessible ? 0 : POISON, bytes);
+    memset(start, accessible ? 0 : WILD_BYTE, bytes);
     return true;
 }
 
