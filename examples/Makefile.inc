@@ -1,4 +1,4 @@
-noinst_HEADERS += examples/common/program.h
+noinst_HEADERS += examples/common/memory_file.h examples/common/program.h
 EXTRA_DIST += examples/common/node.js
 
 bin_PROGRAMS += vlhgc-select

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/program.h"
 #include "json.h"
 #include "pack.h"
 
@@ -90,7 +91,7 @@ static const char *update_map(struct reader *reader) {
                    "1048576";
         reader->row_bytes += bytes - (reader->rows[region] ? strlen(reader->rows[region]) : 0);
         free(reader->rows[region]);
-        reader->rows[region] = or_out_of_memory(strndup(row, bytes));
+        reader->rows[region] = or_out_of_memory(copy_of_text(row, bytes));
     }
     return NULL;
 }

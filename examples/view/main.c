@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <vlhgc.h>
 
+#include "../common/program.h"
 #include "log.h"
 #include "pack.h"
 
@@ -33,10 +33,11 @@ static bool fail(const char *path, const char *reason) {
     return false;
 }
 
+/* Windows gives every file the number 0. */
 static bool same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino && first.st_ino != 0;
 }
 
 /* `vlhgc-view a.log -o b.log` is an easy slip, and a run may be hard to repeat. */
@@ -83,13 +84,13 @@ static bool save(struct text *page, const char *path) {
 static bool make_page(char **logs, int count, const char *path) {
     if (holds_log(path) || same_file(logs[0], path) || same_file(logs[count - 1], path))
         return fail(path, "the page would overwrite a log");
-    bool need_folders = count > 1 && strcmp(basename(logs[0]), basename(logs[1])) == 0;
+    bool need_folders = count > 1 && strcmp(file_name_of(logs[0]), file_name_of(logs[1])) == 0;
     struct text page;
     text_open(&page);
     fputs((const char *)view_page, page.file);
     bool ok = true;
     for (int i = 0; i < count && ok; i++)
-        ok = add_log(page.file, logs[i], need_folders ? logs[i] : basename(logs[i]));
+        ok = add_log(page.file, logs[i], need_folders ? logs[i] : file_name_of(logs[i]));
     ok = ok && save(&page, path);
     text_free(&page);
     return ok;
@@ -101,11 +102,14 @@ int main(int argc, char **argv) {
                                             {"version", no_argument, NULL, 'V'},
                                             {0}};
     const char *output = NULL;
+    start_program();
     for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
         if (option == 'h')
-            return printf("%s%s", usage, help) < 0;
+            printf("%s%s", usage, help);
         if (option == 'V')
-            return printf("vlhgc-view %s\n", vlhgc_version()) < 0;
+            print_version("vlhgc-view");
+        if (option == 'h' || option == 'V')
+            return output_is_complete("vlhgc-view") ? EXIT_SUCCESS : EXIT_FAILURE;
         if (option != 'o') {
             fputs(usage, stderr);
             return EXIT_USAGE;

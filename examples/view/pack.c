@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "../common/memory_file.h"
+#include "../common/program.h"
 #include "json.h"
 
 enum { CONTEXTS = 1 << 14, MAX_DIGITS = 15 /* JavaScript computes exactly with these */ };
@@ -30,11 +32,11 @@ void *or_out_of_memory(void *pointer) {
 }
 
 void text_open(struct text *text) {
-    text->file = or_out_of_memory(open_memstream(&text->data, &text->bytes));
+    text->file = or_out_of_memory(memory_file_open(&text->data, &text->bytes));
 }
 
 void text_flush(struct text *text) {
-    or_out_of_memory(fflush(text->file) || ferror(text->file) ? NULL : text);
+    or_out_of_memory(memory_file_flush(text->file, &text->data, &text->bytes) ? text : NULL);
 }
 
 void text_free(struct text *text) {
@@ -47,16 +49,20 @@ void phrases_open(struct phrases *phrases) {
     text_open(&phrases->list);
 }
 
-void phrases_free(struct phrases *phrases) {
-    tdestroy(phrases->tree, free);
-    text_free(&phrases->list);
-}
-
 static int compare_phrases(const void *left, const void *right) {
     const struct phrase *a = left, *b = right;
     if (a->bytes != b->bytes)
         return a->bytes < b->bytes ? -1 : 1;
     return memcmp(a->text, b->text, a->bytes);
+}
+
+void phrases_free(struct phrases *phrases) {
+    while (phrases->tree) {
+        struct phrase *at_root = *(struct phrase **)phrases->tree;
+        tdelete(at_root, &phrases->tree, compare_phrases);
+        free(at_root);
+    }
+    text_free(&phrases->list);
 }
 
 static const struct phrase *intern(struct phrases *phrases, const struct phrase *wanted) {
