@@ -51,6 +51,15 @@ vlhgcinclude_HEADERS = \
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = vlhgc.pc
 
+# `make distcheck` runs this. An installed file that names the build folder would look there for its
+# libraries.
+installcheck-local:
+	for file in $(bin_PROGRAMS); do \
+	    headers=`$(OBJDUMP) -p "$(DESTDIR)$(bindir)/$$file"` || exit; \
+	    case $$headers in *"$(abs_builddir)"*) echo "$$file uses the build folder"; exit 1;; esac; \
+	    "$(DESTDIR)$(bindir)/$$file" --version || exit; \
+	done
+
 include lib/Makefile.inc
 include gc/Makefile.inc
 include gc/report/Makefile.inc
@@ -59,6 +68,7 @@ include examples/lox/Makefile.inc
 include examples/scheme/Makefile.inc
 include examples/view/Makefile.inc
 include examples/lessons/Makefile.inc
+include docs/Makefile.inc
 include tests/Makefile.inc
 include tests/heap/Makefile.inc
 include tests/report/Makefile.inc

@@ -41,7 +41,7 @@ const struct option_entry vlhgc_option_table[] = {
     {FIELD(log_level), OPTION_CHOICE, FIXED, "cycles", {"cycles", "objects"},
      "What the event log records. `objects` is for tiny heaps."},
     {FIELD(gclog), OPTION_PATH, FIXED, "", {0},
-     "Write a HotSpot-style log. %p stands for the process id."},
+     "Write a HotSpot-style log for GCViewer. %p stands for the process id."},
 
     {FIELD(policy), OPTION_CHOICE, ADJUSTABLE, "rate_of_return", {POLICIES},
      "What chooses the regions of a partial collection."},

@@ -141,9 +141,21 @@ START_TEST(a_log_does_not_replace_a_closed_stream) {
 }
 END_TEST
 
+/* Other readers of HotSpot's logs make little of this one, so nothing may promise more. */
+START_TEST(the_gclog_is_offered_to_gcviewer_alone) {
+    struct test_run run = TEST_RUN("help", NULL, SUBJECT, "print");
+    assert_contains(run.err, "HotSpot-style log for GCViewer.");
+    assert_succeeds(run);
+    char *manual = test_read(SOURCE_DIR "/docs/logs.md");
+    assert_contains(manual, "| Lines in HotSpot's style | GCViewer |");
+    free(manual);
+}
+END_TEST
+
 /* ---- The installed programs ---- */
 
-static const char *const programs[] = {"vlhgc-bench", "vlhgc-lox", "vlhgc-scheme", "vlhgc-select"};
+static const char *const programs[] = {"vlhgc-bench", "vlhgc-lox", "vlhgc-scheme", "vlhgc-select",
+                                       "vlhgc-view"};
 
 START_TEST(versions_have_one_format) {
     char expected[64];
@@ -151,6 +163,37 @@ START_TEST(versions_have_one_format) {
     struct test_run run = TEST_RUN(NULL, NULL, test_program(programs[_i]), "--version");
     ck_assert_str_eq(run.out, expected);
     assert_succeeds(run);
+}
+END_TEST
+
+/* A man page writes each hyphen of an option as \-. */
+START_TEST(the_man_page_has_every_option_of_the_help) {
+    char path[4096];
+    snprintf(path, sizeof path, SOURCE_DIR "/docs/man/%s.1", programs[_i]);
+    char *page = test_read(path), *end = page;
+    for (const char *at = page; *at; at++)
+        if (*at != '\\')
+            *end++ = *at;
+    *end = '\0';
+    assert_contains(page, "--help");
+    assert_contains(page, "--version");
+    struct test_run run = TEST_RUN(NULL, NULL, test_program(programs[_i]), "--help");
+    for (const char *at = run.out; (at = strstr(at, "--")); at += 2) {
+        char *option = strndup(at, strspn(at, "-abcdefghijklmnopqrstuvwxyz"));
+        assert_contains(page, option);
+        free(option);
+    }
+    assert_succeeds(run);
+    free(page);
+}
+END_TEST
+
+START_TEST(a_log_becomes_the_same_page) {
+    const char *log = SOURCE_DIR "/tests/view/format-1.jsonl", *native = BUILD_DIR "/vlhgc-view";
+    test_write("there.html", "an older page");
+    assert_succeeds(TEST_RUN(NULL, NULL, native, log, "-o", "here.html"));
+    assert_succeeds(TEST_RUN(NULL, NULL, test_program("vlhgc-view"), log, "-o", "there.html"));
+    assert_succeeds(TEST_RUN(NULL, NULL, "cmp", "here.html", "there.html"));
 }
 END_TEST
 
@@ -215,11 +258,14 @@ Suite *test_suite(void) {
     tests = add_case(suite, "logs", "");
     const int last = TEST_COUNT(shared_streams) - 1;
     tcase_add_loop_test(tests, a_log_joins_a_stream_and_overwrites_nothing, 0, last);
+    tcase_add_test(tests, the_gclog_is_offered_to_gcviewer_alone);
     tests = add_case(suite, "same file", "inodes");
     tcase_add_loop_test(tests, a_log_joins_a_stream_and_overwrites_nothing, last, last + 1);
 
     tests = add_case(suite, "programs", "");
     tcase_add_loop_test(tests, versions_have_one_format, 0, TEST_COUNT(programs));
+    tcase_add_loop_test(tests, the_man_page_has_every_option_of_the_help, 0, TEST_COUNT(programs));
+    tcase_add_test(tests, a_log_becomes_the_same_page);
     tcase_add_loop_test(tests, lost_help_is_a_failure, 0, TEST_COUNT(programs));
     tcase_add_loop_test(tests, output_to_a_full_disk_is_a_failure, 0, TEST_COUNT(writers));
 

@@ -70,6 +70,44 @@ START_TEST(a_container_mounts_only_its_subtree) {
 }
 END_TEST
 
+START_TEST(version_1_tells_of_a_parent_that_cannot_be_seen) {
+    test_write("proc/self/cgroup", "4:memory:/pods/7/container\n");
+    test_write(CGROUP "memory/memory.limit_in_bytes", "9223372036854771712\n");
+    test_write(CGROUP "memory/memory.stat", "cache 4096\nhierarchical_memsw_limit 1048576\n"
+                                            "hierarchical_memory_limit 134217728\ntotal_rss 1\n");
+    ck_assert_uint_eq(memory(), 128 * MIB);
+}
+END_TEST
+
+START_TEST(a_hierarchy_may_be_mounted_anywhere) {
+    test_write("proc/self/cgroup", "5:cpu,cpuacct:/a\n4:memory:/pod/a\n0::/b\n");
+    test_write("proc/self/mountinfo",
+               "20 1 8:1 / / rw - ext4 /dev/sda1 rw\n"
+               "21 20 0:5 / /groups/time rw shared:3 - cgroup cgroup rw,cpuacct,cpu\n"
+               "22 20 0:6 /pod /my\\040groups rw - cgroup none rw,memory\n"
+               "23 20 0:6 /po /elsewhere rw - cgroup none rw,memory\n"
+               "24 20 0:7 / /unified rw - cgroup2 none rw\n");
+    test_write("elsewhere/memory.limit_in_bytes", "1048576\n");
+    test_write("my groups/a/memory.limit_in_bytes", "268435456\n");
+    ck_assert_uint_eq(memory(), 256 * MIB);
+    test_write("unified/b/memory.max", "134217728\n");
+    ck_assert_uint_eq(memory(), 128 * MIB);
+    test_write("groups/time/a/cpu.cfs_period_us", "100000\n");
+    test_write("groups/time/a/cpu.cfs_quota_us", "100000\n");
+    ck_assert_uint_eq(vlhgc_system_cpus(test_folder()), 1);
+}
+END_TEST
+
+START_TEST(controllers_may_be_named_in_the_other_order) {
+    test_write("proc/self/cgroup", "5:cpuacct,cpu:/\n");
+    test_write(CGROUP "cpu,cpuacct/cpu.cfs_period_us", "100000\n");
+    test_write(CGROUP "cpu,cpuacct/cpu.cfs_quota_us", "100000\n");
+    test_write("proc/self/mountinfo",
+               "21 20 0:5 / /" CGROUP "cpu,cpuacct rw - cgroup cgroup rw,cpuacct,cpu\n");
+    ck_assert_uint_eq(vlhgc_system_cpus(test_folder()), 1);
+}
+END_TEST
+
 START_TEST(nonsense_is_no_limit) {
     test_write("proc/self/cgroup", "\nnonsense\n4:memory\n0::\n0::/a");
     test_write(CGROUP "a/memory.max", "");
@@ -117,6 +155,9 @@ Suite *test_suite(void) {
     tcase_add_test(tests, a_namespace_has_its_limit_at_the_top);
     tcase_add_test(tests, version_1_follows_the_memory_controller);
     tcase_add_test(tests, a_container_mounts_only_its_subtree);
+    tcase_add_test(tests, version_1_tells_of_a_parent_that_cannot_be_seen);
+    tcase_add_test(tests, a_hierarchy_may_be_mounted_anywhere);
+    tcase_add_test(tests, controllers_may_be_named_in_the_other_order);
     tcase_add_test(tests, nonsense_is_no_limit);
     tcase_add_test(tests, version_2_quota_rounds_up);
     tcase_add_test(tests, version_1_quota);
