@@ -14,6 +14,7 @@ vlhgc_bench_SOURCES = \
 	examples/bench/clock.h \
 	examples/bench/harness.h \
 	examples/bench/lifetimes.h \
+	examples/bench/random.h \
 	examples/bench/structures.h \
 	examples/bench/vlhgc_backend.h \
 	examples/bench/yardstick.h

@@ -19,6 +19,7 @@
 #include <string.h>
 
 #include "clock.h"
+#include "random.h"
 
 #ifndef BACKEND
 #define BACKEND "vlhgc_backend.h"
@@ -34,12 +35,6 @@ static inline object **push(object *o) {
 
 static inline void pop(int count) {
     root_top -= count;
-}
-
-static uint64_t random_state = 1;
-static inline uint64_t next_random(void) {
-    random_state = random_state * 6364136223846793005u + 1442695040888963407u;
-    return random_state >> 33;
 }
 
 /* A stall is a gap between two ticks. Workloads tick far more often than SHORTEST_STALL_MS. */

@@ -6,6 +6,7 @@
 #include <vlhgc/stats.h>
 
 #include "arguments.h"
+#include "random.h"
 
 enum { MAX_MIB = 4096, NODE_BYTES = 32, LIST_LENGTH = 8, MARKS = 7 };
 
@@ -57,8 +58,8 @@ static void *new_lists(size_t count) {
 static void *new_graph(size_t count) {
     struct node **table = new_table_of_lists(count, 1);
     for (size_t i = 0; i < count; i++) {
-        vlhgc_store(m, &table[i]->left, table[(size_t)random() % count]);
-        vlhgc_store(m, &table[i]->right, table[(size_t)random() % count]);
+        vlhgc_store(m, &table[i]->left, table[next_random() % count]);
+        vlhgc_store(m, &table[i]->right, table[next_random() % count]);
     }
     return table[0];
 }
