@@ -169,8 +169,12 @@ bool vlhgc_system_around_fork(void (*before)(void), void (*after)(void)) {
     return true;
 }
 
+/* GCC's thread-local variables leave a hook for the end of each thread, and never take it back. So
+ * the library that has them, which is this one, is pinned for good. */
 void *vlhgc_system_hold_module(const void *address) {
     HMODULE module;
+    GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
+                       (const char *)&vlhgc_system, &module);
     return GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS, address, &module) ? module
                                                                                         : NULL;
 }

@@ -10,7 +10,7 @@ typedef void entry(void);
 #ifdef _WIN32
 #include <windows.h>
 #define SUFFIX ".dll"
-#define open_module(path) LoadLibraryExA(path, NULL, LOAD_WITH_ALTERED_SEARCH_PATH)
+#define open_module LoadLibraryA
 #define close_module FreeLibrary
 #define is_loaded(path) (GetModuleHandleA(strrchr(path, '/') + 1) != NULL)
 

@@ -28,6 +28,11 @@ START_TEST(a_trace_callback_keeps_its_plugin) {
 }
 END_TEST
 
+START_TEST(a_freed_heap_leaves_no_hook) {
+    assert_host_ends_well(_i, "free", "the plug-in");
+}
+END_TEST
+
 START_TEST(a_freed_heap_lets_its_plugin_go) {
     setenv("PLUGIN_TRACES", "1", 1);
     assert_host_ends_well(_i, "free", "the plug-in has gone");
@@ -36,11 +41,14 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = suite_create("plugins");
-    TCase *tests = test_case(suite, "kept");
+    TCase *tests = test_case(suite, "closed");
     tcase_set_tags(tests, "plugins");
     tcase_add_loop_test(tests, a_heap_outlives_its_plugin, 0, COMBINATIONS);
     tcase_add_loop_test(tests, a_trace_callback_keeps_its_plugin, 0, COMBINATIONS);
-    tests = test_case(suite, "freed");
+    tcase_add_loop_test(tests, a_freed_heap_leaves_no_hook, 0, COMBINATIONS);
+
+    /* musl unloads nothing, and on Windows the collector's library stays. */
+    tests = test_case(suite, "unloaded");
     tcase_set_tags(tests, "plugins unloading");
     tcase_add_loop_test(tests, a_freed_heap_lets_its_plugin_go, 0, COMBINATIONS);
     return suite;
