@@ -2,7 +2,8 @@
  * must report the program's mistakes, and nothing else. */
 #include "tests/support/support.h"
 
-#define OWNER BUILD_DIR "/target-owner"
+#define OWNER test_program("target-owner")
+#define OWNER_WITH_SANITIZER test_program("target-owner-leaks")
 #define VALGRIND "valgrind", "--quiet", "--error-exitcode=9", "--fair-sched=yes"
 
 static const char *const settings[] = {"workers=1", "conservative=on,workers=1",
@@ -21,12 +22,12 @@ static void assert_reports(struct test_run run, const char *report) {
 }
 
 START_TEST(what_a_live_object_owns_is_no_leak) {
-    assert_clean(TEST_RUN(settings[_i], NULL, OWNER "-leaks"));
+    assert_clean(TEST_RUN(settings[_i], NULL, OWNER_WITH_SANITIZER));
 }
 END_TEST
 
 START_TEST(a_real_leak_is_reported) {
-    assert_reports(TEST_RUN(NULL, NULL, OWNER "-leaks", "leak"), "in make_mistake");
+    assert_reports(TEST_RUN(NULL, NULL, OWNER_WITH_SANITIZER, "leak"), "in make_mistake");
 }
 END_TEST
 
