@@ -85,6 +85,8 @@ static void learn_costs(struct outlook *outlook, const struct partial_facts *fac
         fit_prices(history, facts);
     history->fixed_ns = vlhgc_cost_ns(&history->costs, &all, 0, FIXED_PARTS);
     double ns = vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING);
+    history->note_share = vlhgc_cost_ns(&history->costs, &all, COST_NOTES, COST_NOTES + 1) /
+                          fmax(history->fixed_ns + ns, 1);
     if (facts->work > LEAST_TIMED_WORK)
         blend(&history->ns_per_work, ns / (double)facts->work, history->partial_count ? SLOWLY : 1);
 }

@@ -34,6 +34,7 @@ struct history {
     /* ---- What a partial collection costs ---- */
     struct cost_model costs;
     double fixed_ns;
+    double note_share;       /* of the last pause, for notes and destructors */
     double ns_per_eden_byte; /* for the nursery, with no mark running */
     /* During a mark, every store dirties a card and every card shades. A byte of eden then costs so
      * many times as much: in the mark's first pause, which has the most to shade, and lately. */

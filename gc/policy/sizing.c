@@ -94,7 +94,10 @@ uint64_t vlhgc_note_quota(const struct outlook *outlook) {
 /* ---- The eden that is wanted ---- */
 
 /* Eden grows while partial collections take more of the time than the first share, and shrinks
- * toward the caches below the second. The band is wider than a step, so that it comes to rest. */
+ * toward the caches below the second. The band is wider than a step, so that it comes to rest.
+ *
+ * Notes and destructors do not count. Each is dealt with once after an eden of any size, and the
+ * sooner the cheaper, while the memory that it frees is still in a cache. */
 #define GROW_ABOVE_SHARE 0.03
 #define SHRINK_BELOW_SHARE 0.007
 #define SLOW_GROWTH 1.25
@@ -104,7 +107,8 @@ uint64_t vlhgc_note_quota(const struct outlook *outlook) {
 
 uint64_t vlhgc_decide_wanted_eden(const struct outlook *outlook) {
     const struct history *history = &outlook->history;
-    double share = history->pause_ns / (history->pause_ns + history->interval_ns);
+    double avoidable_ns = history->pause_ns * (1 - history->note_share);
+    double share = avoidable_ns / (history->pause_ns + history->interval_ns);
     uint64_t bytes = history->wanted_eden_bytes;
     if (share > GROW_ABOVE_SHARE) {
         /* What the fixed part alone calls for is known, and need not be found step by step. */

@@ -57,6 +57,18 @@ START_TEST(slow_roots_are_not_blamed_on_the_survivors) {
 }
 END_TEST
 
+/* Two programs spend a tenth of their time in pauses: one on survivors, and one on destructors. */
+START_TEST(eden_grows_for_survivors_but_not_for_destructors) {
+    bool destructors = _i;
+    struct partial_facts facts = facts_for(destructors ? 0 : 0.25);
+    facts.after_roots.of[COST_NOTES] = destructors ? 50000 : 0;
+    facts.after_roots_ns = facts.interval_ns / 10;
+    history->wanted_eden_bytes = EDEN_BYTES;
+    learn(facts, SETTLING);
+    ck_assert((history->wanted_eden_bytes > EDEN_BYTES) != destructors);
+}
+END_TEST
+
 START_TEST(eden_is_not_charged_for_old_regions) {
     struct partial_facts facts = facts_for(0.25);
     facts.young_work = facts.work / 5;
@@ -243,6 +255,7 @@ void add_learning_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "learning");
     tcase_add_test(tests, a_steady_program_is_learnt_exactly);
     tcase_add_test(tests, slow_roots_are_not_blamed_on_the_survivors);
+    tcase_add_loop_test(tests, eden_grows_for_survivors_but_not_for_destructors, 0, 2);
     tcase_add_test(tests, eden_is_not_charged_for_old_regions);
     tcase_add_test(tests, a_rise_in_cost_is_followed_faster_than_a_fall);
     tcase_add_test(tests, a_deterministic_heap_learns_no_price_from_the_clock);
