@@ -1,4 +1,4 @@
-/* Runs the commands that the guide and the lessons quote, and checks the output that they quote.
+/* Runs the commands that the guides and the lessons quote, and checks the output that they quote.
  *
  * In a page, a block of code that starts with a comment such as "list.c" is saved as that file. In
  * a
@@ -29,6 +29,7 @@ static const char shell[] = "ulimit -c 0; export PKG_CONFIG_PATH=. LC_ALL=C; "
                             "cc() { command " COMPILER " -Wall -Wextra -Werror \"$@\"; }; "
                             "eval \"$0\"";
 
+enum { GUIDES = 2 }; /* the first of the pages */
 static glob_t pages;
 
 static bool starts_with(const char *text, const char *start) {
@@ -125,6 +126,7 @@ END_TEST
 
 Suite *test_suite(void) {
     if (glob(SOURCE_DIR "/docs/embedding.md", 0, NULL, &pages) ||
+        glob(SOURCE_DIR "/docs/porting.md", GLOB_APPEND, NULL, &pages) ||
         glob(SOURCE_DIR "/docs/lessons/[0-9]*.md", GLOB_APPEND, NULL, &pages))
         abort();
     Suite *suite = suite_create("pages");
@@ -133,7 +135,7 @@ Suite *test_suite(void) {
         tcase_add_test(test_case(suite, "page"), page);
         return suite;
     }
-    tcase_add_loop_test(test_case(suite, "guide"), page, 0, 1);
-    tcase_add_loop_test(test_case(suite, "lessons"), page, 1, (int)pages.gl_pathc);
+    tcase_add_loop_test(test_case(suite, "guide"), page, 0, GUIDES);
+    tcase_add_loop_test(test_case(suite, "lessons"), page, GUIDES, (int)pages.gl_pathc);
     return suite;
 }
