@@ -17,14 +17,18 @@ static inline void remember(const struct compaction *c, const word *moved, const
         vlhgc_card_list_add(c->remset, region_of(g, moved), card_of(g, new_home));
 }
 
-static inline void fix_slot(const struct compaction *c, word *slot, const word *new_home) {
-    word *object = referent(&c->space->geometry, *slot);
+static inline void fix_slot_naming(const struct compaction *c, word *slot, word *object,
+                                   const word *new_home) {
     if (!object)
         return;
     word *moved = new_address(c->space, object);
     if (moved != object)
         *slot += (word)moved - (word)object;
     remember(c, moved, new_home);
+}
+
+static inline void fix_slot(const struct compaction *c, word *slot, const word *new_home) {
+    fix_slot_naming(c, slot, referent(&c->space->geometry, *slot), new_home);
 }
 
 static const word *new_home_of(const vlhgc_visitor *visitor) {
@@ -35,6 +39,14 @@ static const word *new_home_of(const vlhgc_visitor *visitor) {
 static void fix_field(vlhgc_visitor *visitor, word *slot) {
     if (type_id(visitor->holder) != PROXY_TYPE_ID)
         fix_slot(visitor->data, slot, new_home_of(visitor));
+}
+
+static void fix_fields(vlhgc_visitor *visitor, struct range range) {
+    if (type_id(visitor->holder) == PROXY_TYPE_ID)
+        return;
+    ptrdiff_t shift = new_address(visitor->space, visitor->holder) - visitor->holder;
+    for (word *slot = range.first; slot < range.end; slot++)
+        fix_slot(visitor->data, slot, home_in_range(range, slot) + shift);
 }
 
 static void fix_root(vlhgc_visitor *visitor, word *slot) {
@@ -50,8 +62,10 @@ static void fix_root(vlhgc_visitor *visitor, word *slot) {
 }
 
 static void fix_object(const struct compaction *c, word *object, vlhgc_visitor *visitor) {
+    const struct type *type = type_of(c->space->types, object);
     ptrdiff_t shift = new_address(c->space, object) - object;
-    if (is_irregular(c->space->types, object[-1])) {
+    bool irregular = is_irregular(c->space->types, object[-1]);
+    if (irregular && !can_be_scanned_directly(type, object[-1])) {
         visitor->shift_bytes = shift * WORD_BYTES;
         vlhgc_object_visit(c->space, object, visitor);
         return;
@@ -59,16 +73,36 @@ static void fix_object(const struct compaction *c, word *object, vlhgc_visitor *
     struct slots slots = slots_of(c->space->types, object, object[-1]);
     EACH_SLOT (slots, slot)
         fix_slot(c, slot, slot + shift);
+    if (!irregular)
+        return;
+    struct slots pointers = pointers_of(type, object, object[-1]);
+    EACH_SLOT (pointers, slot)
+        fix_slot_naming(c, slot, pointee(&c->space->geometry, *slot), slot + shift);
+    if (type->spec->trace)
+        vlhgc_object_trace(c->space, object, visitor);
 }
 
 static word *new_address_for_notes(const void *space, word *object) {
     return new_address(space, object);
 }
 
+/* No reference changes if nothing slides, and none is remembered if one region has them all. */
+static bool has_nothing_to_fix(const struct compaction *c) {
+    size_t inhabited = c->space->regions_in_use - c->set->count;
+    EACH_IN_SET (c->set, member) {
+        if (slides(member))
+            return false;
+        inhabited += member->kept_bytes > 0;
+    }
+    return inhabited <= 1;
+}
+
 /* The roots come last, so that one which an object has shown as its own is fixed only once. */
 static void fix_references(struct compaction *c) {
-    vlhgc_visitor visitor = {
-        .visit = fix_field, .object_at = vlhgc_object_in_compaction, .data = c};
+    vlhgc_visitor visitor = {.visit = fix_field,
+                             .visit_range = fix_fields,
+                             .object_at = vlhgc_object_in_compaction,
+                             .data = c};
     vlhgc_cards_visit(c->remset, &visitor);
     EACH_IN_SET (c->set, member) {
         EACH_OBJECT (c->space, member->region, object)
@@ -76,8 +110,8 @@ static void fix_references(struct compaction *c) {
         if (slides(member))
             vlhgc_notes_slide(c->notes, member->region, new_address_for_notes, c->space);
     }
-    vlhgc_notes_end_moves(c->notes);
     visitor.visit = fix_root;
+    visitor.visit_range = NULL;
     vlhgc_roots_visit(c->roots, &visitor);
     vlhgc_sleepers_visit(c->roots, &visitor);
 }
@@ -145,7 +179,9 @@ static void conclude_region(struct space *space, region_id r) {
 
 void vlhgc_compact(struct compaction *compaction) {
     vlhgc_compaction_plan(compaction);
-    fix_references(compaction);
+    if (!has_nothing_to_fix(compaction))
+        fix_references(compaction);
+    vlhgc_notes_end_moves(compaction->notes);
     EACH_IN_SET (compaction->set, member)
         if (slides(member))
             vacate(compaction->space, member->region, move_region(compaction, member->region));

@@ -130,7 +130,10 @@ static void plan_region(struct space *space, region_id r, const struct member **
             block.padded |= may_need_gap(space, object);
             last = object;
         }
-        word start = offset_of(g, take_room(space, to, group, &block)) + ADDRESS_BIAS;
+        char *destination = take_room(space, to, group, &block);
+        /* Mostly no gap was needed after all, and then addresses can be found the quick way. */
+        block.padded = region_top(space, (*to)->region) != destination + block.bytes;
+        word start = offset_of(g, destination) + ADDRESS_BIAS;
         space->marked[block.index] |=
             block.padded ? start | PADDED : start - live_bytes_before(space, first_bit);
     }
@@ -159,13 +162,38 @@ static void flag_as_rooted(vlhgc_visitor *visitor, word *slot) {
         bit_set(visitor->space->rooted, bit_of(g, object));
 }
 
-static void choose_members(const struct compaction *c) {
+static bool may_slide(const struct compaction *c, const struct member *member) {
+    const struct region *region = region_at(c->space, member->region);
+    return !region->large && !region->pins && !(c->space->interior_pointers && member->pinned) &&
+           member->kept_bytes < (region->inherited ? c->inherited_sparse_bytes : c->sparse_bytes);
+}
+
+/* Whether its survivors lie side by side from its start. */
+static bool is_packed(struct space *space, const struct member *member) {
+    size_t end =
+        offset_of(&space->geometry, region_start(space, member->region)) + member->kept_bytes;
+    return !next_object(space, member->region, end / WORD_BYTES) &&
+           !vlhgc_object_covering(space, end);
+}
+
+/* So it is after the last compaction, until something dies or is added. */
+static bool nothing_would_move(const struct compaction *c) {
+    bool first = true;
     EACH_IN_SET (c->set, member) {
-        const struct region *region = region_at(c->space, member->region);
-        if (region->large || region->pins || (c->space->interior_pointers && member->pinned) ||
-            member->kept_bytes >=
-                (region->inherited ? c->inherited_sparse_bytes : c->sparse_bytes) ||
-            !vlhgc_notes_reserve_for_sliding(c->notes, member->region))
+        if (!may_slide(c, member))
+            continue;
+        if (member->kept_bytes && !(first && is_packed(c->space, member)))
+            return false;
+        first = false;
+    }
+    return true;
+}
+
+static void choose_members(const struct compaction *c) {
+    if (nothing_would_move(c))
+        return;
+    EACH_IN_SET (c->set, member) {
+        if (!may_slide(c, member) || !vlhgc_notes_reserve_for_sliding(c->notes, member->region))
             continue;
         vlhgc_region_become(c->space, member->region, REGION_SLIDING);
         vlhgc_pages_reclaim(c->space, member->region);

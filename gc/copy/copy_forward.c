@@ -136,12 +136,10 @@ ALWAYS_INLINE void remember(struct worker *w, const word *home, size_t target_of
         vlhgc_card_batch_flush(w->copier->remset, &w->remembered, w->shared);
 }
 
-/* The heart of the collector. `home` is where the reference counts as stored; NULL for a root. */
-ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool shading) {
-    word value = load_word(slot);
-    size_t offset = offset_named(&w->g, value);
-    if (offset >= w->g.bytes || !has_reference_tag(&w->g, value))
-        return;
+/* The heart of the collector, for a slot whose `value` names the object at `offset`. `home` is
+ * where the reference counts as stored; NULL for a root. */
+ALWAYS_INLINE void forward_reference(struct worker *w, word *slot, word value, size_t offset,
+                                     const word *home, bool shading) {
     word *object = (word *)(w->g.start + offset);
     region_id region = offset >> w->g.region_shift;
     unsigned flags = flags_of(&w->g, region);
@@ -158,13 +156,67 @@ ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool 
         remember(w, home, offset);
 }
 
+ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool shading) {
+    word value = load_word(slot);
+    size_t offset = offset_named(&w->g, value);
+    if (offset < w->g.bytes && has_reference_tag(&w->g, value))
+        forward_reference(w, slot, value, offset, home, shading);
+}
+
+ALWAYS_INLINE void forward_pointer(struct worker *w, word *slot) {
+    word value = load_word(slot);
+    size_t offset = offset_of(&w->g, (word *)value);
+    if (offset < w->g.bytes)
+        forward_reference(w, slot, value, offset, slot, w->shading);
+}
+
 void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading) {
     forward(w, slot, home, shading);
 }
 
+/* A long range is mostly one that has been stored into here and there, so few of its slots need
+ * anything done. Those are picked out a batch at a time, without a branch that is hard to predict,
+ * and their referents are on their way to the cache meanwhile. */
+void vlhgc_worker_forward_range(struct worker *w, struct range range, bool shading) {
+    const struct geometry g = w->g;
+    const unsigned wanted = IN_SET | (shading ? OLD : 0) | (range.home ? w->tracked : 0);
+    for (word *slot = range.first; slot < range.end;) {
+        word *batch[SLOT_BATCH];
+        size_t count = 0;
+        for (; slot < range.end && count < SLOT_BATCH; slot++) {
+            word *object = referent(&g, load_word(slot));
+            if (!object)
+                continue;
+            unsigned flags = flags_at(&g, object);
+            if (flags & IN_SET)
+                __builtin_prefetch(object - 1, 1);
+            batch[count] = slot;
+            count += (flags & wanted) != 0;
+        }
+        for (size_t i = 0; i < count; i++)
+            forward(w, batch[i], home_in_range(range, batch[i]), shading);
+    }
+}
+
+/* The callback comes last, as in a visit, so that it finds the declared slots up to date. */
+ALWAYS_INLINE void scan_directly(struct worker *w, const struct type *type, word *object,
+                                 word header) {
+    struct slots pointers = pointers_of(type, object, header);
+    EACH_SLOT_BACKWARDS (pointers, slot)
+        forward_pointer(w, slot);
+    struct slots slots = slots_of(w->types, object, header);
+    EACH_SLOT_BACKWARDS (slots, slot)
+        forward(w, slot, slot, w->shading);
+    if (type->spec->trace)
+        vlhgc_worker_trace(w, object);
+}
+
 /* Weak slots are left for weak/references.h. */
-NEVER_INLINE void scan_irregular(struct worker *w, word *object) {
-    if (type_of(w->types, object)->visited)
+NEVER_INLINE void scan_irregular(struct worker *w, word *object, word header) {
+    const struct type *type = &w->types[vlhgc_header_type_(header)];
+    if (can_be_scanned_directly(type, header))
+        scan_directly(w, type, object, header);
+    else if (type->visited)
         vlhgc_worker_visit(w, object);
     else if (holds_softly(w->copier->notes, object))
         vlhgc_worker_forward(w, &object[REFERENT], &object[REFERENT], w->shading);
@@ -178,7 +230,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
         prefetch_neighbours(object);
     }
     if (UNLIKELY(is_irregular(w->types, header))) {
-        scan_irregular(w, object);
+        scan_irregular(w, object, header);
         return;
     }
     struct slots slots = slots_of(w->types, object, header);

@@ -34,6 +34,12 @@ static void forward_slot(vlhgc_visitor *visitor, word *slot) {
     vlhgc_worker_forward(w, slot, home_of(visitor), w->shading);
 }
 
+static void forward_range(vlhgc_visitor *visitor, struct range range) {
+    struct worker *w = visitor->data;
+    w->counts.visited_slots += (size_t)(range.end - range.first);
+    vlhgc_worker_forward_range(w, range, w->shading);
+}
+
 static void pass_over(vlhgc_visitor *visitor, word *key, word *value) {
     struct worker *w = visitor->data;
     (void)key;
@@ -43,6 +49,7 @@ static void pass_over(vlhgc_visitor *visitor, word *key, word *value) {
 
 void vlhgc_worker_begin_visiting(struct worker *w) {
     w->visitor = (vlhgc_visitor){.visit = forward_slot,
+                                 .visit_range = forward_range,
                                  .visit_weak = pass_over,
                                  .object_at = vlhgc_object_in_collection,
                                  .data = w};
@@ -58,6 +65,12 @@ void vlhgc_worker_visit_roots(struct worker *w, struct roots *roots) {
 void vlhgc_worker_visit(struct worker *w, word *object) {
     struct spin_lock *turn = take_turn(w, object, object);
     vlhgc_object_visit_or_share(w->copier->space, object, &w->work, &w->copier->bag, &w->visitor);
+    end_turn(turn);
+}
+
+void vlhgc_worker_trace(struct worker *w, word *object) {
+    struct spin_lock *turn = take_turn(w, object, object);
+    vlhgc_object_trace(w->copier->space, object, &w->visitor);
     end_turn(turn);
 }
 
@@ -89,6 +102,12 @@ static void forward_on_card(vlhgc_visitor *visitor, word *slot) {
     vlhgc_worker_forward(w, slot, home_of(visitor), shading);
 }
 
+static void forward_range_on_card(vlhgc_visitor *visitor, struct range range) {
+    const struct card_visit *visit = visitor->data;
+    visit->w->counts.visited_slots += (size_t)(range.end - range.first);
+    vlhgc_worker_forward_range(visit->w, range, visit->marked);
+}
+
 static void pass_over_on_card(vlhgc_visitor *visitor, word *key, word *value) {
     const struct card_visit *visit = visitor->data;
     (void)key;
@@ -97,20 +116,23 @@ static void pass_over_on_card(vlhgc_visitor *visitor, word *key, word *value) {
 }
 
 /* A callback shows all its slots, however few were stored into. What it shows beyond one card's
- * worth costs the same after an eden of any size, so the cost model wants it apart. */
+ * worth costs the same after an eden of any size, so the cost model wants it apart. One that takes
+ * a range shows more for each further card, and so is part of the price of cards. */
 void vlhgc_worker_visit_card(struct worker *w, word *object, word *card) {
     struct card_visit visit = {.w = w,
                                .card = card,
                                .marked = w->shading && bit_test(w->marked, bit_of(&w->g, object)),
                                .revived =
                                    w->shading && revival_needs_card(w->copier->notes, object)};
+    vlhgc_visitor visitor = {.visit = forward_on_card,
+                             .visit_range = visit.revived ? NULL : forward_range_on_card,
+                             .visit_weak = pass_over_on_card,
+                             .object_at = vlhgc_object_in_collection,
+                             .data = &visit};
     uint64_t before = w->counts.visited_slots;
     struct spin_lock *turn = take_turn(w, object, card);
-    vlhgc_object_visit_card(w->copier->space, object, card, &w->traced_until,
-                            &(vlhgc_visitor){.visit = forward_on_card,
-                                             .visit_weak = pass_over_on_card,
-                                             .object_at = vlhgc_object_in_collection,
-                                             .data = &visit});
+    vlhgc_object_visit_card(w->copier->space, object, card, &w->traced_until, &visitor);
     end_turn(turn);
-    w->counts.callback_slots += excess(w->counts.visited_slots - before, CARD_WORDS);
+    if (!type_of(w->types, object)->spec->trace_range)
+        w->counts.callback_slots += excess(w->counts.visited_slots - before, CARD_WORDS);
 }

@@ -98,6 +98,7 @@ static inline void count_kept(struct worker *w, const word *object, word header)
 /* ---- copy_forward.c ---- */
 
 void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading);
+void vlhgc_worker_forward_range(struct worker *w, struct range range, bool shading);
 
 /* Each leaves the worker's own stack empty. */
 void vlhgc_worker_drain(struct worker *w);
@@ -116,6 +117,9 @@ void vlhgc_worker_visit_roots(struct worker *w, struct roots *roots);
 void vlhgc_worker_visit(struct worker *w, word *object);
 void vlhgc_worker_visit_piece(struct worker *w, word piece);
 void vlhgc_worker_visit_card(struct worker *w, word *object, word *card);
+
+/* Only the `trace` callback of a survivor that is scanned directly. */
+void vlhgc_worker_trace(struct worker *w, word *object);
 
 /* ---- cache.c ---- */
 

@@ -76,8 +76,7 @@ NEVER_INLINE bool defer(struct tracer *tracer, word item) {
  * also rebuilds dropped card lists: `home` is where the reference counts as stored.
  *
  * The program may be storing into the slot. Either value will do: the barrier sees the new one. */
-ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *home, bool strong) {
-    word *object = referent(&t->g, load_word(slot));
+ALWAYS_INLINE void mark_referent(struct tracing *t, word *object, const word *home, bool strong) {
     unsigned flags = object ? flags_at(&t->g, object) : 0;
     if (!(flags & OLD))
         return;
@@ -93,6 +92,10 @@ ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *ho
     }
     if (strong && bit_claim(t->marked, bit_of(&t->g, object), t->shared))
         push(t, object);
+}
+
+ALWAYS_INLINE void mark_slot(struct tracing *t, const word *slot, const word *home, bool strong) {
+    mark_referent(t, referent(&t->g, load_word(slot)), home, strong);
 }
 
 static void mark_one(struct tracer *tracer, const word *slot, const word *home, bool strong) {
@@ -128,6 +131,15 @@ static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
     mark_one(visitor->data, &(word){if_old_object(visitor->space, slot)}, home_of(visitor), true);
 }
 
+static void visit_range(vlhgc_visitor *visitor, struct range range) {
+    struct tracer *tracer = visitor->data;
+    struct tracing t = enter(tracer, tracer->shared);
+    for (const word *slot = range.first; slot < range.end; slot++)
+        mark_slot(&t, &(word){if_old_object(visitor->space, slot)}, home_in_range(range, slot),
+                  true);
+    leave(&t);
+}
+
 static void visit_weakly(vlhgc_visitor *visitor, word *key_slot, word *value_slot) {
     struct tracer *tracer = visitor->data;
     word key = if_old_object(visitor->space, key_slot);
@@ -143,6 +155,7 @@ static void visit_weakly(vlhgc_visitor *visitor, word *key_slot, word *value_slo
 
 static vlhgc_visitor visitor_for(struct tracer *tracer) {
     return (vlhgc_visitor){.visit = visit_strongly,
+                           .visit_range = visit_range,
                            .visit_weak = visit_weakly,
                            .object_at = old_object_at,
                            .data = tracer};
@@ -167,6 +180,24 @@ static void scan_ephemeron(struct tracer *tracer, word *ephemeron) {
         if (value)
             shade_object(tracer, value);
     }
+}
+
+NEVER_INLINE void scan_with_callback(struct tracer *tracer, word *object) {
+    vlhgc_visitor visitor = visitor_for(tracer);
+    vlhgc_object_trace(tracer->mark->space, object, &visitor);
+}
+
+/* What an object that can be scanned directly has beside its ordinary slots. */
+ALWAYS_INLINE void scan_other_slots(struct tracing *t, const struct type *type, word *object,
+                                    word header) {
+    if (type->spec->trace) {
+        leave(t);
+        scan_with_callback(t->tracer, object);
+        come_back(t);
+    }
+    struct slots pointers = pointers_of(type, object, header);
+    EACH_SLOT_BACKWARDS (pointers, slot)
+        mark_referent(t, pointee(&t->g, load_word(slot)), slot, true);
 }
 
 /* Returns the bytes that it has left for later, in pieces. */
@@ -196,7 +227,8 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
     if (LIKELY(!bytes)) {
         word header = object[-1];
         bool irregular = is_irregular(t->types, header);
-        if (UNLIKELY(irregular) && !in_pause && defer(tracer, item))
+        const struct type *type = &t->types[vlhgc_header_type_(header)];
+        if (UNLIKELY(irregular) && !in_pause && has_callback(type) && defer(tracer, item))
             return 0;
         bytes = header_bytes(header);
         tracer->bytes[region_of(&t->g, object)] += bytes;
@@ -206,7 +238,9 @@ ALWAYS_INLINE size_t scan(struct tracing *t, word item, bool in_pause) {
             vlhgc_ephemerons_wake(mark->notes, &tracer->supply, object, shade_object, tracer);
             come_back(t);
         }
-        if (UNLIKELY(irregular)) {
+        if (UNLIKELY(irregular) && can_be_scanned_directly(type, header)) {
+            scan_other_slots(t, type, object, header);
+        } else if (UNLIKELY(irregular)) {
             leave(t);
             bytes -= scan_irregular(tracer, object);
             come_back(t);

@@ -105,6 +105,9 @@ struct type {
     uint32_t fixed_words;
     bool irregular; /* it is visited, or is one of the weak ones of <vlhgc/weak.h> */
     bool visited;
+    bool direct; /* its declared slots are all values or plain pointers, and it has no range */
+    bool pointer_tail;
+    uint32_t pointer_count, *pointers; /* the fields that are plain pointers */
     char *name;
     vlhgc_type_spec *spec; /* a copy, with its fields in rising order; NULL for a built-in type */
 };

@@ -26,6 +26,14 @@ static inline struct slots slots_of(const struct type *table, word *object, word
                           object + type->run_start, object + run_end};
 }
 
+/* The declared slots of a typed object that are of the kind VLHGC_SLOT_POINTER. */
+static inline struct slots pointers_of(const struct type *type, word *object, word header) {
+    word *tail = object + type->fixed_words;
+    return (struct slots){object, type->pointers, type->pointers + type->pointer_count, tail,
+                          type->pointer_tail ? object + vlhgc_header_payload_(header) / WORD_BYTES
+                                             : tail};
+}
+
 /* Those of the slots that lie in [low, high). */
 static inline struct slots slots_between(struct slots slots, word *low, word *high) {
     while (slots.listed != slots.listed_end && slots.object + slots.listed[0] < low)

@@ -21,7 +21,8 @@ static void free_type(struct type *type) {
     free(type->name);
 }
 
-/* The fields follow the spec in one allocation. False without memory. */
+/* The fields follow the spec in one allocation, and `pointers` follows `listed`. False without
+ * memory. */
 static bool copy_spec(struct type *type, const vlhgc_type_spec *spec) {
     type->name = strdup(spec->name ? spec->name : "");
     type->spec = malloc(sizeof *spec + spec->field_count * sizeof *spec->fields);
@@ -31,7 +32,7 @@ static bool copy_spec(struct type *type, const vlhgc_type_spec *spec) {
     *type->spec = *spec;
     type->spec->name = type->name;
     type->spec->fields = fields;
-    type->listed = calloc(spec->field_count + 1, sizeof *type->listed);
+    type->listed = calloc(2 * spec->field_count + 1, sizeof *type->listed);
     bool whole = type->name && type->listed;
     for (size_t i = 0; i < spec->field_count; i++) {
         fields[i] = spec->fields[i];
@@ -46,6 +47,7 @@ static bool copy_spec(struct type *type, const vlhgc_type_spec *spec) {
 
 static enum type_error list_slots(struct type *type) {
     const vlhgc_field *fields = type->spec->fields;
+    type->pointers = type->listed + type->spec->field_count;
     for (size_t i = 0; i < type->spec->field_count; i++) {
         if (fields[i].offset % WORD_BYTES)
             return SLOT_MISALIGNED;
@@ -55,10 +57,12 @@ static enum type_error list_slots(struct type *type) {
             return SLOT_REPEATED;
         if (!is_slot_kind(fields[i].kind))
             return SLOT_OF_NO_KIND;
+        uint32_t index = (uint32_t)(fields[i].offset / WORD_BYTES);
         if (fields[i].kind == VLHGC_SLOT_VALUE)
-            type->listed[type->listed_count++] = (uint32_t)(fields[i].offset / WORD_BYTES);
-        else
-            type->visited = true;
+            type->listed[type->listed_count++] = index;
+        else if (fields[i].kind == VLHGC_SLOT_POINTER)
+            type->pointers[type->pointer_count++] = index;
+        type->visited |= fields[i].kind != VLHGC_SLOT_VALUE;
     }
     return TYPE_MADE;
 }
@@ -102,6 +106,9 @@ enum type_error vlhgc_types_set(struct types *types, unsigned id, const vlhgc_ty
         free_type(&type);
         return error;
     }
+    type.pointer_tail = spec->tail_kind == VLHGC_SLOT_POINTER;
+    type.direct = type.listed_count + type.pointer_count == spec->field_count &&
+                  (!spec->tail_kind || type.pointer_tail) && !spec->trace_range;
     form_run(&type, spec->tail == VLHGC_REFERENCE_TAIL && !spec->tail_kind);
     type.irregular = type.visited;
     types->table[id] = type;

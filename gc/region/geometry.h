@@ -50,6 +50,11 @@ static inline word *referent(const struct geometry *g, word value) {
     return offset < g->bytes && has_reference_tag(g, value) ? (word *)(g->start + offset) : NULL;
 }
 
+/* The same for a slot that holds a plain address. */
+static inline word *pointee(const struct geometry *g, word address) {
+    return address - (word)g->start < g->bytes ? (word *)address : NULL;
+}
+
 static inline size_t offset_of(const struct geometry *g, const void *address) {
     return (uintptr_t)address - (uintptr_t)g->start;
 }

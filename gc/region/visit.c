@@ -52,8 +52,16 @@ void vlhgc_visit(vlhgc_visitor *visitor, void *slot) {
 }
 
 void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count) {
+    word *first = first_slot;
+    if (!count || visitor->visit == vlhgc_ignore_slot)
+        return;
+    if (visitor->visit_range) {
+        visitor->visit_range(visitor,
+                             (struct range){first, first + count, home_at(visitor, first)});
+        return;
+    }
     for (size_t i = 0; i < count; i++)
-        vlhgc_visit(visitor, (word *)first_slot + i);
+        vlhgc_visit(visitor, first + i);
 }
 
 void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind) {
@@ -143,6 +151,12 @@ static void trace_head(const vlhgc_type_spec *spec, word *object, vlhgc_visitor 
     set_part(visitor, object - 1, end_of_head(spec, object), false);
     spec->trace(object, visitor);
     visitor->part = NULL;
+}
+
+void vlhgc_object_trace(struct space *space, word *object, vlhgc_visitor *visitor) {
+    visitor->space = space;
+    visitor->holder = object;
+    trace_head(type_of(space->types, object)->spec, object, visitor);
 }
 
 /* The elements of a tail. */

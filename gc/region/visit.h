@@ -19,11 +19,22 @@
 #include "gc/object/work.h"
 #include "gc/region/objects.h"
 
+struct range {
+    word *first, *end;
+    const word *home; /* of all its slots, unless that is `first`: then each is its own */
+};
+
+static inline const word *home_in_range(struct range range, const word *slot) {
+    return range.home == range.first ? slot : range.home;
+}
+
 struct vlhgc_visitor {
     void (*visit)(vlhgc_visitor *visitor, word *slot);
     /* Gets a weak slot, with NULL; or an entry's key and value, which goes if it clears the key.
      * Without it, `visit` gets each. */
     void (*visit_weak)(vlhgc_visitor *visitor, word *key, word *value);
+    /* Gets adjacent ordinary slots, as the loop is quicker there. Without it, `visit` gets each. */
+    void (*visit_range)(vlhgc_visitor *visitor, struct range range);
     /* The object that has the byte at a heap offset, or NULL. Without it, `live` bits tell. */
     word *(*object_at)(struct space *space, size_t offset);
     void *data;
@@ -70,6 +81,15 @@ void vlhgc_object_visit_between(struct space *space, word *object, word *low, wo
  * callbacks have been asked, so that none is asked twice. */
 void vlhgc_object_visit_card(struct space *space, word *object, word *card, const word **done,
                              vlhgc_visitor *visitor);
+
+/* Most visited objects are small, and have nothing more special than plain pointers and a `trace`.
+ * A tracer may take their declared slots itself, with `slots_of` and `pointers_of`, and then call
+ * vlhgc_object_trace if there is such a callback. */
+static inline bool can_be_scanned_directly(const struct type *type, word header) {
+    return type->direct && header_bytes(header) <= (size_t)LONG_RUN_SLOTS * WORD_BYTES;
+}
+
+void vlhgc_object_trace(struct space *space, word *object, vlhgc_visitor *visitor);
 
 /* Adds a long tail to the work, as pieces, and shows the rest. Returns the bytes in the pieces. */
 size_t vlhgc_object_visit_or_share(struct space *space, word *object, struct work *work,

@@ -280,6 +280,57 @@ START_TEST(an_element_may_be_wider_than_a_card) {
 }
 END_TEST
 
+/* Rows of slots that are shown many at a time: all by `trace`, or some by `trace_range`. They are
+ * the object's own elements, or lie in memory for which those stand. */
+enum { ROW_SLOTS = 300 };
+
+struct row {
+    uintptr_t *outside;
+    uintptr_t inside[];
+};
+
+static uintptr_t *slots_of_row(struct row *row) {
+    return row->outside ? row->outside : row->inside;
+}
+
+static void trace_part_of_row(void *row, size_t first, size_t end, vlhgc_visitor *visitor) {
+    vlhgc_visit_range(visitor, slots_of_row(row) + first, end - first);
+}
+
+static void trace_row(void *row, vlhgc_visitor *visitor) {
+    trace_part_of_row(row, 0, ROW_SLOTS, visitor);
+}
+
+/* Every third slot stays a number. The garbage before the row makes it slide. */
+START_TEST(slots_that_are_shown_together_are_kept_and_remembered) {
+    static uintptr_t outside[ROW_SLOTS];
+    bool ranged = _i & 1, is_outside = _i & 2;
+    use_values(_i % ENCODINGS, false);
+    open_heap("heap_limit=4M,region_size=8K,verify=on,card_lists=all,nursery_age=0");
+    vlhgc_type_spec spec = {.name = "row",
+                            .fixed_bytes = sizeof(struct row),
+                            .tail = sizeof(uintptr_t),
+                            .trace = ranged ? NULL : trace_row,
+                            .trace_range = ranged ? trace_part_of_row : NULL};
+    make_garbage(KIB + NODE_BYTES);
+    struct row *row = vlhgc_new_array(m, vlhgc_type_from(heap, &spec, sizeof spec), ROW_SLOTS);
+    VLHGC_POINTER_ROOTS(m, &row);
+    row->outside = is_outside ? outside : NULL;
+    for (size_t round = 0; round < 2 * WAY_COUNT; round++) {
+        for (size_t i = 0; i < ROW_SLOTS; i += 1 + round) {
+            uintptr_t word = i % 3 ? word_for(VLHGC_SLOT_VALUE, new_leaf(i), 0) : i;
+            slots_of_row(row)[i] = word;
+            vlhgc_barrier_range(m, &row->inside[i], sizeof word);
+        }
+        collect_by((_i / 4 + round) % WAY_COUNT);
+        for (size_t i = 0; i < ROW_SLOTS; i++) {
+            uintptr_t word = slots_of_row(row)[i];
+            expect((i % 3 ? id_of(object_for(VLHGC_SLOT_VALUE, word, 0)) : word) == i);
+        }
+    }
+}
+END_TEST
+
 /* ---- Beside the program ---- */
 
 static void note_pause(vlhgc_mutator *mutator, void *data) {
@@ -393,6 +444,8 @@ void add_callback_tests(Suite *suite) {
     tcase_add_test(tests, workers_take_turns_at_the_callback_of_one_object);
     tcase_add_loop_test(tests, a_store_has_only_the_elements_near_it_traced, 0, BY_MARKING);
     tcase_add_loop_test(tests, an_element_may_be_wider_than_a_card, 0, 2 * WAY_COUNT);
+    tcase_add_loop_test(tests, slots_that_are_shown_together_are_kept_and_remembered, 0,
+                        4 * WAY_COUNT);
     tcase_add_loop_test(tests, only_a_concurrent_callback_runs_beside_the_program, 0, 2);
     tcase_add_loop_test(tests, a_barrier_after_a_swap_loses_no_push, 0, 2);
     tcase_add_loop_test(tests, slots_of_any_kind_can_be_copied_in_bulk, 0, KINDS * ENCODINGS);

@@ -241,6 +241,38 @@ START_TEST(workers_share_a_tangled_graph) {
 }
 END_TEST
 
+static size_t slid_regions;
+
+static void count_slid(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    slid_regions = 0;
+    for (size_t i = 0; i < cycle->collection_set_count; i++)
+        slid_regions += cycle->collection_set[i].outcome == VLHGC_COMPACTED;
+}
+
+static size_t slid_in_global_collection(void) {
+    seen.also = count_slid;
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    return slid_regions;
+}
+
+START_TEST(a_compaction_leaves_a_packed_region_alone_until_something_dies) {
+    enum { LENGTH = 100 };
+    open_heap("heap_limit=4M,region_size=64K,verify=on");
+    struct node *first = new_list(LENGTH), *second = NULL;
+    VLHGC_ROOTS(m, &first, &second);
+    second = new_list(LENGTH);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    ck_assert_uint_eq(slid_in_global_collection(), 0);
+    uintptr_t before = (uintptr_t)second;
+    first = NULL;
+    ck_assert_uint_eq(slid_in_global_collection(), 1);
+    ck_assert_uint_eq(before - (uintptr_t)second, (uintptr_t)LENGTH * NODE_BYTES);
+    ck_assert_uint_eq(slid_in_global_collection(), 0);
+    check_list(second, LENGTH);
+}
+END_TEST
+
 void add_cycle_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "cycles");
     tcase_add_test(tests, one_abort_does_not_lead_to_the_next);
@@ -249,6 +281,7 @@ void add_cycle_tests(Suite *suite) {
     tcase_add_loop_test(tests, idle_time_finds_old_garbage, 0, 2);
     tcase_add_test(tests, stress_goes_through_every_kind_of_cycle);
     tcase_add_loop_test(tests, workers_share_a_tangled_graph, 0, 3);
+    tcase_add_test(tests, a_compaction_leaves_a_packed_region_alone_until_something_dies);
 
     tests = long_case(suite, "long runs");
     tcase_add_test(tests, eden_recovers_from_twenty_aborts);
