@@ -2,6 +2,7 @@
  * (region/visit.h). Each slot is forwarded like any other. Weak ones are left for weak/holders.h.
  */
 #include "gc/copy/worker.h"
+#include "gc/remset/unread.h"
 #include "gc/weak/holders.h"
 #include "gc/weak/revival.h"
 
@@ -63,6 +64,8 @@ void vlhgc_worker_visit_roots(struct worker *w, struct roots *roots) {
 }
 
 void vlhgc_worker_visit(struct worker *w, word *object) {
+    if (unread_bytes(w->copier->remset, object))
+        return;
     struct spin_lock *turn = take_turn(w, object, object);
     vlhgc_object_visit_or_share(w->copier->space, object, &w->work, &w->copier->bag, &w->visitor);
     end_turn(turn);

@@ -11,6 +11,15 @@ void vlhgc_read_for_allocation(vlhgc_heap *heap, size_t bytes) {
     reader->last_at_bytes = heap->space.allocated_bytes;
 }
 
+/* A plain trace callback can only show all of its object's slots at once. */
+static bool can_be_read_in_pieces(const struct type *types, word header) {
+    if (!is_irregular(types, header))
+        return has_slots(types, header);
+    const struct type *type = &types[vlhgc_header_type_(header)];
+    return type->visited && (type->spec->trace_range ||
+                             (type->spec->tail == VLHGC_REFERENCE_TAIL && !type->spec->trace));
+}
+
 /* The spine of a huge array that is all of eden; or NO_REGION. */
 static region_id huge_new_array(const struct space *space) {
     region_id r = bits_find(space->indexes[INDEX_EDEN], 0, space->region_count, true);
@@ -21,7 +30,7 @@ static region_id huge_new_array(const struct space *space) {
         return NO_REGION;
     word header = header_of(large_object(space, r));
     return region->used_bytes > most_bytes_read_at_once(space->options) &&
-                   has_slots(space->types, header) && !is_irregular(space->types, header)
+                   can_be_read_in_pieces(space->types, header)
                ? r
                : NO_REGION;
 }

@@ -122,16 +122,16 @@ static bool is_dirty(const vlhgc_heap *heap, const vlhgc_visitor *visitor) {
 static bool is_remembered(const struct checking *checking, const vlhgc_visitor *visitor,
                           const word *target) {
     const vlhgc_heap *heap = checking->heap;
-    const word *holder = visitor->holder, *slot = visitor->place;
+    const word *holder = visitor->holder, *home = home_of(visitor);
     size_t from = region_of(&heap->space.geometry, holder),
            to = region_of(&heap->space.geometry, target);
     if (from == to || is_eden(heap, from) ||
         region_at(&heap->space, to)->list_state != VLHGC_LIST_ACCURATE)
         return true;
     if (may_be_old(heap, to) &&
-        slot < holder - 1 + unread_bytes(&heap->remset, holder) / WORD_BYTES && slot >= holder)
+        home < holder - 1 + unread_bytes(&heap->remset, holder) / WORD_BYTES)
         return true;
-    uint32_t card = card_of(&heap->space.geometry, home_of(visitor));
+    uint32_t card = card_of(&heap->space.geometry, home);
     return (may_be_old(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||
            is_dirty(heap, visitor);
 }

@@ -22,14 +22,28 @@ static uint64_t dirty_cards_of(struct remset *remset, struct slots slots) {
     return dirtied;
 }
 
+/* Callbacks belong in pauses, so every card is left for those to look at. */
+static uint64_t dirty_all_cards(struct remset *remset, const word *low, const word *high) {
+    const struct geometry *g = &remset->space->geometry;
+    uint64_t dirtied = 0;
+    for (card_id card = card_of(g, low); card <= card_of(g, high - 1); card++) {
+        dirtied += !load_byte(&remset->cards[card]);
+        card_dirty(remset, card);
+    }
+    return dirtied;
+}
+
 /* Returns the bytes that it has read. */
 static uint64_t read_piece(struct remset *remset, region_id r) {
     enum { PIECE_BYTES = 4 * BLOCK_BYTES };
     word *header = large_object(remset->space, r) - 1;
     uint64_t end = remset->unread_bytes[r], start = (end - 1) / PIECE_BYTES * PIECE_BYTES;
-    struct slots slots = slots_between(slots_of(remset->space->types, header + 1, *header),
-                                       header + start / WORD_BYTES, header + end / WORD_BYTES);
-    fetch_and_add(&remset->dirtied_cards, dirty_cards_of(remset, slots));
+    word *low = header + start / WORD_BYTES, *high = header + end / WORD_BYTES;
+    const struct type *types = remset->space->types;
+    struct slots slots = slots_between(slots_of(types, header + 1, *header), low, high);
+    fetch_and_add(&remset->dirtied_cards, is_irregular(types, *header)
+                                              ? dirty_all_cards(remset, low, high)
+                                              : dirty_cards_of(remset, slots));
     vlhgc_unread_set(remset, r, start);
     return end - start;
 }

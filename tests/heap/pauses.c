@@ -2,6 +2,7 @@
 #include "tests/heap/fixture.h"
 
 #include <time.h>
+#include <vlhgc/runtime.h>
 
 #include "lib/atomic.h"
 
@@ -38,11 +39,33 @@ END_TEST
 
 /* ---- A huge new array ---- */
 
-enum { HUGE_SLOTS = 1 << 20, OLD_NODES = 2000, SLOTS_APART = HUGE_SLOTS / OLD_NODES };
+enum { HUGE_SLOTS = 1 << 19, OLD_NODES = 2000, SLOTS_APART = HUGE_SLOTS / OLD_NODES };
 
-static void open_heap_for_a_huge_array(void) {
+/* Arrays of slots of the ordinary kind, of plain pointers, and with a callback. */
+enum array_kind { OF_VALUES, OF_POINTERS, WITH_A_RANGE, ARRAY_KINDS };
+static vlhgc_type array_type;
+static uint64_t elements_traced;
+
+static void trace_elements(void *array, size_t first, size_t end, vlhgc_visitor *visitor) {
+    elements_traced += end - first;
+    vlhgc_visit_range(visitor, (void **)array + first, end - first);
+}
+
+static void describe_arrays(enum array_kind kind) {
+    vlhgc_type_spec spec = {.name = "array", .tail = VLHGC_REFERENCE_TAIL};
+    if (kind == OF_POINTERS)
+        spec.tail_kind = VLHGC_SLOT_POINTER;
+    if (kind == WITH_A_RANGE) {
+        spec.tail = sizeof(void *);
+        spec.trace_range = trace_elements;
+    }
+    array_type = vlhgc_type_from(heap, &spec, sizeof spec);
+}
+
+static void open_heap_for_a_huge_array(enum array_kind kind) {
     open_heap("heap_limit=64M,region_size=16K,eden_size=256K,deterministic=on,pause_target=100us,"
               "card_lists=all,verify=on");
+    describe_arrays(kind);
 }
 
 /* The array is filled without the barrier, and is then all that holds some old nodes. */
@@ -50,7 +73,7 @@ static struct node **huge_array_of_old_nodes(void) {
     struct node *list = new_list(OLD_NODES);
     VLHGC_ROOTS(m, &list);
     vlhgc_collect(m, VLHGC_PARTIAL);
-    struct node **array = new_array(HUGE_SLOTS);
+    struct node **array = vlhgc_new_array(m, array_type, HUGE_SLOTS);
     while (list) {
         struct node *node = list;
         list = node->next;
@@ -67,7 +90,7 @@ static void check_huge_array(struct node *const *array) {
 
 START_TEST(what_an_unread_array_refers_to_stays_until_it_is_read) {
     enum { MOST_PARTIALS = 200 };
-    open_heap_for_a_huge_array();
+    open_heap_for_a_huge_array(_i);
     struct node **array = huge_array_of_old_nodes();
     VLHGC_ROOTS(m, &array);
     const struct node *first = array[0];
@@ -84,7 +107,7 @@ START_TEST(what_an_unread_array_refers_to_stays_until_it_is_read) {
 END_TEST
 
 START_TEST(allocation_reads_it_between_pauses) {
-    open_heap_for_a_huge_array();
+    open_heap_for_a_huge_array(_i);
     struct node **array = huge_array_of_old_nodes();
     VLHGC_ROOTS(m, &array);
     const struct node *first = array[0];
@@ -98,7 +121,7 @@ START_TEST(allocation_reads_it_between_pauses) {
 END_TEST
 
 START_TEST(no_mark_ends_before_it_is_read) {
-    open_heap_for_a_huge_array();
+    open_heap_for_a_huge_array(_i);
     struct node **array = huge_array_of_old_nodes();
     VLHGC_ROOTS(m, &array);
     uint64_t cycles_before = seen.cycles;
@@ -110,7 +133,7 @@ START_TEST(no_mark_ends_before_it_is_read) {
 END_TEST
 
 START_TEST(a_global_collection_needs_no_reading) {
-    open_heap_for_a_huge_array();
+    open_heap_for_a_huge_array(_i);
     struct node **array = huge_array_of_old_nodes();
     VLHGC_ROOTS(m, &array);
     vlhgc_collect(m, VLHGC_PARTIAL);
@@ -123,6 +146,7 @@ END_TEST
 START_TEST(one_huge_array_after_another_needs_no_global_collection) {
     enum { ARRAYS = 40 };
     open_heap("heap_limit=64M,region_size=16K,deterministic=on,pause_target=100us");
+    describe_arrays(_i);
     struct node **array = NULL;
     VLHGC_ROOTS(m, &array);
     for (size_t i = 0; i < ARRAYS; i++) {
@@ -131,6 +155,27 @@ START_TEST(one_huge_array_after_another_needs_no_global_collection) {
         check_huge_array(array);
     }
     ck_assert_uint_eq(heap_stats().global_count, 0);
+}
+END_TEST
+
+static uint64_t most_elements_traced;
+
+static void watch_elements(const vlhgc_cycle *cycle, void *data) {
+    (void)cycle, (void)data;
+    most_elements_traced = max_of(most_elements_traced, elements_traced);
+    elements_traced = 0;
+}
+
+START_TEST(no_pause_traces_much_of_a_huge_array_with_a_callback) {
+    open_heap("heap_limit=64M,region_size=16K,deterministic=on,pause_target=100us");
+    describe_arrays(WITH_A_RANGE);
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    seen.also = watch_elements;
+    make_garbage(32 * MIB);
+    ck_assert_uint_gt(most_elements_traced, 0);
+    ck_assert_uint_lt(most_elements_traced, HUGE_SLOTS / 4);
+    check_huge_array(array);
 }
 END_TEST
 
@@ -166,10 +211,13 @@ END_TEST
 void add_pause_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "pauses");
     tcase_add_test(tests, a_poll_collects_when_stores_have_used_up_the_quota);
-    tcase_add_test(tests, what_an_unread_array_refers_to_stays_until_it_is_read);
-    tcase_add_test(tests, allocation_reads_it_between_pauses);
-    tcase_add_test(tests, no_mark_ends_before_it_is_read);
-    tcase_add_test(tests, a_global_collection_needs_no_reading);
-    tcase_add_test(tests, one_huge_array_after_another_needs_no_global_collection);
+    tcase_add_loop_test(tests, what_an_unread_array_refers_to_stays_until_it_is_read, 0,
+                        ARRAY_KINDS);
+    tcase_add_loop_test(tests, allocation_reads_it_between_pauses, 0, ARRAY_KINDS);
+    tcase_add_loop_test(tests, no_mark_ends_before_it_is_read, 0, ARRAY_KINDS);
+    tcase_add_loop_test(tests, a_global_collection_needs_no_reading, 0, ARRAY_KINDS);
+    tcase_add_loop_test(tests, one_huge_array_after_another_needs_no_global_collection, 0,
+                        ARRAY_KINDS);
+    tcase_add_test(tests, no_pause_traces_much_of_a_huge_array_with_a_callback);
     tcase_add_test(tests, a_pause_includes_the_wait_for_threads);
 }
