@@ -2,7 +2,6 @@
 
 #include "gc/weak/verdict.h"
 #include "lib/memory.h"
-#include "lib/pool.h"
 
 enum {
     OFFSET_BITS = 36, /* in words: enough for the largest heap */
@@ -190,19 +189,6 @@ static void insert_in_table(vlhgc_intern_table *table, struct intern_entry entry
 
 /* ---- The program's side, with the table's lock ---- */
 
-/* It is held for a moment. A mutex would wait, as it opens, until a new entry has reached memory.
- */
-static void lock(vlhgc_intern_table *table) {
-    for (unsigned round = 0; load_word(&table->locked) || compare_and_swap(&table->locked, 0, 1);
-         round++)
-        vlhgc_pool_spin(round);
-}
-
-/* The release is for the swap in `lock`. */
-static void unlock(vlhgc_intern_table *table) {
-    store_release(&table->locked, 0);
-}
-
 /* For a member with the digest of this hash. */
 static bool has_hash(struct notes *notes, const vlhgc_intern_table *table, word *member,
                      uint64_t hash) {
@@ -254,19 +240,19 @@ static bool add(struct notes *notes, struct note_taker *taker, vlhgc_intern_tabl
 
 word *vlhgc_intern_search(struct notes *notes, vlhgc_intern_table *table, uint64_t hash,
                           const void *wanted) {
-    lock(table);
+    spin_lock(&table->lock, true);
     word *member = search(notes, table, hash, wanted);
-    unlock(table);
+    spin_unlock(&table->lock, true);
     return member;
 }
 
 word *vlhgc_intern_ensure(struct notes *notes, struct note_taker *taker, vlhgc_intern_table *table,
                           uint64_t hash, const void *wanted, word *object) {
-    lock(table);
+    spin_lock(&table->lock, true);
     word *member = search(notes, table, hash, wanted);
     if (!member && add(notes, taker, table, hash, object))
         member = object;
-    unlock(table);
+    spin_unlock(&table->lock, true);
     return member;
 }
 

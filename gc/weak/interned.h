@@ -26,6 +26,7 @@
 #define VLHGC_WEAK_INTERNED_H
 
 #include "gc/weak/tables.h"
+#include "lib/spin.h"
 
 struct intern_entry {
     uint64_t link;
@@ -42,7 +43,7 @@ struct intern_array {
 struct vlhgc_intern_table {
     struct table table;
     vlhgc_equal_fn *equal;
-    uint64_t locked; /* atomic */
+    struct spin_lock lock; /* a mutex would not open until a new entry had reached memory */
     struct intern_array current, former;
     uint64_t count;       /* of members; atomic in a pause */
     size_t most_count;    /* since the last trim */
