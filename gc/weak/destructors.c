@@ -16,15 +16,24 @@ static void destroy(struct notes *notes, word *object) {
         vlhgc_region_unpin(space, region_of(&space->geometry, object));
 }
 
+/* Guesses where a later member is, from the distance between the last two. */
+ALWAYS_INLINE void prefetch_after(const word *previous, const word *object) {
+    enum { MEMBERS_AHEAD = 8, LEAST_BYTES = 512 };
+    uintptr_t distance = (uintptr_t)object - (uintptr_t)previous;
+    __builtin_prefetch(
+        (void *)((uintptr_t)(object - 1) + max_of(MEMBERS_AHEAD * distance, LEAST_BYTES)));
+}
+
 size_t vlhgc_destructors_settle(struct notes *notes, region_id r) {
-    enum { PREFETCHED_BYTES = 512 };
     struct object_set *set = &notes->destructible;
     const struct space *space = notes->space;
     size_t count = 0, stayed = 0;
+    const word *previous = NULL;
     if (!object_set_may_have(set, r))
         return 0;
     EACH_OBJECT_IN (space, set->bits, r, object) {
-        __builtin_prefetch((char *)object + PREFETCHED_BYTES);
+        prefetch_after(previous, object);
+        previous = object;
         word *survivor = survivor_in_set(space, object);
         if (!survivor) {
             destroy(notes, object);
