@@ -69,6 +69,7 @@ include examples/scheme/Makefile.inc
 include examples/view/Makefile.inc
 include examples/lessons/Makefile.inc
 include docs/Makefile.inc
+include examples/playground/Makefile.inc
 include tests/Makefile.inc
 include tests/heap/Makefile.inc
 include tests/report/Makefile.inc

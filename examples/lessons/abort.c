@@ -20,4 +20,5 @@ int main(void) {
     vlhgc_mutator *m = lesson_begin("copy_limit=12K");
     run(m);
     lesson_end(m);
+    return 0;
 }

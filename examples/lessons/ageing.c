@@ -31,4 +31,5 @@ int main(void) {
     vlhgc_mutator *m = lesson_begin("heap_limit=576K eden_size=128K");
     run(m);
     lesson_end(m);
+    return 0;
 }

@@ -37,4 +37,5 @@ int main(void) {
     vlhgc_mutator *m = lesson_begin("");
     run(m);
     lesson_end(m);
+    return 0;
 }

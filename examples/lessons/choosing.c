@@ -86,4 +86,5 @@ int main(int argc, char **argv) {
         return 1;
     run(m, batches, at_random);
     lesson_end(m);
+    return 0;
 }

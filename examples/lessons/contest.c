@@ -70,4 +70,5 @@ int main(void) {
     enter("rate_of_return", NULL);
     enter("projected_survival", NULL);
     enter("mine", my_policy);
+    return 0;
 }

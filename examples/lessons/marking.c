@@ -44,4 +44,5 @@ int main(void) {
     vlhgc_mutator *m = lesson_begin("mark_step=12K");
     run(m);
     lesson_end(m);
+    return 0;
 }

@@ -30,4 +30,5 @@ int main(int argc, char **argv) {
     vlhgc_mutator *m = lesson_begin("");
     (barrier ? forget_the_barrier : forget_a_root)(m);
     lesson_end(m);
+    return 0;
 }

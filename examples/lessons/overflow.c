@@ -41,4 +41,5 @@ int main(void) {
     vlhgc_mutator *m = lesson_begin("card_list_limit=40 mark_step=4K");
     run(m);
     lesson_end(m);
+    return 0;
 }

@@ -36,9 +36,13 @@ after(() => browser.close());
 
 /** Opens a page. The test fails if it then reports an error or makes any request.
  * @param {TestContext} t @param {string} path of a file, or the address of a test's own server
- * @param {{width?: number, height?: number, hash?: string, prepare?: () => void}} [settings]
- *   `prepare` runs in the page before its scripts */
-export async function openPage(t, path, { width = 1600, height = 900, hash = "", prepare } = {}) {
+ * @param {object} [settings]
+ * @param {number} [settings.width] @param {number} [settings.height]
+ * @param {string} [settings.hash]
+ * @param {() => void} [settings.prepare] runs in the page before its scripts
+ * @param {RegExp} [settings.expected] the errors and requests that the test brings about */
+export async function openPage(t, path, settings = {}) {
+  const { width = 1600, height = 900, hash = "", prepare, expected } = settings;
   const page = await browser.newPage({ viewport: { width, height } });
   const url = path.startsWith("http:") ? path : pathToFileURL(path).href;
   /** @type {string[]} */
@@ -53,7 +57,8 @@ export async function openPage(t, path, { width = 1600, height = 900, hash = "",
   });
   t.after(async () => {
     await page.close();
-    assert.deepEqual(faults, []);
+    const unexpected = faults.filter((fault) => !expected?.test(fault));
+    assert.deepEqual(unexpected, []);
   });
   if (prepare) await page.addInitScript(prepare);
   await page.goto(url + hash);
@@ -76,6 +81,13 @@ export async function follow(page, hash) {
 /** @param {Page} page @param {number} index of the cycle */
 export function visit(page, index, rest = "") {
   return follow(page, `#cycle=${index + 1}&${rest}`);
+}
+
+/** As a reader would. In Firefox, `fill` adds to what a number's field holds.
+ * @param {Page} page @param {string} selector @param {number} number */
+export async function typeNumber(page, selector, number) {
+  await page.locator(selector).first().press("Control+a");
+  await page.keyboard.type(String(number));
 }
 
 /** @param {Page} page @param {string} selector */

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { percent } from "../../examples/view/page/words.js";
-import { boxOf, cyclesShown, expectText, openPage, visit } from "./browser.js";
+import { boxOf, cyclesShown, expectText, openPage, typeNumber, visit } from "./browser.js";
 import { pausesOf } from "./claims.js";
 import { makePage, readCycles, readEvents, runLesson, runSample, runSubject } from "./logs.js";
 import { changedLog, stored, writeLog } from "./logs.js";
@@ -49,7 +49,7 @@ test("the worst pauses of a long run stand out, and can be reached", async (t) =
     await page.keyboard.press("l");
     assert.deepEqual(await cyclesShown(page), [next]);
   }
-  await page.fill(".cycle-number", "1234");
+  await typeNumber(page, ".cycle-number", 1234);
   assert.deepEqual(await cyclesShown(page), [1234]);
 
   const box = await boxOf(page, ".timeline");

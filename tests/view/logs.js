@@ -34,7 +34,7 @@ export function runLogged(program, options = "", ...args) {
     encoding: "utf8",
   });
   assert.ifError(result.error);
-  return { log, output: result.stdout, status: result.status };
+  return { log, output: result.stdout, errors: result.stderr, status: result.status };
 }
 
 /** @param {string} program @param {string[]} args */

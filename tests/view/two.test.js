@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { rounded, size } from "../../examples/view/page/words.js";
-import { boxOf, cyclesShown, expectText, openPage, visit } from "./browser.js";
+import { boxOf, cyclesShown, expectText, openPage, typeNumber, visit } from "./browser.js";
 import { makePage, readCycles, readEvents, runLesson, writeLog } from "./logs.js";
 
 const whole = runLesson("choosing", "");
@@ -60,14 +60,14 @@ test("a run that has ended says so, and unequal totals are compared by the byte"
 test("a tab, a region or a reload moves neither run", async (t) => {
   const page = await openPage(t, makePage(short, whole));
   await page.keyboard.press("o");
-  await page.fill(".cycle-number", "200");
+  await typeNumber(page, ".cycle-number", 200);
   const last = page.locator(".pane").last();
   await page.locator(".tab", { hasText: "Pause" }).first().click();
   await page
     .locator(".map")
     .first()
     .click({ position: { x: 60, y: 40 } });
-  await last.locator(".region-number").fill("7");
+  await typeNumber(page, ".pane:last-child .region-number", 7);
   assert.deepEqual(await cyclesShown(page), [30, 200]);
   await page.waitForURL(/region2=7/);
   await page.reload();

@@ -6,16 +6,18 @@ import { figure } from "./words.js";
 
 /** The manual's sections by key. Each has a heading "## Title: `key`" and tables of fields. */
 const MANUAL = new Map(
-  (part(document, "#statistics").textContent ?? "").split(/^## /m).flatMap((text) => {
-    const heading = /^(.*): `(\w+)`/.exec(text);
-    const rows = [...text.matchAll(/^\| (`.*?`) \| (.*) \|\r?$/gm)];
-    const meanings = new Map(
-      rows.flatMap(([, names, meaning]) =>
-        names.split(", ").map((name) => [name.slice(1, -1), meaning.replaceAll("`", "")]),
-      ),
-    );
-    return heading ? [[heading[2], { title: heading[1], meanings }]] : [];
-  }),
+  (part(document, "[data-file='statistics.md']").textContent ?? "")
+    .split(/^## /m)
+    .flatMap((text) => {
+      const heading = /^(.*): `(\w+)`/.exec(text);
+      const rows = [...text.matchAll(/^\| (`.*?`) \| (.*) \|\r?$/gm)];
+      const meanings = new Map(
+        rows.flatMap(([, names, meaning]) =>
+          names.split(", ").map((name) => [name.slice(1, -1), meaning.replaceAll("`", "")]),
+        ),
+      );
+      return heading ? [[heading[2], { title: heading[1], meanings }]] : [];
+    }),
 );
 
 /** Which sections the reader has unfolded. */
