@@ -3,6 +3,8 @@ libcollector_la_SOURCES += \
 	gc/alloc/eden.h \
 	gc/alloc/holes.c \
 	gc/alloc/holes.h \
+	gc/alloc/loans.c \
+	gc/alloc/loans.h \
 	gc/api/allocate.c \
 	gc/api/allocate.h \
 	gc/api/api.h \
@@ -100,6 +102,8 @@ libcollector_la_SOURCES += \
 	gc/policy/outlook.h \
 	gc/policy/pacing.c \
 	gc/policy/pacing.h \
+	gc/policy/pretenuring.c \
+	gc/policy/pretenuring.h \
 	gc/policy/sizing.c \
 	gc/policy/sizing.h \
 	gc/policy/survival.c \

@@ -3,9 +3,13 @@
 #include <sched.h>
 
 #include "lib/atomic.h"
+#include "lib/clock.h"
 
 /* Sleeping and waking cost tens of microseconds, which is more than most waits here last. */
 enum { BUSY_ROUNDS = 500 };
+
+/* In a virtual machine, an idle processor can take a good part of this to wake. */
+enum { LINGERING_NS = 1000000 };
 
 /* Yielding is not enough for a long wait. If the awaited thread shares this one's processor, the
  * scheduler keeps coming back here until both have had the same time. */
@@ -25,6 +29,15 @@ void vlhgc_pool_spin(unsigned round) {
 #endif
 }
 
+/* Waits for an offer without sleeping, for as long as one is announced, but not for long. */
+static void linger(struct pool *pool) {
+    uint64_t end_ns = clock_ns() + LINGERING_NS;
+    pthread_mutex_unlock(&pool->lock);
+    for (unsigned round = 0; load_byte(&pool->announced) && clock_ns() < end_ns; round++)
+        vlhgc_pool_spin(round < BUSY_ROUNDS ? round : BUSY_ROUNDS);
+    pthread_mutex_lock(&pool->lock);
+}
+
 static void *serve(void *argument) {
     struct pool *pool = argument;
     pthread_mutex_lock(&pool->lock);
@@ -40,6 +53,7 @@ static void *serve(void *argument) {
         pthread_mutex_lock(&pool->lock);
         store_word(&pool->running, pool->running - 1);
         pthread_cond_signal(&pool->finished);
+        linger(pool);
     }
     pthread_mutex_unlock(&pool->lock);
     return NULL;
@@ -87,9 +101,14 @@ bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned hel
     pool->wanted = pool->thread_count ? helpers : 0;
     pool->arrived = 0;
     pthread_mutex_unlock(&pool->lock);
+    vlhgc_pool_announce(pool, false);
     for (unsigned i = 0; i < helpers; i++)
         pthread_cond_signal(&pool->offered);
     return pool->thread_count > 0;
+}
+
+void vlhgc_pool_announce(struct pool *pool, bool announced) {
+    store_byte(&pool->announced, announced);
 }
 
 bool vlhgc_pool_is_busy(const struct pool *pool) {

@@ -26,6 +26,7 @@ struct pool {
     void *data;
     unsigned wanted, arrived;
     uint64_t running; /* written under the lock, and polled without it */
+    uint8_t announced;
     bool closing;
 };
 
@@ -38,6 +39,9 @@ void vlhgc_pool_dismiss(struct pool *pool);
 
 /* Offers a job to so many helpers. False if there is no thread to take it. */
 bool vlhgc_pool_offer(struct pool *pool, pool_job *job, void *data, unsigned helpers);
+
+/* Whether another offer is about to follow. If so, helpers that finish a job stay awake for it. */
+void vlhgc_pool_announce(struct pool *pool, bool announced);
 
 /* Withdraws the offer, waits for the helpers that took it, and counts them. */
 unsigned vlhgc_pool_withdraw(struct pool *pool);

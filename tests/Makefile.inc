@@ -45,6 +45,7 @@ test_decisions_SOURCES = \
 	tests/unit/decisions/memory.c \
 	tests/unit/decisions/method.c \
 	tests/unit/decisions/pacing.c \
+	tests/unit/decisions/pretenuring.c \
 	tests/unit/decisions/sizing.c \
 	tests/unit/decisions/yield.c
 test_decisions_CPPFLAGS = $(TEST_CPPFLAGS)

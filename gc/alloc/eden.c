@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "gc/policy/pretenuring.h"
 #include "gc/policy/sizing.h"
 #include "gc/region/space.h"
 #include "gc/remset/barrier.h"
@@ -76,6 +77,11 @@ void vlhgc_eden_close(struct eden *eden) {
             eden->open[context][i] = NO_REGION;
         eden->tried[context][CHEAP_REOPENING] = eden->tried[context][DEAR_REOPENING] = 0;
     }
+}
+
+void vlhgc_eden_forget_loans(struct eden *eden) {
+    for (size_t context = 0; context < MAX_CONTEXTS; context++)
+        eden->loans[context].filled_bytes = 0;
     eden->lent_bytes = 0;
 }
 
@@ -90,30 +96,64 @@ static void enter_next_hole(struct allocator *allocator) {
     memset(hole, 0, sizeof *hole); /* the region may be blank */
 }
 
-/* A wide object would throw many holes away, so it gets a new buffer. */
+/* Whether the chain has a hole for a wide object, at the price of no more than its own size. */
+static bool is_near(const struct allocator *allocator, size_t bytes) {
+    size_t passed_bytes = room_in_hole(allocator);
+    for (const struct hole *hole = allocator->holes; hole && passed_bytes <= bytes;
+         hole = hole->next) {
+        if (hole->bytes >= bytes)
+            return true;
+        passed_bytes += hole->bytes;
+    }
+    return false;
+}
+
+/* The holes that are passed are lost until the next sweep. */
 void vlhgc_eden_follow_chain(struct allocator *allocator, size_t bytes) {
-    while (room_in_hole(allocator) < bytes && allocator->holes && bytes <= WIDE_BYTES) {
+    if (bytes > WIDE_BYTES && !is_near(allocator, bytes))
+        return;
+    while (room_in_hole(allocator) < bytes && allocator->holes) {
         allocator->filled_bytes += (size_t)(allocator->fast->top_ - allocator->start);
         abandon(allocator->fast->top_, room_in_hole(allocator));
         enter_next_hole(allocator);
     }
 }
 
-/* The fuller region is tried first, so that it gets used up. */
+static bool take_buffer(struct allocator *allocator, region_id r, size_t bytes, size_t wanted) {
+    struct space *space = allocator->eden->space;
+    ASSERT(allocator->region == NO_REGION);
+    if (!(allocator->holes = vlhgc_holes_take(space, r, bytes, wanted)))
+        return false;
+    allocator->region = r;
+    allocator->blank = region_at(space, r)->blank;
+    enter_next_hole(allocator);
+    return true;
+}
+
+char *vlhgc_eden_refill_from_loan(struct allocator *allocator, size_t bytes) {
+    struct space *space = allocator->eden->space;
+    size_t wanted = vlhgc_lent_buffer_bytes(space->options, allocator->recent_bytes);
+    if (!allocator->eden->loans[allocator->context].open_bytes)
+        return NULL;
+    EACH_INDEXED (space, INDEX_LENT, r)
+        if (context_of(space->options, region_at(space, r)->group) == allocator->context &&
+            take_buffer(allocator, r, bytes, wanted))
+            return allocator->start;
+    return NULL;
+}
+
+/* The fuller region is tried first, so that it gets used up. Beside a loan, eden is only for what
+ * fits none of its holes. */
 char *vlhgc_eden_refill(struct allocator *allocator, size_t bytes) {
     struct space *space = allocator->eden->space;
     const region_id *open = allocator->eden->open[allocator->context];
-    size_t wanted = vlhgc_buffer_bytes(space->options, allocator->recent_bytes);
+    bool beside_loan = allocator->eden->loans[allocator->context].open_bytes && bytes > WIDE_BYTES;
+    size_t wanted = vlhgc_buffer_bytes(space->options, beside_loan ? 0 : allocator->recent_bytes);
     size_t first = room_in(space, open[1]) < room_in(space, open[0]);
-    ASSERT(allocator->region == NO_REGION);
     for (size_t i = 0; i < OPEN_REGIONS; i++) {
         region_id r = open[(first + i) % OPEN_REGIONS];
-        if (r == NO_REGION || !(allocator->holes = vlhgc_holes_take(space, r, bytes, wanted)))
-            continue;
-        allocator->region = r;
-        allocator->blank = region_at(space, r)->blank;
-        enter_next_hole(allocator);
-        return allocator->start;
+        if (r != NO_REGION && take_buffer(allocator, r, bytes, wanted))
+            return allocator->start;
     }
     region_id fullest = open[first] == NO_REGION ? open[!first] : open[first];
     if (fullest != NO_REGION)
@@ -134,7 +174,12 @@ void vlhgc_eden_leave(struct allocator *allocator) {
         vlhgc_holes_put_back(space, r, (char *)hole, hole->bytes);
     }
     vlhgc_holes_put_back(space, r, allocator->fast->top_, room_in_hole(allocator));
-    vlhgc_eden_open(allocator->eden, r, false);
+    if (region_at(space, r)->state == REGION_EDEN) {
+        vlhgc_eden_open(allocator->eden, r, false);
+    } else {
+        allocator->eden->loans[allocator->context].filled_bytes += bytes;
+        allocator->eden->lent_bytes += bytes;
+    }
     allocator->recent_bytes += bytes;
     allocator->region = NO_REGION;
     allocator->filled_bytes = 0;
@@ -154,6 +199,26 @@ static void zero_large(const struct space *space, char *start, size_t bytes) {
             memset(start + done, 0, min_of(bytes - done, space->region_bytes));
 }
 
+static void prefetch_range(const char *start, size_t bytes) {
+    for (size_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
+        __builtin_prefetch(start + done, 1);
+}
+
+/* Near the end of a hole, that lies in the next one. */
+static void prefetch_later_piece(const struct allocator *allocator) {
+    const char *limit = allocator->fast->limit_;
+    const struct hole *next = allocator->holes;
+    size_t rest = (size_t)(allocator->end - limit);
+    if (!next || rest >= PREFETCH_BYTES + PIECE_BYTES) {
+        prefetch_range(limit + PREFETCH_BYTES, PIECE_BYTES);
+        return;
+    }
+    prefetch_range(limit + PREFETCH_BYTES, excess(rest, PREFETCH_BYTES));
+    size_t end = min_of(PREFETCH_BYTES + PIECE_BYTES - rest, next->bytes);
+    size_t from = excess(end, PIECE_BYTES);
+    prefetch_range((const char *)next + from, end - from);
+}
+
 /* Where every allocation is to be counted or logged, the inline path gets no piece. */
 static void take_with_next_piece(struct allocator *allocator, size_t bytes) {
     vlhgc_mutator *fast = allocator->fast;
@@ -165,8 +230,8 @@ static void take_with_next_piece(struct allocator *allocator, size_t bytes) {
     if (limit > fast->limit_ && !allocator->blank)
         memset(fast->limit_, 0, (size_t)(limit - fast->limit_));
     fast->limit_ = limit;
-    for (size_t ahead = 0; ahead < piece; ahead += CACHE_LINE_BYTES)
-        __builtin_prefetch(limit + PREFETCH_BYTES + ahead, 1);
+    if (piece)
+        prefetch_later_piece(allocator);
 }
 
 void vlhgc_eden_claim(struct allocator *allocator, char *start, size_t bytes) {

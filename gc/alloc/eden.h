@@ -11,7 +11,7 @@
  * what its thread has allocated lately, so one that allocates little holds little.
  *
  * A buffer is cut from its region's holes (region/holes.h). A fresh region has just one. In an old
- * region (holes.h) a buffer is a chain of them, which its thread follows without the lock.
+ * region (holes.h, loans.h) a buffer is a chain of them, which its thread follows without the lock.
  *
  * An object of more than half a region is large. It gets regions of its own, and never moves. */
 #ifndef VLHGC_ALLOC_EDEN_H
@@ -24,6 +24,13 @@
 /* A second region stays open, so that an object that does not fit the first wastes none of it. */
 enum { OPEN_REGIONS = 2 };
 
+/* What is lent to one context (loans.h). */
+struct loan {
+    region_id next;        /* to try */
+    uint64_t open_bytes;   /* of the holes that have been lent since the last stop */
+    uint64_t filled_bytes; /* since the last collection */
+};
+
 struct eden {
     struct space *space;
     struct remset *remset;
@@ -34,7 +41,9 @@ struct eden {
 
     /* holes.h */
     region_id tried[MAX_CONTEXTS][REUSES]; /* the regions below these have been */
-    uint64_t lent_bytes;                   /* since the last collection */
+
+    struct loan loans[MAX_CONTEXTS];
+    uint64_t lent_bytes; /* that all contexts have filled since the last collection */
 };
 
 /* One thread's place in eden. */
@@ -103,13 +112,15 @@ void vlhgc_eden_use_context(struct allocator *allocator, unsigned context);
 
 /* What eden has taken since the last collection. */
 static inline uint64_t eden_taken_bytes(const struct eden *eden) {
-    return eden->space->eden_regions * eden->space->region_bytes + eden->lent_bytes;
+    return eden->space->eden_regions * eden->space->region_bytes;
 }
 
 /* Room for a large object, in free regions; or NULL. */
 char *vlhgc_eden_room_for_large(struct allocator *allocator, size_t bytes);
 
-/* Room for another, in a new buffer from the open regions; or NULL. The thread must have none. */
+/* Room for another, in a new buffer; or NULL. The thread must have none. The first takes it from
+ * the lent regions, and the second from the open ones of eden. */
+char *vlhgc_eden_refill_from_loan(struct allocator *allocator, size_t bytes);
 char *vlhgc_eden_refill(struct allocator *allocator, size_t bytes);
 
 /* Opens a free region. False if the heap is full. */
@@ -122,6 +133,9 @@ void vlhgc_eden_leave(struct allocator *allocator);
 /* Before a collection, once every thread has left: for each of them, and for eden. */
 void vlhgc_eden_restart(struct allocator *allocator);
 void vlhgc_eden_close(struct eden *eden);
+
+/* After a collection, which has counted what was lent. */
+void vlhgc_eden_forget_loans(struct eden *eden);
 
 /* For this folder alone: opens a region, in place of one with less room. */
 void vlhgc_eden_open(struct eden *eden, region_id r, bool even_if_smaller);

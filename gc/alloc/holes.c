@@ -1,9 +1,9 @@
 #include "gc/alloc/holes.h"
 
+#include "gc/alloc/loans.h"
 #include "gc/region/pages.h"
+#include "gc/region/sweep.h"
 #include "gc/remset/cards.h"
-
-/* ---- Opening ---- */
 
 /* Under `stress` a dead object's place is not to be used again soon. */
 static bool suits(const struct eden *eden, region_id r, enum reuse reuse) {
@@ -31,18 +31,14 @@ bool vlhgc_reuse_may_succeed(const struct eden *eden, unsigned context, enum reu
     return next_to_try(eden, context, reuse) < eden->space->region_count;
 }
 
-static void open_region(struct eden *eden, region_id r, unsigned context, enum reuse reuse) {
+static void reopen(struct eden *eden, region_id r, unsigned context) {
     struct space *space = eden->space;
     vlhgc_pages_reclaim(space, r);
+    vlhgc_sweep(space, r); /* so that every gap can be read */
     vlhgc_region_set_mixed(space, r, true);
-    vlhgc_region_admit(space, r, group_for(space->options, context, reuse == LENDING));
-    if (reuse == LENDING) {
-        vlhgc_region_set_target(space, r, false);
-        eden->lent_bytes += region_at(space, r)->hole_bytes;
-    } else {
-        vlhgc_region_become(space, r, REGION_EDEN);
-        vlhgc_cards_exempt(eden->remset, r);
-    }
+    vlhgc_region_admit(space, r, group_for(space->options, context, 0));
+    vlhgc_region_become(space, r, REGION_EDEN);
+    vlhgc_cards_exempt(eden->remset, r);
     vlhgc_eden_open(eden, r, true);
 }
 
@@ -54,7 +50,10 @@ bool vlhgc_reuse(struct eden *eden, unsigned context, enum reuse reuse, size_t b
         if (context_of(space->options, region_at(space, *r)->group) == context &&
             suits(eden, *r, reuse) && vlhgc_holes_may_fit(space, *r, bytes) &&
             vlhgc_holes_fit(space, *r, bytes)) {
-            open_region(eden, *r, context, reuse);
+            if (reuse == LENDING)
+                vlhgc_loan_open(eden, *r, group_for(space->options, context, 1));
+            else
+                reopen(eden, *r, context);
             return true;
         }
     }
@@ -77,34 +76,4 @@ void vlhgc_reuse_allow_lending(struct eden *eden) {
         bytes += region_at(space, r)->hole_bytes;
     for (size_t context = 0; context < MAX_CONTEXTS; context++)
         eden->tried[context][LENDING] = vlhgc_pays_to_lend(space->options, bytes) ? 0 : NO_REGION;
-}
-
-/* ---- Adopting ---- */
-
-struct adoption {
-    struct eden *eden;
-    uint64_t bytes;
-};
-
-static void adopt_run(void *data, const char *start, const char *end) {
-    struct adoption *adoption = data;
-    struct space *space = adoption->eden->space;
-    const struct geometry *g = &space->geometry;
-    for (size_t card = card_of(g, start); card <= card_of(g, end - 1); card++)
-        card_dirty(adoption->eden->remset, (card_id)card);
-    for (const char *at = start; space->marking && at < end; at += header_bytes(*(const word *)at))
-        bit_set(space->marked, offset_of(g, at) / WORD_BYTES);
-    adoption->bytes += (uint64_t)(end - start);
-}
-
-uint64_t vlhgc_reuse_adopt(struct eden *eden, region_id r) {
-    struct space *space = eden->space;
-    struct adoption adoption = {.eden = eden};
-    region_id *open = eden->open[context_of(space->options, region_at(space, r)->group)];
-    for (size_t i = 0; i < OPEN_REGIONS; i++)
-        open[i] = open[i] == r ? NO_REGION : open[i];
-    vlhgc_objects_index(space, r, adopt_run, &adoption);
-    eden->lent_bytes = excess(eden->lent_bytes, region_at(space, r)->hole_bytes);
-    vlhgc_region_set_mixed(space, r, false);
-    return adoption.bytes;
 }

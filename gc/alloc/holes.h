@@ -5,11 +5,8 @@
  * rest of eden, and finds the references to the old ones through its card list. So new objects that
  * die there cost nothing, but the old ones are traced each time. That suits a sparse region.
  *
- * To lend it is to leave it old. That needs no card list, and the old objects cost nothing, but
- * every new one is kept. The inline path sets no `live` bit, and the assignments that fill a new
- * object dirty no card. So until the world next stops, those objects count as eden: the mark's
- * helper passes over them, and no sweep comes by. Then they are adopted: they get their bits, black
- * during a mark, and their cards are dirtied. It is the way of a heap that has no other room.
+ * To lend it is to leave it old (loans.h). That needs no card list, and the old objects cost
+ * nothing, but every new one is kept. Here it is the way of a heap that has no other room.
  *
  * The caller holds the heap's lock, and has suspended the mark's helper. */
 #ifndef VLHGC_ALLOC_HOLES_H
@@ -28,8 +25,5 @@ uint64_t vlhgc_reopenable_bytes(const struct eden *eden);
 
 /* After a global collection in a full heap: lets every region be lent, if there are many holes. */
 void vlhgc_reuse_allow_lending(struct eden *eden);
-
-/* Closes a lent region, which every thread has left. Returns the bytes of its new objects. */
-uint64_t vlhgc_reuse_adopt(struct eden *eden, region_id r);
 
 #endif

@@ -172,7 +172,7 @@ static void vacate(const struct space *space, region_id r, char *moved_end) {
 
 /* The gaps no longer count as used. */
 static void conclude_region(struct space *space, region_id r) {
-    vlhgc_bitmap_clear(space, space->rooted, r);
+    vlhgc_bitmap_clear(space, space->scratch, r);
     vlhgc_region_compacted(space, r, vlhgc_objects_index_packed(space, r),
                            region_at(space, r)->group);
 }

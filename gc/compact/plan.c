@@ -159,7 +159,7 @@ static void flag_as_rooted(vlhgc_visitor *visitor, word *slot) {
     const struct geometry *g = &visitor->space->geometry;
     word *object = referent(g, *slot);
     if (object && flags_at(g, object) & SLIDING)
-        bit_set(visitor->space->rooted, bit_of(g, object));
+        bit_set(visitor->space->scratch, bit_of(g, object));
 }
 
 static bool may_slide(const struct compaction *c, const struct member *member) {

@@ -7,7 +7,7 @@
  *
  * Two kinds of object may need a gap before them. Their blocks are padded: there an address is
  * found by going through the block's objects once more. One kind is the aligned objects. The other
- * is the rooted ones, which a root names, and which have a bit in `rooted`. A root is fixed while
+ * is the rooted ones, which a root names, and which have a bit in `scratch`. A root is fixed while
  * it is being shown, it may be shown twice, and its new value looks like an old one. So the
  * invariant is:
  *
@@ -37,7 +37,7 @@ static inline size_t live_bytes_before(const struct space *space, size_t bit) {
 }
 
 static inline bool is_rooted(const struct space *space, const word *address) {
-    return bit_test(space->rooted, bit_of(&space->geometry, address));
+    return bit_test(space->scratch, bit_of(&space->geometry, address));
 }
 
 word *vlhgc_address_in_padded_block(const struct space *space, const word *object);

@@ -284,10 +284,16 @@ ALWAYS_INLINE bool batch_slot(struct worker *w, word *slot, bool shading) {
     return false;
 }
 
+/* In a long array, most slots often lead to regions that this collection has no interest in. */
 void vlhgc_worker_scan_piece(struct worker *w, word piece) {
-    struct slots slots = run_of_slots(item_address(piece), piece_slots(piece));
-    EACH_SLOT (slots, slot)
-        batch_slot(w, slot, w->shading);
+    const struct geometry g = w->g;
+    const unsigned of_interest = IN_SET | w->tracked | (w->shading ? OLD : 0);
+    word *slot = item_address(piece), *end = slot + piece_slots(piece);
+    for (; slot < end; slot++) {
+        size_t offset = offset_named(&g, load_word(slot));
+        if (offset < g.bytes && flags_of(&g, offset >> g.region_shift) & of_interest)
+            batch_slot(w, slot, w->shading);
+    }
     finish_batch(w);
     vlhgc_worker_offer_work(w);
 }

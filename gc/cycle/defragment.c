@@ -31,6 +31,12 @@ static bool holds_its_holes(const struct region *region) {
     return !region->large && !region->returned_bytes;
 }
 
+/* Then it is emptied only to make up for a shortage. */
+static bool is_to_be_lent(const vlhgc_heap *heap, const struct region *region) {
+    return !region->large &&
+           vlhgc_is_pretenuring(outlook_of(heap), context_of(&heap->options, region->group));
+}
+
 /* ---- The start of a mark ---- */
 
 static uint64_t live_bytes_after_mark(const vlhgc_heap *heap, region_id r) {
@@ -57,6 +63,8 @@ void vlhgc_defragment_prepare(vlhgc_heap *heap) {
         bool any_length =
             region->list_state == VLHGC_LIST_OVERFLOWED ||
             (holds_its_holes(region) && vlhgc_ration_take(&rationing, space->options, live_bytes));
+        if (!any_length && is_to_be_lent(heap, region))
+            continue;
         vlhgc_card_list_start_rebuilding(&heap->remset, r,
                                          any_length ? vlhgc_longest_list(space->options)
                                                     : list_limit_for(heap, r, live_bytes));
@@ -95,7 +103,7 @@ static void pick_target(vlhgc_heap *heap, region_id r, struct rationing *rationi
     if (judged) {
         worthwhile =
             (holds_its_holes(region) && vlhgc_ration_take(rationing, &heap->options, live_bytes)) ||
-            vlhgc_pays_to_empty(prospect);
+            (vlhgc_pays_to_empty(prospect) && !is_to_be_lent(heap, region));
     } else {
         prospect.freed_bytes = prospect.used_bytes - prospect.live_bytes;
         worthwhile = vlhgc_gain(outlook_of(heap), prospect) > 0;

@@ -60,6 +60,15 @@ static double recoverable_share(const vlhgc_heap *heap) {
     return recoverable / (garbage + 1);
 }
 
+static void sort_garbage(const vlhgc_heap *heap, struct garbage *by_context) {
+    EACH_REGION (&heap->space, r) {
+        const struct region *region = region_at(&heap->space, r);
+        if (!region->large)
+            vlhgc_garbage_add(&by_context[context_of(&heap->options, region->group)],
+                              region->used_bytes, heap->mark.regions[r].bytes);
+    }
+}
+
 static uint64_t black_bytes(const vlhgc_heap *heap) {
     uint64_t bytes = 0;
     EACH_REGION (&heap->space, r)
@@ -80,6 +89,7 @@ static void finish(vlhgc_heap *heap) {
     vlhgc_stats_phase(&heap->stats, VLHGC_PHASE_SWEEP);
     facts.youngest = learn_survival(heap);
     facts.recoverable_share = recoverable_share(heap);
+    sort_garbage(heap, facts.garbage);
     facts.unjudged_bytes = excess(black_bytes(heap), mark->bytes);
     vlhgc_stats_mark_finished(&heap->stats);
     vlhgc_mark_finish(mark);

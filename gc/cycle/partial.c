@@ -37,7 +37,8 @@ uint64_t vlhgc_partial_collection(vlhgc_heap *heap, vlhgc_cause cause, bool drai
     bool eden_is_unread = vlhgc_read_before_partial(heap, drain_all);
 
     /* 1. Decide how to age the heap, how to collect, and what the pause has to spare. */
-    uint64_t eden_bytes = eden_is_unread ? 0 : vlhgc_steering_new_heap_bytes(heap);
+    uint64_t eden_bytes =
+        eden_is_unread ? 0 : vlhgc_steering_new_heap_bytes(heap) - heap->eden.lent_bytes;
     uint64_t room_bytes =
         excess(free_bytes(space), outlook->census.denied_bytes) + outlook->census.hole_bytes;
     struct ageing ageing = vlhgc_decide_ageing(outlook);

@@ -1,5 +1,5 @@
 /* What every pause does around its work: stopping, checks, statistics, logs and the callback. */
-#include "gc/alloc/holes.h"
+#include "gc/alloc/loans.h"
 #include "gc/cycle/collector.h"
 #include "gc/cycle/schedule.h"
 #include "gc/debug/verify.h"
@@ -9,11 +9,9 @@
 /* ---- Stopping. One stop of the world may hold several pauses. ---- */
 
 static void adopt_new_objects(vlhgc_heap *heap) {
-    EACH_INDEXED (&heap->space, INDEX_LENT, r) {
-        uint64_t bytes = vlhgc_reuse_adopt(&heap->eden, r);
-        if (is_marking(&heap->mark))
-            vlhgc_mark_count_copies(&heap->mark, r, bytes);
-    }
+    EACH_INDEXED (&heap->space, INDEX_LENT, r)
+        vlhgc_mark_expect_white(&heap->mark, r);
+    vlhgc_loans_close(&heap->eden);
 }
 
 bool vlhgc_try_stop(struct mutator *mutator) {
@@ -50,6 +48,7 @@ void vlhgc_resume(vlhgc_heap *heap) {
 
 void vlhgc_pause_begin(vlhgc_heap *heap, vlhgc_cycle_kind kind, vlhgc_cause cause) {
     struct pause *pause = &heap->collector->pause;
+    adopt_new_objects(heap); /* none, but a search for room in this stop may have left loans open */
     if (heap->options.verify && !pause->verified)
         vlhgc_verify_heap(heap);
     else if (heap->options.stress)

@@ -1,5 +1,6 @@
 /* Where an allocation finds room, from the cheapest place to the dearest. */
 #include "gc/alloc/holes.h"
+#include "gc/alloc/loans.h"
 #include "gc/cycle/collector.h"
 #include "gc/mark/helper.h"
 #include "gc/region/frontier.h"
@@ -18,15 +19,52 @@ static void prepare_memory(vlhgc_heap *heap) {
     vlhgc_frontier_prepare_more_tables(space);
 }
 
+static void resume_helper(vlhgc_heap *heap) {
+    if (!heap->world.stopping)
+        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
+}
+
 static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t bytes) {
-    bool may_have_to_wait = verdict_is_pending(&heap->notes) || any_is_unread(&heap->remset);
-    if ((way != LENDING && may_have_to_wait) || !vlhgc_reuse_may_succeed(&heap->eden, context, way))
+    if (verdict_is_pending(&heap->notes) || (way != LENDING && any_is_unread(&heap->remset)) ||
+        !vlhgc_reuse_may_succeed(&heap->eden, context, way))
         return false;
     vlhgc_mark_helper_suspend(&heap->mark);
     bool opened = vlhgc_reuse(&heap->eden, context, way, bytes);
-    if (!heap->world.stopping)
-        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
+    resume_helper(heap);
     return opened;
+}
+
+static bool may_lend_fresh(const vlhgc_heap *heap) {
+    return vlhgc_may_lend_free_region(outlook_of(heap), held_bytes(&heap->space));
+}
+
+/* Lends more to a context that is pretenuring: holes, or else free regions. They are of the first
+ * age past the nursery. */
+static bool lend_more(vlhgc_heap *heap, unsigned context) {
+    const struct outlook *outlook = outlook_of(heap);
+    const struct loan *loan = &heap->eden.loans[context];
+    uint64_t before = loan->open_bytes, bytes = vlhgc_bytes_to_lend(outlook, context, before);
+    if (!bytes || verdict_is_pending(&heap->notes) ||
+        !(vlhgc_loans_may_grow(&heap->eden, context) || may_lend_fresh(heap)))
+        return false;
+    unsigned group = group_for(&heap->options, context, outlook->history.nursery_age + 1);
+    if (!heap->world.stopping)
+        prepare_memory(heap);
+    vlhgc_mark_helper_suspend(&heap->mark);
+    vlhgc_loans_grow(&heap->eden, group, bytes);
+    while (loan->open_bytes < before + bytes && may_lend_fresh(heap) &&
+           vlhgc_loans_add_fresh(&heap->eden, group))
+        continue;
+    resume_helper(heap);
+    return loan->open_bytes > before;
+}
+
+static char *find_lent_room(struct mutator *mutator, size_t bytes) {
+    struct allocator *allocator = &mutator->allocator;
+    char *start = vlhgc_eden_refill_from_loan(allocator, bytes);
+    while (!start && lend_more(mutator->heap, allocator->context))
+        start = vlhgc_eden_refill_from_loan(allocator, bytes);
+    return start;
 }
 
 /* Opens one more region, with room for the object. */
@@ -35,24 +73,26 @@ static bool grow_eden(vlhgc_heap *heap, unsigned context, size_t bytes) {
     bool cramped = held_bytes(space) + space->region_bytes > outlook_of(heap)->sizes.capacity_bytes;
     return reuse(heap, context, CHEAP_REOPENING, bytes) ||
            (cramped && reuse(heap, context, DEAR_REOPENING, bytes)) ||
-           vlhgc_eden_grow(&heap->eden, context) || reuse(heap, context, LENDING, bytes);
+           vlhgc_eden_grow(&heap->eden, context);
 }
 
 char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow) {
     struct allocator *allocator = &mutator->allocator;
     bool large = is_large(&mutator->heap->space, bytes);
-    char *start = large ? NULL : vlhgc_eden_refill(allocator, bytes);
+    char *start = may_grow && !large ? find_lent_room(mutator, bytes) : NULL;
+    if (!start && !large)
+        start = vlhgc_eden_refill(allocator, bytes);
     if (start || !may_grow)
         return start;
     if (!mutator->heap->world.stopping)
         prepare_memory(mutator->heap);
     if (large)
         return vlhgc_eden_room_for_large(allocator, bytes);
-    if (!grow_eden(mutator->heap, allocator->context, bytes))
-        return NULL;
-    start = vlhgc_eden_refill(allocator, bytes);
-    ASSERT(start);
-    return start;
+    if (grow_eden(mutator->heap, allocator->context, bytes))
+        return vlhgc_eden_refill(allocator, bytes);
+    if (reuse(mutator->heap, allocator->context, LENDING, bytes))
+        return vlhgc_eden_refill_from_loan(allocator, bytes);
+    return NULL;
 }
 
 /* ---- In a full heap ---- */

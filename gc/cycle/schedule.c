@@ -32,11 +32,13 @@ static bool has_early_cause(const vlhgc_heap *heap, vlhgc_cause *cause) {
     return true;
 }
 
-/* An empty eden takes an object of any size. */
+/* An empty eden takes an object of any size. A loan that is used up counts as a full eden. */
 static bool eden_has_room(const vlhgc_heap *heap, size_t bytes) {
+    const struct sizes *sizes = &outlook_of(heap)->sizes;
     uint64_t taken = eden_taken_bytes(&heap->eden);
-    return !taken || (taken + bytes <= outlook_of(heap)->sizes.eden_bytes &&
-                      !vlhgc_steering_notes_fill_eden(heap));
+    return heap->eden.lent_bytes < sizes->loan_bytes &&
+           (!taken ||
+            (taken + bytes <= sizes->eden_bytes && !vlhgc_steering_notes_fill_eden(heap)));
 }
 
 /* False if there can be no room. */

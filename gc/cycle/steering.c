@@ -1,6 +1,7 @@
 /* Keeps the outlook (policy/outlook.h): counts the heap, tells the history what each cycle found,
  * and puts the sizes that follow into effect. */
 #include "gc/alloc/holes.h"
+#include "gc/alloc/loans.h"
 #include "gc/cycle/collector.h"
 #include "gc/policy/note_memory.h"
 #include "gc/policy/sizing.h"
@@ -100,6 +101,7 @@ static void after_trace(vlhgc_heap *heap) {
     steering->then_allocated_bytes = heap->space.allocated_bytes;
     steering->then_notes_added = notes_added(&heap->notes);
     steering->then_ns = clock_ns();
+    vlhgc_eden_forget_loans(&heap->eden);
 }
 
 void vlhgc_steering_resize(vlhgc_heap *heap) {
@@ -160,6 +162,11 @@ static void add_member(vlhgc_heap *heap, struct partial_facts *facts, const stru
     }
     if (member->used_bytes <= options->region_size)
         add_fate(age ? &facts->second : &facts->eden, member->used_bytes, survived);
+    if (member->used_bytes <= options->region_size && !age) {
+        struct context_facts *context = &facts->contexts[context_of(options, member->group)];
+        context->eden_bytes += member->used_bytes;
+        context->survived_bytes += survived;
+    }
     facts->young_work += work_of(traced, member->cards);
     if (heap->collector->plan.destinations[member->group].promoted)
         facts->promoted_bytes += survived;
@@ -233,7 +240,11 @@ uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
                                   .ageing = ageing,
                                   .forced_by_cards =
                                       collector->pause.cause == VLHGC_CAUSE_DIRTY_CARDS,
-                                  .full_of_notes = vlhgc_steering_notes_fill_eden(heap)};
+                                  .full_of_notes = vlhgc_steering_notes_fill_eden(heap),
+                                  .lent_bytes = heap->eden.lent_bytes,
+                                  .packing = collector->packed_header != 0};
+    for (size_t context = 0; context < MAX_CONTEXTS; context++)
+        facts.contexts[context].lent_bytes = heap->eden.loans[context].filled_bytes;
     uint64_t traced_bytes = 0;
     EACH_IN_SET (&collector->set, member)
         add_member(heap, &facts, member, &traced_bytes);
@@ -255,5 +266,6 @@ void vlhgc_steering_after_measuring(vlhgc_heap *heap, struct mark_facts facts) {
     facts.forget_peak = cause == VLHGC_CAUSE_REQUESTED || cause == VLHGC_CAUSE_IDLE;
     after_trace(heap);
     vlhgc_learn_live_data(outlook_of(heap), &facts);
+    vlhgc_loans_rewind(&heap->eden);
     vlhgc_steering_restart(heap);
 }

@@ -37,7 +37,7 @@ struct detail_list *vlhgc_detail_before(vlhgc_heap *heap, const struct collectio
     *list = (struct detail_list){heap, 0, capacity};
     EACH_IN_SET (set, member) {
         if (member->eden)
-            vlhgc_objects_index(&heap->space, member->region, NULL, NULL);
+            vlhgc_objects_index(&heap->space, member->region);
         EACH_OBJECT (&heap->space, member->region, object)
             add(list, object, NULL);
         if (!member->has_bits)

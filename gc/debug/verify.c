@@ -190,7 +190,8 @@ static void check_slot(vlhgc_visitor *visitor, word *slot) {
 }
 
 static void check_headers(vlhgc_heap *heap, size_t r) {
-    const char *end = region_start(&heap->space, r), *previous = "nothing";
+    const char *end = region_start(&heap->space, r);
+    const word *previous = NULL;
     uint64_t used_bytes = 0;
     for (word *object = next_object(&heap->space, r, first_bit_of(&heap->space, r)); object;
          object = next_object(&heap->space, r, bit_of(&heap->space.geometry, object) + 1)) {
@@ -199,11 +200,9 @@ static void check_headers(vlhgc_heap *heap, size_t r) {
             !type_of(heap->types.table, object)->name || object_bytes(object) < MIN_OBJECT_BYTES ||
             object_bytes(object) >
                 (size_t)(region_start(&heap->space, r) + span_bytes(&heap->space, r) - start))
-            vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
-                        "probably written past its end.",
-                        (void *)object, previous);
+            vlhgc_fault_in_header(heap->types.table, object, previous);
         end = start + object_bytes(object);
-        previous = type_of(heap->types.table, object)->name;
+        previous = object;
         used_bytes += object_bytes(object);
     }
     ASSERT(used_bytes == region_at(&heap->space, r)->used_bytes);

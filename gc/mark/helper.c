@@ -38,6 +38,7 @@ static void offer(struct mark *mark, pool_job *job, size_t helpers, size_t trace
 
 /* Counts the helpers that came. */
 static unsigned withdraw(struct mark *mark) {
+    vlhgc_pool_announce(mark->helper.pool, true);
     store_byte(&mark->helper.dismissed, true);
     unsigned helpers = vlhgc_pool_withdraw(mark->helper.pool);
     mark->helper.offered = mark->tracers->shared = false;
@@ -84,17 +85,21 @@ static void work_beside_program(void *data, unsigned index) {
 void vlhgc_mark_helper_resume(struct mark *mark, size_t program_threads) {
     const struct options *options = mark->space->options;
     ASSERT(mark->state != MARK_CLOSING);
-    if (mark->helper.offered || !may_use_helpers(options))
+    if (mark->helper.offered)
         return;
-    if (mark->state == MARK_TRACING ? !helper_can_trace(mark)
-                                    : mark->state == MARK_IDLE || mark->ran_dry)
+    bool has_work = mark->state == MARK_TRACING ? helper_can_trace(mark)
+                                                : mark->state == MARK_SWEEPING && !mark->ran_dry;
+    if (!has_work || !may_use_helpers(options)) {
+        vlhgc_pool_announce(mark->helper.pool, false);
         return;
+    }
     size_t helpers = is_marking(mark) ? max_of(excess(options->workers, program_threads), 1) : 1;
     store_byte(&mark->helper.interrupt, false);
     offer(mark, work_beside_program, helpers, helpers);
 }
 
 void vlhgc_mark_helper_interrupt(struct mark *mark) {
+    vlhgc_pool_announce(mark->helper.pool, true);
     store_byte(&mark->helper.interrupt, true);
 }
 

@@ -181,6 +181,10 @@ void vlhgc_mark_trim_packets(struct mark *mark) {
         vlhgc_blocks_restart(&mark->packets, max_of(KEPT_PACKET_BYTES, prepared_bytes));
 }
 
+void vlhgc_mark_expect_white(struct mark *mark, region_id r) {
+    mark->regions[r].may_be_grey = true;
+}
+
 /* ---- What partial collections do to it ---- */
 
 static bool is_outside_set(const void *geometry, word item) {

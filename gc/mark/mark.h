@@ -174,6 +174,9 @@ void vlhgc_mark_add_up(struct mark *mark);
 /* Gives back the memory that many packets have touched, unless some are in use. */
 void vlhgc_mark_trim_packets(struct mark *mark);
 
+/* The program has made white objects in this region (alloc/loans.h). */
+void vlhgc_mark_expect_white(struct mark *mark, region_id r);
+
 /* ---- For a partial collection during a mark ---- */
 
 /* Before it traces: what survives in the set will be made black by the collection itself. */

@@ -86,7 +86,7 @@ ALWAYS_INLINE void mark_referent(struct tracing *t, word *object, const word *ho
         if (flags & REBUILDING && home && region_of(&t->g, home) != r &&
             card_batch_add(&tracer->remembered, r, card_of(&t->g, home)))
             vlhgc_card_batch_flush(tracer->mark->remset, &tracer->remembered, t->shared);
-        /* A new object in a hole will be made black when it is adopted (alloc/holes.h). */
+        /* A new object in a hole is found through its card, once adopted (alloc/loans.h). */
         if (flags & MIXED && !bit_test(tracer->mark->space->live, bit_of(&t->g, object)))
             return;
     }

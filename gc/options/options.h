@@ -37,6 +37,7 @@ struct options {
     uint64_t log_level;
     bool dynamic_selection; /* * on */
     bool in_place;          /* * on: eden that is expected to survive is not copied */
+    bool pretenure;         /* * on: what is expected to survive may skip eden */
     bool huge_pages;        /* on */
     bool conservative, verify, deterministic, summary;
     bool limit_is_default;                   /* `heap_limit` was auto before the heap settled it */

@@ -64,6 +64,8 @@ const struct option_entry vlhgc_option_table[] = {
      "Memory to allocate between partial collections."},
     {FIELD(in_place), OPTION_SWITCH, ADJUSTABLE, "on", {0},
      "Mark in place, instead of copying, what is expected to survive."},
+    {FIELD(pretenure), OPTION_SWITCH, ADJUSTABLE, "on", {0},
+     "Allocate in the holes of old regions while most new objects survive."},
     {FIELD(copy_limit), OPTION_SIZE, ADJUSTABLE, "auto", {"0", "256G"},
      "Abort a copy-forward after so many bytes, as if space had run out."},
     {FIELD(mark_step), OPTION_SIZE, ADJUSTABLE, "auto", {"1", "256G"},

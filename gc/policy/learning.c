@@ -133,6 +133,10 @@ static void learn_growth(struct outlook *outlook, const struct partial_facts *fa
     const struct census *now = &outlook->census, *before = &facts->before;
     struct history *history = &outlook->history;
     double weight = weight_of_time(history);
+    uint64_t pause_ns = facts->until_roots_end_ns + facts->after_roots_ns;
+    blend(&history->allocation_rate, ratio(allocated, facts->interval_ns + pause_ns), weight);
+    blend(&history->partial_ns_per_byte[now->marking], ratio(pause_ns, allocated), SLOWLY);
+    blend(&history->lent_share, ratio(facts->lent_bytes, allocated), weight);
     blend(&history->old_growth,
           growth_of(now->old_bytes + facts->recovered_bytes, before->old_bytes, allocated), weight);
     blend(&history->held_growth,
@@ -165,7 +169,7 @@ static void learn_ages(struct outlook *outlook, const struct partial_facts *fact
         learn_tick(outlook);
     history->just_ticked = facts->ageing.tick;
     history->recent_recovered_bytes += (double)facts->recovered_bytes;
-    history->promoted_bytes += facts->promoted_bytes;
+    history->promoted_bytes += facts->promoted_bytes + facts->lent_bytes;
     history->nursery_bytes = facts->nursery_bytes;
     bool unmeasured =
         !facts->ageing.collected_age || (history->nursery_grew && !facts->second.used_bytes);
@@ -193,26 +197,52 @@ static void settle_losses(struct history *history, double gain, uint64_t other_w
     history->losses = fmax(history->losses - gain - FORGIVEN_SHARE * (double)other_work, 0);
 }
 
-void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_facts *facts) {
-    enum { PEAK_HALF_LIFE = 8 }; /* in capacities allocated: longer than most phases of a program */
+/* A collection that came long before eden was full says little about the next. One that cards have
+ * forced does tell their price. It tells of eden too, unless the program only stored. */
+static void learn_from_eden(struct outlook *outlook, const struct partial_facts *facts,
+                            uint64_t allocated) {
     struct history *history = &outlook->history;
-    uint64_t allocated = outlook->census.clock_bytes - facts->before.clock_bytes;
     uint64_t pause_ns = facts->until_roots_end_ns + facts->after_roots_ns;
     blend(&history->pause_ns, (double)pause_ns, weight_of_time(history));
     blend(&history->interval_ns, (double)facts->interval_ns + 1, weight_of_time(history));
     learn_young_survival(outlook, facts);
-    /* A collection that came long before eden was full says little about the next. One that cards
-     * have forced does tell their price. It tells of eden too, unless the program only stored. */
     bool eden_filled = allocated >= outlook->sizes.eden_bytes / 4 || facts->full_of_notes;
     if (eden_filled || facts->forced_by_cards)
         learn_costs(outlook, facts);
     if (eden_filled || (facts->forced_by_cards && allocated >= LEAST_EDEN_BYTES)) {
-        blend(&history->allocation_rate, ratio(allocated, facts->interval_ns + pause_ns),
-              weight_of_time(history));
-        learn_eden_cost(outlook, facts, allocated);
         learn_growth(outlook, facts, allocated);
+        learn_eden_cost(outlook, facts, excess(allocated, facts->lent_bytes));
         history->wanted_eden_bytes = vlhgc_decide_wanted_eden(outlook);
     }
+}
+
+/* What was allocated in lent holes says nothing of eden, which must be ready to come back. */
+static void learn_from_loan(struct outlook *outlook, const struct partial_facts *facts,
+                            uint64_t allocated) {
+    if (allocated < outlook->sizes.loan_bytes / 4)
+        return;
+    learn_costs(outlook, facts);
+    learn_growth(outlook, facts, allocated);
+}
+
+/* A context that has had only a little of eden learns from that only if eden was full. */
+static void learn_tenures(struct outlook *outlook, const struct partial_facts *facts,
+                          uint64_t allocated) {
+    for (unsigned context = 0; context < outlook->options->contexts; context++)
+        if (facts->contexts[context].lent_bytes || allocated >= outlook->sizes.eden_bytes / 2)
+            outlook->history.tenures[context] =
+                vlhgc_next_tenure(outlook, context, facts->contexts[context], facts->packing);
+}
+
+void vlhgc_learn_from_partial(struct outlook *outlook, const struct partial_facts *facts) {
+    enum { PEAK_HALF_LIFE = 8 }; /* in capacities allocated: longer than most phases of a program */
+    struct history *history = &outlook->history;
+    uint64_t allocated = outlook->census.clock_bytes - facts->before.clock_bytes;
+    if (facts->lent_bytes > facts->eden.used_bytes)
+        learn_from_loan(outlook, facts, allocated);
+    else
+        learn_from_eden(outlook, facts, allocated);
+    learn_tenures(outlook, facts, allocated);
     learn_ages(outlook, facts);
     settle_sample_credit(outlook, facts);
     settle_losses(history, vlhgc_gain(outlook, facts->others), facts->young_work);
@@ -261,6 +291,11 @@ void vlhgc_learn_live_data(struct outlook *outlook, const struct mark_facts *fac
      * and the next mark would start at once. */
     history->recent_recovered_bytes = fmax(
         history->recent_recovered_bytes, facts->recoverable_share * history->recent_promoted_bytes);
+    for (size_t context = 0; context < MAX_CONTEXTS; context++) {
+        const struct garbage *garbage = &facts->garbage[context];
+        if (garbage->bytes)
+            history->tenures[context].scattered = garbage->scattered_bytes > garbage->bytes / 2;
+    }
     history->held_growth = 0; /* survivors go to the new holes first */
     history->marking_factor = history->first_marking_factor;
     history->ready_to_resize = true;

@@ -2,6 +2,7 @@
 #ifndef VLHGC_POLICY_LEARNING_H
 #define VLHGC_POLICY_LEARNING_H
 
+#include "gc/policy/pretenuring.h"
 #include "gc/policy/yield.h"
 
 /* What a trace found in some regions. */
@@ -33,6 +34,10 @@ struct partial_facts {
     uint64_t promoted_bytes, nursery_bytes; /* survivors that left the nursery, and that stay */
     uint64_t recovered_bytes;               /* the garbage of old regions */
     struct prospect samples, others;        /* what the old regions came to, targets aside */
+
+    struct context_facts contexts[MAX_CONTEXTS];
+    uint64_t lent_bytes; /* of them all */
+    bool packing;
 };
 
 /* An outlook for an empty heap. Its sizes are yet to be decided. */
@@ -46,7 +51,8 @@ struct mark_facts {
     uint64_t unjudged_bytes, unjudged_outside_bytes;
     double recoverable_share; /* of what is promoted, by the passes from now on */
     struct fate youngest;     /* of the lowest age that was judged */
-    bool forget_peak;         /* the program has asked for this cycle, and so for a small heap */
+    struct garbage garbage[MAX_CONTEXTS];
+    bool forget_peak; /* the program has asked for this cycle, and so for a small heap */
 };
 
 /* At the end of a mark's tracing, or of a global collection. */

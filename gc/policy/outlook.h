@@ -5,7 +5,8 @@
  *     sizes     what follows from the two   sizing.h
  *
  * Every decision is a pure function of it: when to mark (pacing.h), when to age (ages.h), which old
- * regions to take and which card lists to keep (yield.h), and how to collect (method.h). */
+ * regions to take and which card lists to keep (yield.h), how to collect (method.h), and when to
+ * do without eden (pretenuring.h). */
 #ifndef VLHGC_POLICY_OUTLOOK_H
 #define VLHGC_POLICY_OUTLOOK_H
 
@@ -30,6 +31,13 @@ struct census {
     bool marking;
 };
 
+/* One allocation context's record; see pretenuring.h. */
+struct tenure {
+    bool scattered; /* the last mark found most of its garbage between live objects */
+    uint64_t streak_bytes;
+    uint64_t credit_bytes; /* that may be pretenured before the next sample */
+};
+
 struct history {
     /* ---- What a partial collection costs ---- */
     struct cost_model costs;
@@ -39,6 +47,7 @@ struct history {
     /* During a mark, every store dirties a card and every card shades. A byte of eden then costs so
      * many times as much: in the mark's first pause, which has the most to shade, and lately. */
     double first_marking_factor, marking_factor;
+    double partial_ns_per_byte[2]; /* of any allocation: without a mark, and with one */
     double ns_per_work;
     double pause_ns, interval_ns; /* of partial collections, and between them */
     double allocation_rate;       /* bytes in a nanosecond, pauses included */
@@ -48,7 +57,8 @@ struct history {
     double eden_survival, usual_survival; /* in the last collection, and over several */
     double second_survival;               /* of what has survived once */
     double survival_curve[MAX_GROUPS];    /* lifetimes.h */
-    double sample_credit;                 /* the work that core samples may still cost */
+    struct tenure tenures[MAX_CONTEXTS];
+    double sample_credit; /* the work that core samples may still cost */
 
     double losses; /* in work, on old regions that were expected to pay; see budgets.h */
 
@@ -63,6 +73,7 @@ struct history {
 
     /* ---- What each byte of allocation adds to four sizes of the census ---- */
     double old_growth, held_growth, outside_growth, note_growth;
+    double lent_share; /* of that allocation */
     /* Partial collections free some of that again. These sums fade over several ticks. */
     double recent_promoted_bytes, recent_recovered_bytes;
 
@@ -88,6 +99,7 @@ struct sizes {
     uint64_t capacity_bytes; /* what the heap allows itself */
     uint64_t eden_bytes;     /* whole regions */
     int64_t eden_region_change;
+    uint64_t loan_bytes;        /* what may be allocated in lent holes between two collections */
     uint64_t reserved_bytes;    /* eden, and room for its survivors */
     uint64_t young_floor_bytes; /* what old data should leave to those two */
     uint64_t large_room_bytes;  /* of that, what must be free regions, for a large object */
@@ -111,6 +123,16 @@ static inline uint64_t limit_of(const struct outlook *outlook) {
 static inline double lasting_share(const struct history *history) {
     double recovered = history->recent_recovered_bytes / (history->recent_promoted_bytes + 1);
     return recovered < 1 ? 1 - recovered : 0;
+}
+
+static inline bool is_mostly_lent(const struct history *history) {
+    return history->lent_share > 0.5;
+}
+
+/* A mark reads the live data once for each filling of the headroom. */
+static inline double marked_per_old_byte(const struct outlook *outlook) {
+    uint64_t live_bytes = outlook->history.live_bytes;
+    return ratio(live_bytes, 1 + excess(outlook->sizes.capacity_bytes, live_bytes));
 }
 
 /* What a running mark multiplies the price of tracing by. */

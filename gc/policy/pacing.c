@@ -42,6 +42,24 @@ static uint64_t runway_within(const struct outlook *outlook, uint64_t heap_bytes
                   min_of(by_outside, by_notes));
 }
 
+/* Pretenuring has the holes, and some of the free regions. To go on in eden would use up the
+ * others, and they would have to be won back by copying. */
+static uint64_t runway_of_loans(const struct outlook *outlook) {
+    const struct census *census = &outlook->census;
+    const struct sizes *sizes = &outlook->sizes;
+    uint64_t free_bytes =
+        excess(sizes->capacity_bytes, census->held_bytes + sizes->young_floor_bytes);
+    return is_mostly_lent(&outlook->history)
+               ? until_used_up(census->hole_bytes + free_bytes, outlook->history.lent_share)
+               : UNLIMITED;
+}
+
+/* From one partial collection to the next. */
+static uint64_t stride_of(const struct outlook *outlook) {
+    return is_mostly_lent(&outlook->history) ? outlook->sizes.loan_bytes
+                                             : outlook->sizes.eden_bytes;
+}
+
 /* What the program allocates while one thread marks the old data. */
 static uint64_t allocation_in_a_mark(const struct outlook *outlook) {
     const struct history *history = &outlook->history;
@@ -55,6 +73,9 @@ enum {
     /* A mark of more edens than this shares its time with many pauses, and has the most to lose by
      * ending late. The part beyond counts twice. */
     LONG_MARK_EDENS = 4,
+    /* Even a late mark has this part of the headroom, so that the program runs between its
+     * increments. */
+    LATE_START_DIVISOR = 16,
     /* A mark can free little until old data has grown by this part of its room. */
     LEAST_GROWTH_DIVISOR = 8,
     /* Old data that does not grow may still die. Marking it after so many times its size in
@@ -63,6 +84,32 @@ enum {
 };
 #define LEAST_QUIET_BYTES (16 * MIB) /* less is not worth looking for */
 
+/* Each byte that is allocated during a mark gives the helper time to spare the pauses some work.
+ * But it makes partial collections dearer. If it is pretenured, the mark has to read it too. And if
+ * it stays in old space, it outlasts the mark, and so brings the next one nearer. All are counted
+ * here in marked bytes. */
+static bool early_start_pays(const struct outlook *outlook) {
+    const struct history *history = &outlook->history;
+    double spared = 1 / (history->ns_per_marked_byte * history->allocation_rate);
+    double dearer =
+        fmax(history->partial_ns_per_byte[true] - history->partial_ns_per_byte[false], 0) *
+        (double)outlook->options->workers / history->ns_per_marked_byte;
+    double outlasting = lasting_share(history) * history->old_growth * marked_per_old_byte(outlook);
+    return spared > dearer + history->lent_share + outlasting;
+}
+
+/* The runway with which a mark should start. */
+static uint64_t lead_for(const struct outlook *outlook) {
+    const struct history *history = &outlook->history;
+    uint64_t eden_bytes = outlook->sizes.eden_bytes, in_a_mark = allocation_in_a_mark(outlook);
+    uint64_t lead = in_a_mark + excess(in_a_mark, LONG_MARK_EDENS * eden_bytes) + eden_bytes;
+    if (early_start_pays(outlook))
+        return lead;
+    uint64_t headroom = excess(outlook->sizes.capacity_bytes, history->live_bytes);
+    return min_of(lead, stride_of(outlook) +
+                            until_used_up(headroom / LATE_START_DIVISOR, history->old_growth));
+}
+
 bool vlhgc_mark_is_due(const struct outlook *outlook) {
     const struct census *now = &outlook->census, *then = &outlook->history.at_mark_end;
     const struct sizes *sizes = &outlook->sizes;
@@ -70,11 +117,10 @@ bool vlhgc_mark_is_due(const struct outlook *outlook) {
     uint64_t grown =
         excess(now->old_bytes + now->outside_bytes + now->note_bytes,
                then->old_bytes + outlook->history.outside_live_bytes + then->note_bytes);
-    uint64_t in_a_mark = allocation_in_a_mark(outlook);
-    uint64_t lead =
-        in_a_mark + excess(in_a_mark, LONG_MARK_EDENS * sizes->eden_bytes) + sizes->eden_bytes;
-    if (runway_within(outlook, sizes->capacity_bytes, sizes->young_floor_bytes) <= lead &&
-        grown > sizes->free_tenure_bytes / LEAST_GROWTH_DIVISOR)
+    uint64_t runway =
+        min_of(runway_within(outlook, sizes->capacity_bytes, sizes->young_floor_bytes),
+               runway_of_loans(outlook));
+    if (runway <= lead_for(outlook) && grown > sizes->free_tenure_bytes / LEAST_GROWTH_DIVISOR)
         return true;
     /* Only a mark can rebuild the card lists that emptying sparse regions needs. */
     if (sizes->shortage_bytes && !now->targets && allocated > sizes->capacity_bytes)
@@ -124,7 +170,9 @@ uint64_t vlhgc_mark_allowance(const struct outlook *outlook, bool aided) {
     const struct sizes *sizes = &outlook->sizes;
     uint64_t utmost =
         min_of(sizes->capacity_bytes + sizes->capacity_bytes / OVERRUN_DIVISOR, limit_of(outlook));
-    return clamp(runway_within(outlook, utmost, sizes->young_floor_bytes / 2), sizes->eden_bytes,
+    uint64_t runway = min_of(runway_within(outlook, utmost, sizes->young_floor_bytes / 2),
+                             runway_of_loans(outlook));
+    return clamp(runway, stride_of(outlook),
                  (aided ? AIDED_LEISURE : UNAIDED_LEISURE) * allocation_in_a_mark(outlook));
 }
 

@@ -182,6 +182,17 @@ static size_t eden_regions_for(const struct outlook *outlook, uint64_t free_byte
     return max_of(bytes / options->region_size, 1);
 }
 
+/* New objects in lent holes are read when they are adopted, which is fastest while they are still
+ * in the cache. So a loan is only as large as it takes to make a pause's fixed part matter little.
+ */
+static uint64_t loan_for(const struct outlook *outlook) {
+    const struct history *history = &outlook->history;
+    if (outlook->options->eden_size != OPTION_AUTO)
+        return outlook->options->eden_size;
+    uint64_t bytes = (uint64_t)(history->fixed_ns * history->allocation_rate / GROW_ABOVE_SHARE);
+    return min_of(max_of(bytes, LEAST_EDEN_BYTES), eden_within_target(outlook, false));
+}
+
 /* ---- A thread's part of eden ---- */
 
 /* On average half of a buffer is unused when eden is full, so that is at most an eighth of eden,
@@ -246,6 +257,7 @@ struct sizes vlhgc_decide_sizes(const struct outlook *outlook) {
     sizes.eden_region_change =
         (int64_t)regions - (int64_t)(outlook->sizes.eden_bytes / options->region_size);
     sizes.eden_bytes = regions * options->region_size;
+    sizes.loan_bytes = loan_for(outlook);
     sizes.reserved_bytes = min_of(scaled(sizes.eden_bytes, reserve_factor(&outlook->history)),
                                   max_of(free_bytes, sizes.eden_bytes));
     return sizes;

@@ -51,26 +51,36 @@ bool vlhgc_holes_fit(struct space *space, region_id r, size_t bytes) {
     return largest >= bytes;
 }
 
+static void count_as_taken(struct space *space, struct region *region, const struct hole *hole) {
+    region->hole_bytes -= hole->bytes;
+    if (region->state == REGION_OLD)
+        bit_set(space->scratch, offset_of(&space->geometry, hole) / WORD_BYTES);
+}
+
 struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, size_t wanted) {
     struct region *region = &space->regions[r];
     if (!vlhgc_holes_fit(space, r, least))
         return NULL;
-    struct hole *first = region->holes;
-    for (; first->bytes < least; first = first->next)
-        region->hole_bytes -= first->bytes;
+    struct hole **link = &region->holes;
+    while ((*link)->bytes < least && least <= WIDE_BYTES) {
+        region->hole_bytes -= (*link)->bytes;
+        *link = (*link)->next;
+    }
+    while ((*link)->bytes < least)
+        link = &(*link)->next;
 
-    struct hole *last = first;
+    struct hole *first = *link, *last = first;
     for (wanted = max_of(wanted, least); last->bytes < wanted && last->next; last = last->next) {
         wanted -= last->bytes;
-        region->hole_bytes -= last->bytes;
+        count_as_taken(space, region, last);
     }
     wanted = max_of(wanted, MIN_HOLE_BYTES);
-    region->holes = last->next;
+    *link = last->next;
     if (last->bytes >= wanted + MIN_HOLE_BYTES) {
-        region->holes = make_hole((char *)last + wanted, last->bytes - wanted, last->next);
+        *link = make_hole((char *)last + wanted, last->bytes - wanted, last->next);
         last->bytes = (uint32_t)wanted;
     }
-    region->hole_bytes -= last->bytes;
+    count_as_taken(space, region, last);
     last->next = NULL;
     return first;
 }

@@ -6,9 +6,9 @@
  * Each hole holds its own size and the link to the next, so the list costs no memory. A sweep
  * finds them (sweep.h), and survivors or the program fill them. A fresh region is all one hole.
  *
- * The invariant: in a region that has holes, every gap that is large enough to be one can be read
- * from its start to its end. What lies there is a new object, a hole, or a piece that was given up
- * and has a hole's first word. That is how new objects are found (objects.h). */
+ * The invariant: a gap in which there has been a hole since the last sweep can be read from its
+ * start to its end. What lies there is a new object, a hole, or a piece that was given up and has a
+ * hole's first word. That is how new objects are found (objects.h, alloc/loans.h). */
 #ifndef VLHGC_REGION_HOLES_H
 #define VLHGC_REGION_HOLES_H
 
@@ -67,7 +67,8 @@ void vlhgc_holes_return(struct space *space, region_id r, const struct filling *
 bool vlhgc_holes_fit(struct space *space, region_id r, size_t bytes);
 
 /* Cuts a chain of about `wanted` bytes off the list, whose first hole has `least`; or NULL. The
- * holes before that one are given up. */
+ * holes before that one are given up, unless that is wide. In a lent region, each hole of the chain
+ * gets a bit in `scratch`. */
 struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, size_t wanted);
 
 /* Takes back a range that such a chain had. */

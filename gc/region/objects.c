@@ -39,69 +39,64 @@ word *vlhgc_object_covering(struct space *space, size_t offset) {
     return if_covering(space, found, bit);
 }
 
-/* Returns where it stops: at the end, or at the first hole. */
-static char *index_run(struct space *space, char *at, const char *end) {
-    const char *previous = "nothing";
-    while (at < end && ((struct hole *)at)->tag != HOLE_TAG) {
+void vlhgc_fault_in_header(const struct type *types, const word *object, const word *previous) {
+    vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
+                "probably written past its end.",
+                (const void *)object, previous ? type_of(types, previous)->name : "nothing");
+}
+
+/* Steps over holes and pieces that were given up. Returns the bytes of the objects. */
+static size_t index_gap(struct space *space, char *at, const char *end) {
+    const word *previous = NULL;
+    size_t indexed_bytes = 0;
+    while (at < end) {
+        if (((struct hole *)at)->tag == HOLE_TAG) {
+            at += ((struct hole *)at)->bytes;
+            continue;
+        }
         word *object = (word *)at + 1;
         size_t bytes = object_bytes(object);
-        const char *name = type_of(space->types, object)->name;
-        if (bytes < MIN_OBJECT_BYTES || bytes > (size_t)(end - at) || !name)
-            vlhgc_fault("the header of the object at %p is overwritten. It follows '%s', which was "
-                        "probably written past its end.",
-                        (void *)object, previous);
+        if (bytes < MIN_OBJECT_BYTES || bytes > (size_t)(end - at) ||
+            !type_of(space->types, object)->name)
+            vlhgc_fault_in_header(space->types, object, previous);
         bit_set(space->live, bit_of(&space->geometry, object));
-        previous = name;
+        previous = object;
+        indexed_bytes += bytes;
         at += bytes;
     }
-    return at;
-}
-
-static void index_gap(struct space *space, char *at, const char *end, range_fn *found, void *data) {
-    while (at < end) {
-        char *run_end = index_run(space, at, end);
-        if (found && run_end > at)
-            found(data, at, run_end);
-        at = run_end < end ? run_end + ((struct hole *)run_end)->bytes : run_end;
-    }
-}
-
-static void count_run(void *bytes, const char *start, const char *end) {
-    *(size_t *)bytes += (size_t)(end - start);
+    return indexed_bytes;
 }
 
 size_t vlhgc_objects_index_packed(struct space *space, region_id r) {
-    size_t bytes = 0;
-    index_gap(space, region_start(space, r), region_top(space, r), count_run, &bytes);
-    return bytes;
+    return index_gap(space, region_start(space, r), region_top(space, r));
 }
 
 /* New objects can lie only in the gaps that were large enough for a hole (holes.h). */
-static void index_gaps(struct space *space, region_id r, range_fn *found, void *data) {
+static void index_gaps(struct space *space, region_id r) {
     char *at = region_start(space, r), *end = region_start(space, r + 1);
     while (at < end) {
         word *next = next_object(space, r, offset_of(&space->geometry, at) / WORD_BYTES);
         char *gap_end = next ? (char *)(next - 1) : end;
         if (gap_end - at >= MIN_HOLE_BYTES)
-            index_gap(space, at, gap_end, found, data);
+            index_gap(space, at, gap_end);
         at = next ? gap_end + max_of(object_bytes(next), WORD_BYTES) : end;
     }
 }
 
-void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void *data) {
+void vlhgc_objects_index(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     if (region->indexed)
         return;
     if (region->large)
         vlhgc_objects_index_packed(space, r);
     else
-        index_gaps(space, r, found, data);
+        index_gaps(space, r);
     region->has_bits = region->indexed = true;
 }
 
 void vlhgc_eden_index(struct space *space) {
     EACH_INDEXED (space, INDEX_EDEN, r)
-        vlhgc_objects_index(space, r, NULL, NULL);
+        vlhgc_objects_index(space, r);
 }
 
 void vlhgc_objects_set_aside(struct space *space, region_id r) {

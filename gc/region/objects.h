@@ -52,11 +52,13 @@ word *vlhgc_object_covering(struct space *space, size_t offset);
  * going from header to header, and returns their bytes. A broken header on the way is a fault. */
 size_t vlhgc_objects_index_packed(struct space *space, region_id r);
 
-/* The same for the new objects of a region that the program has allocated in, so that it can be
- * searched like an old one. No thread may have a buffer there. `found`, unless it is NULL, is told
- * of each run of them. */
-typedef void range_fn(void *data, const char *start, const char *end);
-void vlhgc_objects_index(struct space *space, region_id r, range_fn *found, void *data);
+/* The same for the new objects of an eden region, so that it can be searched like an old one. No
+ * thread may have a buffer there. */
+void vlhgc_objects_index(struct space *space, region_id r);
+
+/* Reports a broken header. `previous` is the object before it, or NULL. */
+__attribute__((noreturn)) void vlhgc_fault_in_header(const struct type *types, const word *object,
+                                                     const word *previous);
 
 void vlhgc_eden_index(struct space *space);
 

@@ -93,7 +93,7 @@ static void release_part(void *table, size_t divisor, uint64_t offset, uint64_t 
 /* Where there are no objects the tables say nothing, so their whole pages can go as well. */
 static void release_tables(struct space *space, uint64_t offset, uint64_t bytes) {
     release_part(space->live, BITMAP_DIVISOR, offset, bytes);
-    release_part(space->rooted, BITMAP_DIVISOR, offset, bytes);
+    release_part(space->scratch, BITMAP_DIVISOR, offset, bytes);
     if (!sweep_is_running(space)) /* or else a helper may be clearing it */
         release_part(space->marked, BITMAP_DIVISOR, offset, bytes);
     for (size_t i = 0; i < space->side_table_count; i++)

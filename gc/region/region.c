@@ -149,6 +149,7 @@ void vlhgc_region_set_mixed(struct space *space, region_id r, bool mixed) {
     ASSERT(region->state == REGION_OLD && !region->unswept && !region->returned_bytes);
     region->mixed = mixed;
     region->blank = false;
+    region->indexed = true;
     vlhgc_region_set_bytes(space, r, region->used_bytes,
                            space->region_bytes - region->used_bytes - region->hole_bytes);
 }
@@ -194,6 +195,7 @@ void vlhgc_region_allocated(struct space *space, region_id r, size_t bytes) {
     struct region *region = &space->regions[r];
     ASSERT(region->state == REGION_EDEN || region->mixed);
     space->allocated_bytes += bytes;
+    space->pretenured_bytes += region->state == REGION_OLD ? bytes : 0;
     space->used_bytes += bytes;
     region->used_bytes += bytes;
     region->indexed = false;

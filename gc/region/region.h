@@ -50,7 +50,7 @@ struct region {
     bool target;          /* it waits to be emptied, for the sake of its holes */
     uint8_t examined_age; /* at which a trace last saw what is alive in it */
     bool blank;           /* its memory read as zero when it was taken */
-    bool mixed;           /* the program allocates in its holes; see alloc/holes.h */
+    bool mixed;           /* the program allocates in its holes; alloc/holes.h, alloc/loans.h */
     bool inherited;       /* by the child of a fork, which shares its pages until it writes them */
     uint32_t leaves;      /* of a spine */
     uint32_t spine;       /* of a leaf */
@@ -69,12 +69,13 @@ struct region {
     bool has_free_pages;   /* that could go back to the system */
     size_t returned_bytes; /* that have */
 
-    /* objects.h: of an eden region, whether any of its objects has a `live` bit, and whether all do
+    /* objects.h: of an eden or lent region, whether any of its objects has a `live` bit, and
+     * whether all do
      */
     bool has_bits, indexed;
 
     /* sweep.h */
-    bool unswept, stale_marks;
+    bool unswept, stale_marks, was_full;
     uint16_t swept_group;
 
     bool tables_ready; /* frontier.h */
@@ -127,7 +128,7 @@ struct space {
      * only way to tell one from a dead one, whose slots are stale. New objects get theirs only
      * when a pause asks (objects.h). The global mark fills `marked`, and then the two swap. */
     uint64_t *live, *marked;
-    uint64_t *rooted;       /* all zero but in a compaction; compact/plan.h */
+    uint64_t *scratch;      /* zero but in regions that slide (compact/plan.h) or are lent */
     bool marking;           /* every old region is WANTED */
     bool interior_pointers; /* slots may point into objects */
     bool aligned_objects;   /* some type is ALIGNED */
@@ -136,7 +137,8 @@ struct space {
     size_t region_count;                      /* no region from here on has been used */
     size_t regions_in_use, regions_committed; /* committed: in use, or spare */
     size_t eden_regions, target_count;
-    uint64_t allocated_bytes; /* ever: the clock by which objects age */
+    uint64_t allocated_bytes;  /* ever: the clock by which objects age */
+    uint64_t pretenured_bytes; /* of those, in regions that stayed old */
     uint64_t used_bytes, dark_bytes, refillable_bytes;
     uint64_t charged_bytes; /* lie elsewhere, but count against the limit too */
     region_id stress_cursor;

@@ -25,7 +25,7 @@ void vlhgc_space_lay_out(struct space *space, struct layout *layout, const struc
     space->geometry.start = space->memory.start;
     space->live = place(layout, bytes / BITMAP_DIVISOR, 1);
     space->marked = place(layout, bytes / BITMAP_DIVISOR, 1);
-    space->rooted = place(layout, bytes / BITMAP_DIVISOR, 1);
+    space->scratch = place(layout, bytes / BITMAP_DIVISOR, 1);
     /* Any word of a slot may be looked up here, by the inline barrier too. */
     space->geometry.flags =
         (uint8_t *)vlhgc_layout_place(layout, regions, IN_STEP | READABLE).start;

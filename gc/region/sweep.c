@@ -9,6 +9,9 @@
 /* With less than this part of it free, a region is not worth a walk: that is all dark matter. */
 enum { DENSE_DIVISOR = 64 };
 
+/* With less than this part, the gaps that it had before a mark are not worth finding again. */
+enum { FULL_DIVISOR = 16 };
+
 /* Empties a region's list of holes, and returns where the first is to be linked. */
 static struct hole **start_list(struct region *region) {
     region->holes = NULL;
@@ -64,13 +67,33 @@ static void find_holes(struct space *space, region_id r, struct hole **link) {
     add_gap(region, link, previous ? end_of(previous) : start, start + space->region_bytes);
 }
 
+/* After a mark, `marked` has the objects that there were before. If those filled the region, a hole
+ * is worth looking for only where one of them has died, and the others need not be gone through. */
+static void find_new_holes(struct space *space, region_id r, struct hole **link) {
+    struct region *region = &space->regions[r];
+    word *words = (word *)space->geometry.start;
+    size_t first = first_bit_of(space, r), end = first_bit_of(space, r + 1);
+    for (size_t from = first; from < end;) {
+        uint64_t dead = (space->marked[from / 64] & ~space->live[from / 64]) >> from % 64;
+        if (!dead) {
+            from = (from | 63) + 1;
+            continue;
+        }
+        size_t bit = from + lowest_bit(dead), previous = bits_find_last(space->live, first, bit);
+        from = bits_find(space->live, bit, end, true);
+        char *start = previous == NO_BIT ? region_start(space, r) : end_of(words + previous);
+        link = add_gap(region, link, start, (char *)(words + from));
+    }
+}
+
 /* Making a hole writes to its page, which the child of a fork would then have to copy. */
 void vlhgc_sweep(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
+    bool was_full = region->unswept && region->stale_marks && region->was_full;
     struct hole **link = start_list(region);
     if (!region->large && !region->inherited &&
         space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR)
-        find_holes(space, r, link);
+        (was_full ? find_new_holes : find_holes)(space, r, link);
     conclude(space, r);
 }
 
@@ -87,8 +110,12 @@ void vlhgc_sweep_begin(struct space *space) {
     uint64_t *marked = space->marked;
     space->marked = space->live;
     space->live = marked;
-    EACH_REGION (space, r)
-        space->regions[r].stale_marks = true;
+    EACH_REGION (space, r) {
+        struct region *region = &space->regions[r];
+        region->stale_marks = true;
+        region->was_full =
+            region->used_bytes >= space->region_bytes - space->region_bytes / FULL_DIVISOR;
+    }
     space->next_to_sweep = 0;
     space->sweep_end = space->region_count;
     memset(space->swept_dark_bytes, 0, sizeof space->swept_dark_bytes);
@@ -107,10 +134,10 @@ bool vlhgc_sweep_step(struct space *space) {
     if (space->next_to_sweep == space->sweep_end)
         return false;
     region_id r = space->next_to_sweep++;
+    vlhgc_sweep_if_due(space, r);
     if (space->regions[r].stale_marks)
         vlhgc_bitmap_clear(space, space->marked, r);
     space->regions[r].stale_marks = false;
-    vlhgc_sweep_if_due(space, r);
     return space->next_to_sweep < space->sweep_end;
 }
 

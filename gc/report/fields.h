@@ -65,7 +65,8 @@ static const struct json_field global_fields[] = {
     F(reserved_size_bytes), F(free_tenure_bytes), F(eden_region_change),
     F(ready_to_resize_at_global_end), F(partial_count), F(mark_increment_count), F(global_count),
     F(completed_mark_count), F(allocated_bytes), F(total_pause_us), F(used_bytes),
-    F(committed_bytes), F(capacity_bytes), F(limit_bytes), F(eden_bytes), F(outside_bytes), {0}};
+    F(committed_bytes), F(capacity_bytes), F(limit_bytes), F(eden_bytes), F(outside_bytes),
+    F(pretenured_bytes), {0}};
 #undef STRUCT
 
 #define STRUCT vlhgc_mark_stats

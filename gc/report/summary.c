@@ -116,6 +116,8 @@ static void print_pauses(const struct summary *summary) {
 static void print_work(const struct summary *summary, const struct options *options) {
     fprintf(stderr, "  allocated      %s up to the last pause\n",
             size(summary->last.allocated_bytes).text);
+    if (summary->last.pretenured_bytes)
+        fprintf(stderr, "  pretenured     %s of that\n", size(summary->last.pretenured_bytes).text);
     fprintf(stderr, "  survivors      %s copied, %s marked in place\n",
             size(summary->copied_bytes).text, size(summary->in_place_bytes).text);
     fputs("  regions chosen", stderr);

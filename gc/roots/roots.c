@@ -135,7 +135,7 @@ static void find_object_at(const struct search *search, size_t offset) {
     if (region_at(space, r)->state == REGION_LEAF)
         r = region_at(space, r)->spine;
     if (region_at(space, r)->state == REGION_EDEN)
-        vlhgc_objects_index(space, r, NULL, NULL);
+        vlhgc_objects_index(space, r);
     word *object = vlhgc_object_covering(space, offset);
     if (object)
         search->found(search->data, object);

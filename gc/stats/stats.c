@@ -66,6 +66,7 @@ void vlhgc_stats_refresh(struct stats *stats) {
     global->capacity_bytes = sizes->capacity_bytes;
     global->eden_bytes = sizes->eden_bytes;
     global->allocated_bytes = space->allocated_bytes;
+    global->pretenured_bytes = space->pretenured_bytes;
     global->used_bytes = space->used_bytes;
     global->committed_bytes = committed_bytes(space);
     global->limit_bytes = space->options->heap_limit;

@@ -95,12 +95,15 @@ static inline word living_key(const struct notes *notes, const word *pair) {
     return object && is_dead(notes, object) ? 0 : key;
 }
 
-/* A note on `holder` has come to keep `object` alive. */
+/* A note on `holder` has come to keep `object` alive. One without a `live` bit may be about to be
+ * adopted as white (alloc/loans.h). */
 static inline void tell_mark_of_hold(struct notes *notes, const word *holder, const word *object) {
     struct verdict *verdict = &notes->verdict;
-    if (!mark_may_trace(notes) || !is_white(notes->space, object))
+    const struct geometry *g = &notes->space->geometry;
+    if (!mark_may_trace(notes) || !(flags_at(g, object) & OLD) ||
+        bit_test(notes->space->marked, bit_of(g, object)))
         return;
-    store_byte(&verdict->regions[region_of(&notes->space->geometry, holder)].unshaded, true);
+    store_byte(&verdict->regions[region_of(g, holder)].unshaded, true);
     store_byte(&verdict->any_unshaded, true);
 }
 

@@ -62,6 +62,7 @@ test_heap_SOURCES = \
 	tests/heap/slots.c \
 	tests/heap/special.c \
 	tests/heap/statistics.c \
+	tests/heap/pretenuring.c \
 	tests/heap/steering.c \
 	tests/heap/suite.c \
 	tests/heap/tables.c \

@@ -126,6 +126,7 @@ void add_memory_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);
 void add_pause_tests(Suite *suite);
 void add_note_tests(Suite *suite);
+void add_pretenuring_tests(Suite *suite);
 void add_reference_tests(Suite *suite);
 void add_regression_tests(Suite *suite);
 void add_root_tests(Suite *suite);

@@ -219,7 +219,22 @@ static void do_a_bit_of_everything(void) {
     }
 }
 
+/* Each list replaces a random one, so all of them survive eden, and they die piecemeal. */
+static void replace_lists_until_pretenured(void) {
+    enum { SLOTS = 1024, LENGTH = 32 };
+    struct node **table = new_array(SLOTS);
+    VLHGC_ROOTS(m, &table);
+    for (uint64_t draw = 1; !fed.global.pretenured_bytes; draw++) {
+        struct node *list = new_list(LENGTH);
+        vlhgc_store(m, &table[mix_bits(draw) % SLOTS], list);
+    }
+}
+
 START_TEST(every_statistic_is_fed) {
+    open_heap("heap_limit=3M,region_size=16K,eden_size=64K,deterministic=on");
+    seen.also = gather;
+    replace_lists_until_pretenured();
+    close_heap();
     open_heap("heap_limit=8M,region_size=16K,workers=2,max_age=4,mark_step=256K");
     seen.also = gather;
     do_a_bit_of_everything();

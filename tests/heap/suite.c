@@ -13,6 +13,7 @@ Suite *test_suite(void) {
     add_memory_tests(suite);
     add_address_tests(suite);
     add_steering_tests(suite);
+    add_pretenuring_tests(suite);
     add_pause_tests(suite);
     add_age_tests(suite);
     add_reference_tests(suite);

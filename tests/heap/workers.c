@@ -108,6 +108,18 @@ START_TEST(several_workers_mark_in_a_pause) {
 }
 END_TEST
 
+/* Waits until every helper that was asked has come. */
+static unsigned count_helpers(void) {
+    struct pool *pool = &heap->pool;
+    for (;; sched_yield()) {
+        pthread_mutex_lock(&pool->lock);
+        unsigned arrived = pool->arrived, wanted = pool->wanted;
+        pthread_mutex_unlock(&pool->lock);
+        if (arrived == wanted)
+            return arrived;
+    }
+}
+
 START_TEST(several_helpers_mark_beside_the_program) {
     open_heap("heap_limit=32M,region_size=16K,workers=4,verify=on,mark_step=1K");
     struct node **table = new_web();
@@ -120,9 +132,7 @@ START_TEST(several_helpers_mark_beside_the_program) {
             vlhgc_store(m, &table[i], table[i - 1]);
             vlhgc_store(m, &table[i - 1], list);
         }
-        while (vlhgc_pool_is_busy(&heap->pool) && !assisted)
-            assisted = load_word(&heap->pool.running) > 1;
-        assisted |= load_word(&heap->pool.running) > 1;
+        assisted = count_helpers() > 1;
     }
     ck_assert(assisted);
     configure("mark_step=auto");

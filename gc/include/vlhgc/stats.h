@@ -137,6 +137,7 @@ typedef struct vlhgc_global_stats {
     uint64_t allocated_bytes, total_pause_us;
     uint64_t used_bytes, committed_bytes, capacity_bytes, limit_bytes;
     uint64_t eden_bytes, outside_bytes;
+    uint64_t pretenured_bytes; /* of `allocated_bytes`: those that were never in eden */
 } vlhgc_global_stats;
 
 typedef enum vlhgc_mark_phase { VLHGC_MARK_IDLE, VLHGC_MARKING, VLHGC_SWEEPING } vlhgc_mark_phase;
@@ -241,8 +242,9 @@ typedef struct vlhgc_cycle {
     const vlhgc_region_stats *regions; /* by index, as the cycle left them */
     size_t region_count;
 
-    /* The start of `pause_ns`, in no phase: the wait for all threads to stop. 0 for a pause that
-     * follows another without the program running between. */
+    /* The start of `pause_ns`, in no phase: the wait for all threads to stop, and the adoption of
+     * what they have pretenured. 0 for a pause that follows another without the program running
+     * between. */
     uint64_t stop_ns;
 } vlhgc_cycle;
 

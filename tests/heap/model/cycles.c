@@ -259,6 +259,8 @@ void check_cycle(const vlhgc_cycle *cycle, void *data) {
     struct model *model = data;
     count_cycle(model, cycle);
     count_cycle_paths(&model->paths, cycle);
+    if (model->plan->pretenures)
+        set_pretenuring(&model->paths, scramble(cycle->global->gc_count) % 4);
     compare_heap(model);
     update_mirror(model, cycle->kind == VLHGC_GLOBAL && !model->plan->conservative);
     check_groups(model, cycle);

@@ -40,6 +40,7 @@ struct plan {
     enum chooser chooser;
     bool conservative; /* local variables are not declared as roots */
     bool hoards_pins;  /* so many that every region may have one */
+    bool pretenures;   /* most of the time, whatever its objects' fate */
     bool asks_globals; /* it requests global collections too */
     bool reconfigures; /* it changes the adjustable options as it goes */
     bool memory_fails; /* the library's own allocations may fail, so any clean refusal is right */

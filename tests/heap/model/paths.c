@@ -2,8 +2,7 @@
 
 #include <vlhgc/inspect.h>
 
-#include "gc/heap/heap.h"
-#include "gc/remset/unread.h"
+#include "gc/cycle/collector.h"
 
 size_t most_regions(const vlhgc_heap *heap) {
     return reserved_regions(&heap->space);
@@ -63,4 +62,10 @@ void count_cycle_paths(const struct paths *paths, const vlhgc_cycle *cycle) {
                                                                             region->returned_bytes,
                                                       .was_inherited = region->inherited};
     }
+}
+
+void set_pretenuring(const struct paths *paths, bool pretenuring) {
+    uint64_t bytes = pretenuring ? 2 * paths->heap->options.heap_limit : 0;
+    for (size_t context = 0; context < MAX_CONTEXTS; context++)
+        outlook_of(paths->heap)->history.tenures[context] = (struct tenure){true, bytes, bytes};
 }

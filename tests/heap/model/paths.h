@@ -25,4 +25,8 @@ void count_allocation_paths(const struct paths *paths, const void *thread, const
 void count_tracing_paths(const struct paths *paths);
 void count_cycle_paths(const struct paths *paths, const vlhgc_cycle *cycle);
 
+/* At the end of a cycle: gives every context the record that it needs for that, or takes it away.
+ */
+void set_pretenuring(const struct paths *paths, bool pretenuring);
+
 #endif

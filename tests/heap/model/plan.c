@@ -70,6 +70,7 @@ struct plan plan_from_seed(uint64_t seed) {
     }
     plan.hoards_pins = random_below(&random, 4) == 0;
     add_options(&plan, &random);
+    plan.pretenures = random_below(&random, 2);
     /* ThreadSanitizer cannot start threads in the child of a fork. */
     plan.forks =
         plan.threads == 1 && strstr(plan.options, "deterministic") && random_below(&random, 2) == 0;
@@ -81,11 +82,12 @@ struct plan plan_from_seed(uint64_t seed) {
 void plan_print(const struct plan *plan, FILE *file) {
     fprintf(file,
             "model: seed %" PRIu64 ", %zu regions of %zu bytes, %u%% live, %u threads, %u steps, "
-            "encoding %d, chooser %d%s%s%s%s%s%s%s%s, %s\n",
+            "encoding %d, chooser %d%s%s%s%s%s%s%s%s%s, %s\n",
             plan->seed, plan->regions, plan->region_bytes, plan->live_percent, plan->threads,
             plan->steps, (int)plan->encoding, (int)plan->chooser,
             plan->conservative ? ", conservative" : "", plan->asks_globals ? ", globals" : "",
             plan->reconfigures ? ", reconfigures" : "", plan->hoards_pins ? ", pins" : "",
-            plan->forks ? ", forks" : "", plan->fan_slots ? ", fans" : "",
-            plan->is_runtime ? ", runtime" : "", plan->interior ? ", interior" : "", plan->options);
+            plan->pretenures ? ", pretenures" : "", plan->forks ? ", forks" : "",
+            plan->fan_slots ? ", fans" : "", plan->is_runtime ? ", runtime" : "",
+            plan->interior ? ", interior" : "", plan->options);
 }

@@ -75,6 +75,7 @@ Suite *test_suite(void) {
     add_yield_tests(suite);
     add_memory_tests(suite);
     add_method_tests(suite);
+    add_pretenuring_tests(suite);
     add_learning_tests(suite);
     return suite;
 }

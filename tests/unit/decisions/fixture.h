@@ -47,6 +47,7 @@ void add_lifetime_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_method_tests(Suite *suite);
 void add_pacing_tests(Suite *suite);
+void add_pretenuring_tests(Suite *suite);
 void add_sizing_tests(Suite *suite);
 void add_yield_tests(Suite *suite);
 
