@@ -16,6 +16,7 @@ vlhgc_bench_SOURCES = \
 	examples/bench/lifetimes.h \
 	examples/bench/random.h \
 	examples/bench/structures.h \
+	examples/bench/survivors.h \
 	examples/bench/vlhgc_backend.h \
 	examples/bench/yardstick.h
 

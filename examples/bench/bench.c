@@ -6,6 +6,7 @@
 #include "arguments.h"
 #include "lifetimes.h"
 #include "structures.h"
+#include "survivors.h"
 #include "yardstick.h"
 
 enum { MAX_HEAP_MIB = 256 << 10, MAX_SCALE = 1000, EXIT_USAGE = 2 };
@@ -46,6 +47,9 @@ static const struct workload {
     {"batches", "lifetimes", batches, 96, true, 408269051, "the last eight batches of rows"},
     {"recent", "lifetimes", recent, 69, true, 135576115291, "a cache that evicts its oldest"},
     {"payloads", "lifetimes", payloads, 47, true, 48702751825, "survivors, replaced at random"},
+    {"documents", "survivors", documents, 52, true, 78088327744,
+     "new versions that share old parts"},
+    {"accounts", "survivors", accounts, 47, true, 16839946659286, "a hash map of small records"},
     {"quiet", "pauses", quiet, 204, true, 1125154302800, "young work beside idle old data"},
 };
 static const struct workload *const workloads_end =
