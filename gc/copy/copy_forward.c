@@ -117,6 +117,8 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, region_id region) {
     __builtin_prefetch((char *)copy + NEARBY_BYTES, 0, 0);
     copy[-1] = header;
     copy_fields(copy, object, bytes - WORD_BYTES);
+    if (bytes > WORD_BYTES + CACHE_LINE_BYTES)
+        w->until_sharing -= (ptrdiff_t)(bytes / CACHE_LINE_BYTES);
     if (UNLIKELY(w->announcing))
         announce_copy(w, object, copy);
     bit_publish(w->live, bit_of(&w->g, copy));
@@ -246,21 +248,28 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
 void vlhgc_worker_drain(struct worker *w) {
     while (w->work.depth) {
         scan(w, w->work.stack[--w->work.depth]);
-        if (UNLIKELY(!--w->until_sharing))
+        if (UNLIKELY(--w->until_sharing <= 0))
             vlhgc_worker_offer_work(w);
     }
 }
 
 /* ---- Pieces and cards: their referents are scattered, so they are prefetched in batches ---- */
 
+/* Each referent is scanned while it is in the cache. But if another worker has nothing to do, they
+ * are left to pile up, so that there is something to share. */
 static void finish_batch(struct worker *w) {
+    bool wanted = w->shared && bag_is_awaited(&w->copier->bag);
     for (size_t i = 0; i < w->slots.count; i++) {
         word *slot = (word *)w->slots.items[i];
         forward(w, slot, slot, false);
-        if (w->work.depth)
+        if (w->work.depth && !wanted)
             vlhgc_worker_drain(w);
     }
     w->slots.count = 0;
+    if (wanted) {
+        vlhgc_worker_offer_work(w);
+        vlhgc_worker_drain(w);
+    }
 }
 
 /* Tells whether the slot refers into the set. An object's children are often allocated just before

@@ -139,7 +139,8 @@ static void call_helpers(struct worker *w) {
 /* A single linked list has nothing to share, and is copied faster alone. */
 static bool has_work_to_share(const struct worker *w) {
     const struct copier *copier = w->copier;
-    return w->work.depth > 2 || w->work.piece_count || bag_has_packets(&copier->bag) ||
+    return w->work.depth > 2 || w->slots.count || w->work.piece_count ||
+           bag_has_packets(&copier->bag) ||
            copier->next_card_region < copier->remset->card_region_count;
 }
 

@@ -62,8 +62,8 @@ struct worker {
     bool announcing;  /* that mark, or a waiting ephemeron, must hear of each survivor */
     unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
 
-    size_t until_sharing;
-    struct supply supply; /* for the notes of ephemerons that wait for the mark */
+    ptrdiff_t until_sharing; /* in small objects */
+    struct supply supply;    /* for the notes of ephemerons that wait for the mark */
     vlhgc_visitor visitor;
     const word *traced_until; /* on cards; see vlhgc_object_visit_card */
     struct {
