@@ -146,9 +146,9 @@ static char *move_region(const struct compaction *c, region_id r) {
     size_t last_block = SIZE_MAX;
     for (word *object = next_object(space, r, first_bit_of(space, r)); object;) {
         size_t bytes = object_bytes(object), block = bit_of(g, object) / BLOCK_WORDS;
+        bool follows = end && block == last_block;
         word *moved = space->marked[block] & PADDED
-                          ? pad_for(space, object,
-                                    block == last_block ? end : block_destination(space, block))
+                          ? pad_for(space, object, follows ? end : block_destination(space, block))
                           : new_address(space, object);
         if (moved != object)
             move_object(c, object, moved);

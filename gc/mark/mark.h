@@ -206,7 +206,7 @@ uint64_t vlhgc_tracer_drain(struct tracer *tracer, uint64_t bytes, bool in_pause
 void vlhgc_tracer_hand_over(struct tracer *tracer);
 
 /* overflow.c: leaves a grey item out; and puts a few of those on the leader's empty stack. */
-void vlhgc_mark_overflow(void *mark, word item);
+void vlhgc_mark_overflow(void *data, word item);
 void vlhgc_mark_recover(struct mark *mark);
 
 /* Takes a region off the overflowed ones. */

@@ -62,6 +62,7 @@ struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, si
     if (!vlhgc_holes_fit(space, r, least))
         return NULL;
     struct hole **link = &region->holes;
+    ASSERT(least && *link);
     while ((*link)->bytes < least && least <= WIDE_BYTES) {
         region->hole_bytes -= (*link)->bytes;
         *link = (*link)->next;

@@ -122,7 +122,7 @@ struct box *new_box(enum place place, unsigned kind, size_t count) {
     expect(box);
     *box = (struct box){.place = place, .kind = kind, .count = count};
     if (is_outside(place))
-        box->outside = calloc(count, sizeof(void *));
+        box->outside = calloc(count, sizeof *box->outside);
     if (place >= IN_ROOT)
         box->root = vlhgc_root_callback(heap, "box", trace_box, box);
     return box;

@@ -94,6 +94,7 @@ static struct node *new_large_graph(size_t nodes) {
 }
 
 static void check_large_graph(const struct node *top, size_t nodes) {
+    expect(top);
     check_list(top, nodes / 2);
     for (size_t i = 0; i < nodes / 2; i++)
         expect(((struct node *const *)top->other)[i]->id == i);

@@ -13,7 +13,7 @@ static bool has_pairs(const struct node *node) {
 }
 
 static struct entry *entry_at(const struct node *node, size_t index) {
-    for (size_t i = 0; i < node->entry_count; i++)
+    for (size_t i = 0; node->entries && i < node->entry_count; i++)
         if (node->entries[i].index == index)
             return &node->entries[i];
     return NULL;
