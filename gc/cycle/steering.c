@@ -243,8 +243,11 @@ uint64_t vlhgc_steering_after_partial(vlhgc_heap *heap, struct ageing ageing,
                                   .full_of_notes = vlhgc_steering_notes_fill_eden(heap),
                                   .lent_bytes = heap->eden.lent_bytes,
                                   .packing = collector->packed_header != 0};
-    for (size_t context = 0; context < MAX_CONTEXTS; context++)
+    for (size_t context = 0; context < MAX_CONTEXTS; context++) {
+        const struct hole_count *swept = &heap->space.swept_holes[context];
         facts.contexts[context].lent_bytes = heap->eden.loans[context].filled_bytes;
+        facts.contexts[context].holes_per_byte = ratio(swept->holes, swept->bytes);
+    }
     uint64_t traced_bytes = 0;
     EACH_IN_SET (&collector->set, member)
         add_member(heap, &facts, member, &traced_bytes);

@@ -6,13 +6,16 @@
 /* In the work of tracing a byte: what it costs to adopt one, and to have it lie in a cold hole
  * rather than in an eden that stays in the cache. */
 #define PRETENURING_WORK 0.5
+/* Each hole costs a miss in the cache and a call, and some object may not fit it. */
+#define WORK_PER_HOLE 500.0
 
 /* Either way, each byte that stays in old space brings the next mark nearer. */
-bool vlhgc_pretenuring_pays(const struct outlook *outlook, double survival) {
+bool vlhgc_pretenuring_pays(const struct outlook *outlook, double survival, double holes_per_byte) {
     const struct history *history = &outlook->history;
     double mark_work = marked_per_old_byte(outlook);
     double lasting = lasting_share(history) * (history->nursery_age ? history->second_survival : 1);
-    return PRETENURING_WORK + mark_work < survival * (1 + lasting * mark_work);
+    return PRETENURING_WORK + WORK_PER_HOLE * holes_per_byte + mark_work <
+           survival * (1 + lasting * mark_work);
 }
 
 /* Garbage is scattered where freeing it would mean copying more than this part of its size. */
@@ -60,7 +63,8 @@ struct tenure vlhgc_next_tenure(const struct outlook *outlook, unsigned context,
     if (facts.lent_bytes) {
         tenure.streak_bytes = tenure.credit_bytes ? streak : tenure.streak_bytes;
         tenure.credit_bytes = excess(tenure.credit_bytes, facts.lent_bytes);
-    } else if (facts.eden_bytes && !packing && vlhgc_pretenuring_pays(outlook, survival)) {
+    } else if (facts.eden_bytes && !packing &&
+               vlhgc_pretenuring_pays(outlook, survival, facts.holes_per_byte)) {
         tenure.streak_bytes = streak;
         tenure.credit_bytes =
             min_of(streak / CREDIT_DIVISOR, MOST_CREDIT_PER_SAMPLED_BYTE * facts.eden_bytes);

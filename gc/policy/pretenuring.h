@@ -19,7 +19,7 @@
 #include "gc/policy/outlook.h"
 
 /* Whether it is less work than an eden of which this share survives. */
-bool vlhgc_pretenuring_pays(const struct outlook *outlook, double survival);
+bool vlhgc_pretenuring_pays(const struct outlook *outlook, double survival, double holes_per_byte);
 
 /* What a mark has found dead in one context's regions of small objects. */
 struct garbage {
@@ -36,6 +36,7 @@ bool vlhgc_is_pretenuring(const struct outlook *outlook, unsigned context);
 struct context_facts {
     uint64_t lent_bytes;
     uint64_t eden_bytes, survived_bytes; /* in regions of small objects */
+    double holes_per_byte;               /* of those that sweeps have lately found there */
 };
 
 /* The context's record after that. `packing`: its survivors gain from being copied (method.h). */

@@ -63,6 +63,7 @@ struct region {
     /* holes.h */
     struct hole *holes;
     size_t hole_bytes, largest_hole_bytes;
+    size_t swept_holes;      /* how many the last sweep found */
     size_t refillable_bytes; /* its share of the space's */
 
     /* pages.h */
@@ -157,6 +158,9 @@ struct space {
 
     region_id next_to_sweep, sweep_end;
     uint64_t swept_dark_bytes[MAX_GROUPS]; /* found by the sweep after the last mark */
+    struct hole_count {
+        uint64_t holes, bytes;
+    } swept_holes[MAX_CONTEXTS]; /* the same, and fading, by those before it */
 
     struct side_table side_tables[MAX_SIDE_TABLES];
     size_t side_table_count;

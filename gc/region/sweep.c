@@ -15,7 +15,7 @@ enum { FULL_DIVISOR = 16 };
 /* Empties a region's list of holes, and returns where the first is to be linked. */
 static struct hole **start_list(struct region *region) {
     region->holes = NULL;
-    region->hole_bytes = region->largest_hole_bytes = 0;
+    region->hole_bytes = region->largest_hole_bytes = region->swept_holes = 0;
     if (region->unswept) /* a sweeping helper may be reading that of a fresh region */
         region->unswept = false;
     return &region->holes;
@@ -28,6 +28,7 @@ static struct hole **add_gap(struct region *region, struct hole **link, char *st
     if (bytes < MIN_HOLE_BYTES)
         return link;
     struct hole *hole = *link = make_hole(start, bytes, NULL);
+    region->swept_holes++;
     region->hole_bytes += bytes;
     region->largest_hole_bytes = max_of(region->largest_hole_bytes, bytes);
     return &hole->next;
@@ -119,6 +120,10 @@ void vlhgc_sweep_begin(struct space *space) {
     space->next_to_sweep = 0;
     space->sweep_end = space->region_count;
     memset(space->swept_dark_bytes, 0, sizeof space->swept_dark_bytes);
+    for (size_t context = 0; context < MAX_CONTEXTS; context++) {
+        space->swept_holes[context].holes /= 2;
+        space->swept_holes[context].bytes /= 2;
+    }
 }
 
 void vlhgc_sweep_if_due(struct space *space, region_id r) {
@@ -127,6 +132,9 @@ void vlhgc_sweep_if_due(struct space *space, region_id r) {
         return;
     vlhgc_sweep(space, r);
     space->swept_dark_bytes[region->swept_group] += region->dark_bytes;
+    struct hole_count *count = &space->swept_holes[context_of(space->options, region->group)];
+    count->holes += region->swept_holes;
+    count->bytes += region->hole_bytes;
 }
 
 /* A region that has been freed since the mark still has its stale marks. */

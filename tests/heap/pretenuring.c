@@ -79,6 +79,19 @@ START_TEST(what_dies_together_is_not_pretenured) {
 }
 END_TEST
 
+START_TEST(what_leaves_short_holes_is_not_pretenured) {
+    enum { SINGLES = SLOTS * LENGTH };
+    open_table("deterministic=on");
+    table = new_array(SINGLES);
+    for (size_t i = 0; i < (size_t)16 * SINGLES; i++) {
+        struct node *node = new_node(i);
+        vlhgc_store(m, &table[mix_bits(i) % SINGLES], node);
+    }
+    ck_assert(heap->collector->steering.outlook.history.tenures[0].scattered);
+    ck_assert_uint_lt(pretenured_bytes(), heap_stats().allocated_bytes / 8);
+}
+END_TEST
+
 static bool is_lent(const void *object) {
     return (flags_at(&heap->space.geometry, object) & (OLD | MIXED)) == (OLD | MIXED);
 }
@@ -126,8 +139,8 @@ START_TEST(a_pin_keeps_an_object_that_is_pretenured_during_a_mark) {
 END_TEST
 
 START_TEST(wide_objects_among_small_ones_are_kept_whole) {
-    enum { MOST_WORDS = 600 };
-    open_heap("heap_limit=8M,region_size=16K,eden_size=64K,deterministic=on");
+    enum { MOST_WORDS = 2400 };
+    open_heap("heap_limit=32M,region_size=64K,eden_size=64K,deterministic=on");
     uint64_t **buffers = (uint64_t **)new_array(2 * SLOTS);
     VLHGC_ROOTS(m, &buffers);
     for (uint64_t i = 0; i < 64 * SLOTS; i++) {
@@ -152,6 +165,7 @@ void add_pretenuring_tests(Suite *suite) {
     tcase_add_test(tests, the_option_keeps_everything_in_eden);
     tcase_add_test(tests, eden_comes_back_when_objects_die_young);
     tcase_add_test(tests, what_dies_together_is_not_pretenured);
+    tcase_add_test(tests, what_leaves_short_holes_is_not_pretenured);
     tcase_add_test(tests, a_pretenured_object_keeps_one_in_eden);
     tcase_add_test(tests, a_pin_keeps_an_object_that_is_pretenured_during_a_mark);
     tcase_add_test(tests, wide_objects_among_small_ones_are_kept_whole);

@@ -11,7 +11,8 @@ static void report(unsigned context, struct context_facts facts, bool packing) {
 }
 
 static void sample(unsigned context, double survival) {
-    report(context, (struct context_facts){0, SAMPLE_BYTES, scaled(SAMPLE_BYTES, survival)}, false);
+    report(context, (struct context_facts){0, SAMPLE_BYTES, scaled(SAMPLE_BYTES, survival), 0},
+           false);
 }
 
 static void mark_finds(unsigned context, double live_share) {
@@ -31,9 +32,17 @@ static void establish(unsigned context) {
 START_TEST(the_less_room_the_more_must_survive) {
     outlook.history.nursery_age = 0;
     outlook.sizes.capacity_bytes = 4 * LIVE_BYTES;
-    ck_assert(vlhgc_pretenuring_pays(&outlook, 0.8) && !vlhgc_pretenuring_pays(&outlook, 0.4));
+    ck_assert(vlhgc_pretenuring_pays(&outlook, 0.8, 0) &&
+              !vlhgc_pretenuring_pays(&outlook, 0.4, 0));
     outlook.sizes.capacity_bytes = LIVE_BYTES + LIVE_BYTES / 10;
-    ck_assert(vlhgc_pretenuring_pays(&outlook, 1) && !vlhgc_pretenuring_pays(&outlook, 0.8));
+    ck_assert(vlhgc_pretenuring_pays(&outlook, 1, 0) && !vlhgc_pretenuring_pays(&outlook, 0.8, 0));
+}
+END_TEST
+
+START_TEST(short_holes_cost_more_than_eden) {
+    outlook.history.nursery_age = 0;
+    ck_assert(vlhgc_pretenuring_pays(&outlook, 1, 1.0 / 4096));
+    ck_assert(!vlhgc_pretenuring_pays(&outlook, 1, 1.0 / 512));
 }
 END_TEST
 
@@ -42,7 +51,7 @@ START_TEST(it_does_not_pay_if_partial_collections_free_the_survivors) {
     outlook.history.second_survival = 0.1;
     outlook.history.recent_promoted_bytes = 100 * MIB;
     outlook.history.recent_recovered_bytes = _i ? 0 : 90 * MIB;
-    ck_assert(!vlhgc_pretenuring_pays(&outlook, 1));
+    ck_assert(!vlhgc_pretenuring_pays(&outlook, 1, 0));
 }
 END_TEST
 
@@ -73,7 +82,7 @@ START_TEST(one_sample_against_suspends_it_and_a_few_end_it) {
     establish(0);
     for (int samples = 0; samples < 3; samples++) {
         ck_assert(vlhgc_is_pretenuring(&outlook, 0));
-        report(0, (struct context_facts){0, SAMPLE_BYTES, _i ? SAMPLE_BYTES : 0}, _i);
+        report(0, (struct context_facts){0, SAMPLE_BYTES, _i ? SAMPLE_BYTES : 0, 0}, _i);
         ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0), 0);
     }
     ck_assert(!vlhgc_is_pretenuring(&outlook, 0));
@@ -82,7 +91,7 @@ END_TEST
 
 START_TEST(what_fits_no_hole_is_no_sample) {
     establish(0);
-    report(0, (struct context_facts){MIB, SAMPLE_BYTES, 0}, false);
+    report(0, (struct context_facts){MIB, SAMPLE_BYTES, 0, 0}, false);
     ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0), 0);
 }
 END_TEST
@@ -126,6 +135,7 @@ END_TEST
 void add_pretenuring_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "pretenuring");
     tcase_add_test(tests, the_less_room_the_more_must_survive);
+    tcase_add_test(tests, short_holes_cost_more_than_eden);
     tcase_add_loop_test(tests, it_does_not_pay_if_partial_collections_free_the_survivors, 0, 2);
     tcase_add_test(tests, it_takes_a_streak_and_scattered_garbage_in_the_same_context);
     tcase_add_test(tests, a_sample_is_due_when_the_credit_is_used_up);
