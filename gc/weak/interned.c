@@ -1,5 +1,7 @@
 #include "gc/weak/interned.h"
 
+#include <limits.h>
+
 #include "gc/weak/verdict.h"
 #include "lib/memory.h"
 
@@ -7,6 +9,7 @@ enum {
     OFFSET_BITS = 36, /* in words: enough for the largest heap */
     TAG_BITS = 64 - OFFSET_BITS,
     DIGEST_BITS = 32,
+    BUCKET_PLACES = 8, /* their signs fill a word */
     LEAST_CAPACITY = 16,
     /* A new array has at least half the places of the former, and a quarter of those to spare. So
      * anything above 8 empties the former before the new one is crowded. */
@@ -55,22 +58,58 @@ static word *member_in(const struct notes *notes, uint64_t link) {
     return (word *)notes->space->geometry.start + link % ((uint64_t)1 << OFFSET_BITS);
 }
 
-/* ---- One array. Its places before `carried` count as gone. ---- */
+/* ---- The signs of one bucket, read as a word ---- */
+
+/* A set of a bucket's places: the top bit of a byte for each. */
+typedef uint64_t place_set;
+
+#define IN_EVERY_BYTE(byte) (UINT64_MAX / UINT8_MAX * (byte))
+
+/* Where the two differ, adding to the low seven bits carries into the top one, or that is set. */
+static inline place_set places_with(uint64_t signs, uint8_t sign) {
+    const uint64_t low_bits = IN_EVERY_BYTE(MEMBER - 1);
+    uint64_t differences = signs ^ IN_EVERY_BYTE(sign);
+    return ~(((differences & low_bits) + low_bits) | differences | low_bits);
+}
+
+static inline place_set places_without_member(uint64_t signs) {
+    return ~signs & IN_EVERY_BYTE(MEMBER);
+}
+
+/* A bucket that has been full never gets an empty place again. So no entry has passed this one. */
+static inline bool ends_searches(uint64_t signs) {
+    return places_with(signs, EMPTY);
+}
+
+static inline size_t first_of(place_set places) {
+    return lowest_bit(places) / CHAR_BIT;
+}
+
+static inline place_set without_first(place_set places) {
+    return places & (places - 1);
+}
+
+/* ---- One array. A bucket is known by its first place, and is gone once it is carried. ---- */
 
 /* Homes rise with the tags, so carrying entries over goes through both arrays in order. */
 static size_t home_in(const struct intern_array *array, struct intern_entry entry) {
-    return tag_in(entry.link) * array->capacity >> TAG_BITS;
+    return (tag_in(entry.link) * array->capacity >> TAG_BITS) / BUCKET_PLACES * BUCKET_PLACES;
 }
 
-static size_t place_after(const struct intern_array *array, size_t place) {
-    return place + 1 < array->capacity ? place + 1 : array->carried;
+static size_t bucket_after(const struct intern_array *array, size_t bucket) {
+    return bucket + BUCKET_PLACES < array->capacity ? bucket + BUCKET_PLACES : array->carried;
 }
 
-/* The places that a search goes through, unless it meets an empty one. */
-#define EACH_PLACE(array, entry, place)                                  \
-    for (size_t place = max_of(home_in(array, entry), (array)->carried), \
-                place##_left = (array)->capacity - (array)->carried;     \
-         place##_left-- > 0; (place) = place_after(array, place))
+/* The buckets that a search goes through, unless one of them ends it. */
+#define EACH_BUCKET(array, entry, bucket)                                               \
+    for (size_t bucket = max_of(home_in(array, entry), (array)->carried),               \
+                bucket##_left = ((array)->capacity - (array)->carried) / BUCKET_PLACES; \
+         bucket##_left-- > 0; (bucket) = bucket_after(array, bucket))
+
+/* The first is the low byte. In a pause, other workers may be changing some of them. */
+static inline uint64_t signs_of(const struct intern_array *array, size_t bucket) {
+    return load_word(&array->links[array->capacity + bucket / BUCKET_PLACES]);
+}
 
 /* GCC takes a function that only prefetches for one without effect, and drops its calls. */
 ALWAYS_INLINE void prefetch_home(const struct intern_array *array, struct intern_entry entry) {
@@ -82,9 +121,11 @@ ALWAYS_INLINE void prefetch_home(const struct intern_array *array, struct intern
 
 /* False if every place has a member. */
 static bool insert(struct intern_array *array, struct intern_entry entry) {
-    EACH_PLACE (array, entry, place) {
-        if (array->signs[place] & MEMBER)
+    EACH_BUCKET(array, entry, bucket) {
+        place_set vacant = places_without_member(signs_of(array, bucket));
+        if (!vacant)
             continue;
+        size_t place = bucket + first_of(vacant);
         array->filled += array->signs[place] == EMPTY;
         array->signs[place] = entry.sign;
         array->links[place] = entry.link;
@@ -93,33 +134,33 @@ static bool insert(struct intern_array *array, struct intern_entry entry) {
     return false;
 }
 
-/* No search needs the tombstones just before an empty place. Most members that die are new ones, at
- * the ends of their runs, so a table whose members come and go seldom gets crowded. */
-static void empty_tombstones_before(struct intern_array *array, size_t place) {
-    while (place > array->carried && array->signs[place - 1] == TOMBSTONE) {
-        array->signs[--place] = EMPTY;
-        array->filled--;
-    }
-}
-
 /* False if it is not there. Other workers may be changing other entries. */
-static bool locate(const struct intern_array *array, struct intern_entry entry, size_t *found) {
-    EACH_PLACE (array, entry, place) {
-        uint8_t sign = load_byte(&array->signs[place]);
-        if (sign == EMPTY)
-            break;
-        if (sign == entry.sign && load_word(&array->links[place]) == entry.link) {
-            *found = place;
-            return true;
+ALWAYS_INLINE bool locate(const struct intern_array *array, struct intern_entry entry,
+                          size_t *place) {
+    EACH_BUCKET(array, entry, bucket) {
+        uint64_t signs = signs_of(array, bucket);
+        for (place_set fits = places_with(signs, entry.sign); fits; fits = without_first(fits)) {
+            *place = bucket + first_of(fits);
+            if (load_word(&array->links[*place]) == entry.link)
+                return true;
         }
+        if (ends_searches(signs))
+            break;
     }
     return false;
+}
+
+/* Tells whether the place is empty now. */
+static bool vacate(const struct intern_array *array, size_t place) {
+    bool emptied = ends_searches(signs_of(array, place - place % BUCKET_PLACES));
+    store_byte(&array->signs[place], emptied ? EMPTY : TOMBSTONE);
+    return emptied;
 }
 
 /* Gives the array that has the entry; or NULL. */
 static const struct intern_array *locate_in_table(const vlhgc_intern_table *table,
                                                   struct intern_entry entry, size_t *place) {
-    if (locate(&table->former, entry, place))
+    if (table->former.capacity && locate(&table->former, entry, place))
         return &table->former;
     return locate(&table->current, entry, place) ? &table->current : NULL;
 }
@@ -136,6 +177,7 @@ static void free_array(struct notes *notes, struct intern_array *array) {
 
 /* ---- From one array to the next ---- */
 
+/* `places` are whole buckets, or all. */
 static void carry_over(struct notes *notes, vlhgc_intern_table *table, size_t places) {
     struct intern_array *former = &table->former;
     if (!former->capacity)
@@ -199,20 +241,21 @@ static bool has_hash(struct notes *notes, const vlhgc_intern_table *table, word 
 }
 
 ALWAYS_INLINE word *search_array(struct notes *notes, const vlhgc_intern_table *table,
-                                 struct intern_array *array, uint64_t hash, const void *wanted) {
+                                 const struct intern_array *array, uint64_t hash,
+                                 const void *wanted) {
     struct intern_entry entry = entry_without_member(hash);
     prefetch_home(array, entry); /* for a member that is found there, or is about to be added */
-    EACH_PLACE (array, entry, place) {
-        if (array->signs[place] == EMPTY) {
-            empty_tombstones_before(array, place);
-            break;
+    EACH_BUCKET(array, entry, bucket) {
+        uint64_t signs = signs_of(array, bucket);
+        for (place_set fits = places_with(signs, entry.sign); fits; fits = without_first(fits)) {
+            uint64_t link = array->links[bucket + first_of(fits)];
+            word *member = member_in(notes, link);
+            if (tag_in(link) == tag_in(entry.link) && !is_dead(notes, member) &&
+                has_hash(notes, table, member, hash) && table->equal(member, wanted))
+                return member;
         }
-        if (array->signs[place] != entry.sign || tag_in(array->links[place]) != tag_in(entry.link))
-            continue;
-        word *member = member_in(notes, array->links[place]);
-        if (!is_dead(notes, member) && has_hash(notes, table, member, hash) &&
-            table->equal(member, wanted))
-            return member;
+        if (ends_searches(signs))
+            break;
     }
     return NULL;
 }
@@ -279,21 +322,22 @@ void vlhgc_intern_change(const struct notes *notes, struct intern_changes *chang
         vlhgc_intern_apply(changes);
 }
 
-/* Deaths are counted for a run of changes to one table at once, as workers share the count. */
+/* Deaths are counted for a run of changes to one table at once, as workers share the counts. */
 void vlhgc_intern_apply(struct intern_changes *changes) {
-    uint64_t deaths = 0;
+    uint64_t deaths = 0, emptied = 0;
     for (size_t i = 0; i < changes->count; i++) {
         const struct intern_change *change = &changes->each[i];
         size_t place = 0;
         const struct intern_array *array = locate_in_table(change->table, change->from, &place);
         if (change->new_link)
             store_word(&array->links[place], change->new_link);
-        else
-            store_byte(&array->signs[place], TOMBSTONE);
+        else if (vacate(array, place))
+            emptied += array == &change->table->current; /* only that one can get crowded */
         deaths += !change->new_link;
         if (deaths && (i + 1 == changes->count || change[1].table != change->table)) {
             fetch_and_add(&change->table->count, -deaths);
-            deaths = 0;
+            fetch_and_add(&change->table->current.filled, -emptied);
+            deaths = emptied = 0;
         }
     }
     changes->count = 0;

@@ -10,6 +10,10 @@
  * where the sign fits. The member has a note with the whole hash, by which a collection finds the
  * entry when the member moves or dies. A search needs that note only for hashes above 32 bits.
  *
+ * Eight places form a bucket, whose signs a search compares all at once. An entry goes to the first
+ * bucket from its home on that has room. So a death needs a tombstone only in a bucket that has
+ * been full, and a table whose members come and go seldom gets crowded.
+ *
  * A crowded array is not rebuilt at once. It becomes the former array, and each later addition
  * carries a few of its entries over to the new one. Until it is empty, a search looks in both:
  *
@@ -36,8 +40,9 @@ struct intern_entry {
 struct intern_array {
     uint64_t *links;
     uint8_t *signs;
-    size_t capacity, filled; /* the second counts tombstones too */
-    size_t carried;          /* no member lies before this place */
+    size_t capacity;
+    uint64_t filled; /* counts tombstones too; atomic in a pause */
+    size_t carried;  /* no member lies before this place */
 };
 
 struct vlhgc_intern_table {

@@ -82,6 +82,29 @@ START_TEST(an_intern_table_loses_nothing_while_it_grows_and_shrinks) {
 }
 END_TEST
 
+/* Members share their hashes in twos, or in dozens, so they die in buckets that have room and in
+ * those that others have had to pass. */
+START_TEST(the_death_of_a_member_hides_no_other) {
+    enum { LIVING = 3000, GENERATIONS = 40 };
+    const uint64_t sharing = _i ? 36 : 2;
+    open_heap("heap_limit=16M,workers=2");
+    vlhgc_intern_table *table = vlhgc_intern_table_new(heap, node_has_id);
+    struct node **all = new_array(LIVING);
+    VLHGC_ROOTS(m, &all);
+    for (uint64_t id = 0; id < (uint64_t)GENERATIONS * LIVING; id++) {
+        struct node *node = new_node(id);
+        expect(vlhgc_intern_add(m, table, id / sharing, &id, node) == node);
+        vlhgc_store(m, &all[mix_bits(id) % LIVING], node);
+        if (id % LIVING)
+            continue;
+        collect_by(id / LIVING % WAY_COUNT);
+        for (size_t i = 0; i < LIVING; i++)
+            expect(!all[i] ||
+                   vlhgc_intern_find(m, table, all[i]->id / sharing, &all[i]->id) == all[i]);
+    }
+}
+END_TEST
+
 static bool is_anything(const void *address, const void *wanted) {
     (void)address, (void)wanted;
     return true;
@@ -174,6 +197,7 @@ void add_table_tests(Suite *suite) {
     tcase_add_test(tests, identity_hashes_survive_moves);
     tcase_add_test(tests, intern_tables_are_separate_and_keep_the_first_comer);
     tcase_add_loop_test(tests, an_intern_table_loses_nothing_while_it_grows_and_shrinks, 0, 6);
+    tcase_add_loop_test(tests, the_death_of_a_member_hides_no_other, 0, 2);
     tcase_add_loop_test(tests, an_intern_table_tells_all_hashes_apart, 0, 4);
     tcase_add_test(tests, side_data_is_released_once);
     tcase_add_test(tests, listing_tracked_objects_can_stop_early);
