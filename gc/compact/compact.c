@@ -41,7 +41,8 @@ static void fix_field(vlhgc_visitor *visitor, word *slot) {
         fix_slot(visitor->data, slot, new_home_of(visitor));
 }
 
-static void fix_fields(vlhgc_visitor *visitor, struct range range) {
+static void fix_fields(vlhgc_visitor *visitor, word *first, word *end) {
+    struct range range = range_at(visitor, first, end);
     if (type_id(visitor->holder) == PROXY_TYPE_ID)
         return;
     ptrdiff_t shift = new_address(visitor->space, visitor->holder) - visitor->holder;

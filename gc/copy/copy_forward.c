@@ -165,21 +165,25 @@ ALWAYS_INLINE void forward(struct worker *w, word *slot, const word *home, bool 
         forward_reference(w, slot, value, offset, home, shading);
 }
 
-ALWAYS_INLINE void forward_pointer(struct worker *w, word *slot) {
+ALWAYS_INLINE void forward_pointer(struct worker *w, word *slot, const word *home, bool shading) {
     word value = load_word(slot);
     size_t offset = offset_of(&w->g, (word *)value);
     if (offset < w->g.bytes)
-        forward_reference(w, slot, value, offset, slot, w->shading);
+        forward_reference(w, slot, value, offset, home, shading);
 }
 
 void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading) {
     forward(w, slot, home, shading);
 }
 
+void vlhgc_worker_forward_pointer(struct worker *w, word *slot, const word *home, bool shading) {
+    forward_pointer(w, slot, home, shading);
+}
+
 /* A long range is mostly one that has been stored into here and there, so few of its slots need
  * anything done. Those are picked out a batch at a time, without a branch that is hard to predict,
  * and their referents are on their way to the cache meanwhile. */
-void vlhgc_worker_forward_range(struct worker *w, struct range range, bool shading) {
+NEVER_INLINE void forward_long_range(struct worker *w, struct range range, bool shading) {
     const struct geometry g = w->g;
     const unsigned wanted = IN_SET | (shading ? OLD : 0) | (range.home ? w->tracked : 0);
     for (word *slot = range.first; slot < range.end;) {
@@ -200,12 +204,25 @@ void vlhgc_worker_forward_range(struct worker *w, struct range range, bool shadi
     }
 }
 
+/* A short one goes from its end, like the fields of an object, so the first is scanned next. */
+void vlhgc_worker_forward_range(struct worker *w, word *first, word *end, const word *home,
+                                bool shading) {
+    enum { SHORT_RANGE_SLOTS = 8 }; /* too few to repay a batch */
+    struct range range = {first, end, home};
+    if (end - first > SHORT_RANGE_SLOTS) {
+        forward_long_range(w, range, shading);
+        return;
+    }
+    for (word *slot = end; slot-- > first;)
+        forward(w, slot, home_in_range(range, slot), shading);
+}
+
 /* The callback comes last, as in a visit, so that it finds the declared slots up to date. */
 ALWAYS_INLINE void scan_directly(struct worker *w, const struct type *type, word *object,
                                  word header) {
     struct slots pointers = pointers_of(type, object, header);
     EACH_SLOT_BACKWARDS (pointers, slot)
-        forward_pointer(w, slot);
+        forward_pointer(w, slot, slot, w->shading);
     struct slots slots = slots_of(w->types, object, header);
     EACH_SLOT_BACKWARDS (slots, slot)
         forward(w, slot, slot, w->shading);

@@ -11,7 +11,7 @@
 /* A `trace` may repair a derived pointer, which two workers at once would get wrong. They meet only
  * at an object in an old region: a large one with cards in several regions, or a new copy that lies
  * on a dirty card. `from` is where the visit starts, as one of the elements alone needs no turn. */
-static struct spin_lock *take_turn(struct worker *w, const word *object, const word *from) {
+ALWAYS_INLINE struct spin_lock *take_turn(struct worker *w, const word *object, const word *from) {
     if (!w->shared || !(flags_at(&w->g, object) & OLD))
         return NULL;
     const struct type *type = type_of(w->types, object);
@@ -35,10 +35,16 @@ static void forward_slot(vlhgc_visitor *visitor, word *slot) {
     vlhgc_worker_forward(w, slot, home_of(visitor), w->shading);
 }
 
-static void forward_range(vlhgc_visitor *visitor, struct range range) {
+static void forward_pointer(vlhgc_visitor *visitor, word *slot) {
     struct worker *w = visitor->data;
-    w->counts.visited_slots += (size_t)(range.end - range.first);
-    vlhgc_worker_forward_range(w, range, w->shading);
+    w->counts.visited_slots++;
+    vlhgc_worker_forward_pointer(w, slot, home_at(visitor, slot), w->shading);
+}
+
+static void forward_range(vlhgc_visitor *visitor, word *first, word *end) {
+    struct worker *w = visitor->data;
+    w->counts.visited_slots += (size_t)(end - first);
+    vlhgc_worker_forward_range(w, first, end, home_at(visitor, first), w->shading);
 }
 
 static void pass_over(vlhgc_visitor *visitor, word *key, word *value) {
@@ -51,6 +57,7 @@ static void pass_over(vlhgc_visitor *visitor, word *key, word *value) {
 void vlhgc_worker_begin_visiting(struct worker *w) {
     w->visitor = (vlhgc_visitor){.visit = forward_slot,
                                  .visit_range = forward_range,
+                                 .visit_pointer = forward_pointer,
                                  .visit_weak = pass_over,
                                  .object_at = vlhgc_object_in_collection,
                                  .data = w};
@@ -105,10 +112,16 @@ static void forward_on_card(vlhgc_visitor *visitor, word *slot) {
     vlhgc_worker_forward(w, slot, home_of(visitor), shading);
 }
 
-static void forward_range_on_card(vlhgc_visitor *visitor, struct range range) {
+static void forward_pointer_on_card(vlhgc_visitor *visitor, word *slot) {
     const struct card_visit *visit = visitor->data;
-    visit->w->counts.visited_slots += (size_t)(range.end - range.first);
-    vlhgc_worker_forward_range(visit->w, range, visit->marked);
+    visit->w->counts.visited_slots++;
+    vlhgc_worker_forward_pointer(visit->w, slot, home_at(visitor, slot), visit->marked);
+}
+
+static void forward_range_on_card(vlhgc_visitor *visitor, word *first, word *end) {
+    const struct card_visit *visit = visitor->data;
+    visit->w->counts.visited_slots += (size_t)(end - first);
+    vlhgc_worker_forward_range(visit->w, first, end, home_at(visitor, first), visit->marked);
 }
 
 static void pass_over_on_card(vlhgc_visitor *visitor, word *key, word *value) {
@@ -129,6 +142,7 @@ void vlhgc_worker_visit_card(struct worker *w, word *object, word *card) {
                                    w->shading && revival_needs_card(w->copier->notes, object)};
     vlhgc_visitor visitor = {.visit = forward_on_card,
                              .visit_range = visit.revived ? NULL : forward_range_on_card,
+                             .visit_pointer = visit.revived ? NULL : forward_pointer_on_card,
                              .visit_weak = pass_over_on_card,
                              .object_at = vlhgc_object_in_collection,
                              .data = &visit};

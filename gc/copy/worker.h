@@ -98,7 +98,9 @@ static inline void count_kept(struct worker *w, const word *object, word header)
 /* ---- copy_forward.c ---- */
 
 void vlhgc_worker_forward(struct worker *w, word *slot, const word *home, bool shading);
-void vlhgc_worker_forward_range(struct worker *w, struct range range, bool shading);
+void vlhgc_worker_forward_pointer(struct worker *w, word *slot, const word *home, bool shading);
+void vlhgc_worker_forward_range(struct worker *w, word *first, word *end, const word *home,
+                                bool shading); /* see struct range */
 
 /* Each leaves the worker's own stack empty. */
 void vlhgc_worker_drain(struct worker *w);

@@ -113,12 +113,15 @@ static void shade_object(void *data, word *object) {
 
 /* What a visitor is shown may be no object: a callback that runs beside the program can read any
  * word, and an interior pointer may not have led to one. */
-static word if_old_object(const struct space *space, const word *slot) {
+ALWAYS_INLINE bool is_old_object(const struct space *space, const word *object) {
     const struct geometry *g = &space->geometry;
+    return object && offset_of(g, object) && flags_at(g, object) & OLD &&
+           bit_test(space->live, bit_of(g, object));
+}
+
+ALWAYS_INLINE word if_old_object(const struct space *space, const word *slot) {
     word value = load_word(slot);
-    const word *object = referent(g, value);
-    bool is_old = object && offset_of(g, object) && flags_at(g, object) & OLD;
-    return is_old && bit_test(space->live, bit_of(g, object)) ? value : 0;
+    return is_old_object(space, referent(&space->geometry, value)) ? value : 0;
 }
 
 /* The program may be changing any other region. */
@@ -131,7 +134,18 @@ static void visit_strongly(vlhgc_visitor *visitor, word *slot) {
     mark_one(visitor->data, &(word){if_old_object(visitor->space, slot)}, home_of(visitor), true);
 }
 
-static void visit_range(vlhgc_visitor *visitor, struct range range) {
+static void visit_pointer(vlhgc_visitor *visitor, word *slot) {
+    struct tracer *tracer = visitor->data;
+    word *object = pointee(&visitor->space->geometry, load_word(slot));
+    if (!is_old_object(visitor->space, object))
+        return;
+    struct tracing t = enter(tracer, tracer->shared);
+    mark_referent(&t, object, home_at(visitor, slot), true);
+    leave(&t);
+}
+
+static void visit_range(vlhgc_visitor *visitor, word *first, word *end) {
+    struct range range = range_at(visitor, first, end);
     struct tracer *tracer = visitor->data;
     struct tracing t = enter(tracer, tracer->shared);
     for (const word *slot = range.first; slot < range.end; slot++)
@@ -156,6 +170,7 @@ static void visit_weakly(vlhgc_visitor *visitor, word *key_slot, word *value_slo
 static vlhgc_visitor visitor_for(struct tracer *tracer) {
     return (vlhgc_visitor){.visit = visit_strongly,
                            .visit_range = visit_range,
+                           .visit_pointer = visit_pointer,
                            .visit_weak = visit_weakly,
                            .object_at = old_object_at,
                            .data = tracer};

@@ -51,24 +51,25 @@ void vlhgc_visit(vlhgc_visitor *visitor, void *slot) {
     visitor->visit(visitor, visitor->place = slot);
 }
 
-void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count) {
-    word *first = first_slot;
-    if (!count || visitor->visit == vlhgc_ignore_slot)
+/* This and the next general case are out of line, so that the common one needs no stack frame. */
+NEVER_INLINE void visit_each(vlhgc_visitor *visitor, word *first, word *end) {
+    if (visitor->visit == vlhgc_ignore_slot)
         return;
-    if (visitor->visit_range) {
-        visitor->visit_range(visitor,
-                             (struct range){first, first + count, home_at(visitor, first)});
-        return;
-    }
-    for (size_t i = 0; i < count; i++)
-        vlhgc_visit(visitor, first + i);
+    for (word *slot = first; slot < end; slot++)
+        vlhgc_visit(visitor, slot);
 }
 
-void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind) {
-    if (kind == VLHGC_SLOT_VALUE) {
-        vlhgc_visit(visitor, slot);
+void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count) {
+    word *first = first_slot;
+    if (!count)
         return;
-    }
+    if (visitor->visit_range)
+        visitor->visit_range(visitor, first, first + count);
+    else
+        visit_each(visitor, first, first + count);
+}
+
+NEVER_INLINE void visit_stand_in(vlhgc_visitor *visitor, word *slot, unsigned kind) {
     visitor->met_weak |= kind & VLHGC_SLOT_WEAK;
     bool as_weak = kind & VLHGC_SLOT_WEAK && visitor->visit_weak;
     if (!as_weak && visitor->visit == vlhgc_ignore_slot)
@@ -81,6 +82,15 @@ void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind) {
     else if (stand_in.value)
         visitor->visit(visitor, &stand_in.value);
     write_back(&stand_in);
+}
+
+void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind) {
+    if (kind == VLHGC_SLOT_POINTER && visitor->visit_pointer)
+        visitor->visit_pointer(visitor, slot);
+    else if (kind == VLHGC_SLOT_VALUE)
+        vlhgc_visit(visitor, slot);
+    else
+        visit_stand_in(visitor, slot, kind);
 }
 
 void vlhgc_visit_entry(vlhgc_visitor *visitor, void *key_slot, void *value_slot, unsigned kind) {
@@ -136,7 +146,8 @@ static void visit_declared(const struct type *types, word *object, word *low, wo
         vlhgc_visit_as(visitor, slot, spec->tail_kind);
 }
 
-static void set_part(vlhgc_visitor *visitor, const void *start, const void *end, bool in_range) {
+static inline void set_part(vlhgc_visitor *visitor, const void *start, const void *end,
+                            bool in_range) {
     visitor->part = plain_address(start);
     visitor->part_end = plain_address((const char *)end + WORD_BYTES - 1);
     visitor->in_range = in_range;
@@ -147,7 +158,7 @@ static word *end_of_head(const vlhgc_type_spec *spec, word *object) {
     return spec->trace_range ? object + divide_up(spec->fixed_bytes, WORD_BYTES) : end_of(object);
 }
 
-static void trace_head(const vlhgc_type_spec *spec, word *object, vlhgc_visitor *visitor) {
+ALWAYS_INLINE void trace_head(const vlhgc_type_spec *spec, word *object, vlhgc_visitor *visitor) {
     set_part(visitor, object - 1, end_of_head(spec, object), false);
     spec->trace(object, visitor);
     visitor->part = NULL;

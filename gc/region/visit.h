@@ -2,7 +2,7 @@
  *
  * A visitor's function always gets an ordinary slot. For one of another kind it gets a temporary,
  * with a reference to the object that the real slot names. If it changes that, the real slot moves
- * by as much. So no tracer knows of pointers, interior or not.
+ * by as much. So no tracer needs to know of pointers, interior or not.
  *
  * A reference counts as stored at its home, whose card is the one to remember. That is the slot
  * itself, where the card leads back to it. But a callback may show slots that lie anywhere:
@@ -34,7 +34,10 @@ struct vlhgc_visitor {
      * Without it, `visit` gets each. */
     void (*visit_weak)(vlhgc_visitor *visitor, word *key, word *value);
     /* Gets adjacent ordinary slots, as the loop is quicker there. Without it, `visit` gets each. */
-    void (*visit_range)(vlhgc_visitor *visitor, struct range range);
+    void (*visit_range)(vlhgc_visitor *visitor, word *first, word *end);
+    /* Gets the real slot of a plain pointer, as that is quicker. Without it, `visit` gets a
+     * temporary. */
+    void (*visit_pointer)(vlhgc_visitor *visitor, word *slot);
     /* The object that has the byte at a heap offset, or NULL. Without it, `live` bits tell. */
     word *(*object_at)(struct space *space, size_t offset);
     void *data;
@@ -58,8 +61,14 @@ static inline const word *home_at(const vlhgc_visitor *visitor, const word *plac
     const word *holder = visitor->holder;
     if (!holder || !visitor->part)
         return holder ? place : NULL;
+    if (!visitor->in_range)
+        return visitor->part;
     bool inside = place >= holder && place < holder - 1 + object_bytes(holder) / WORD_BYTES;
-    return visitor->in_range && inside ? place : visitor->part;
+    return inside ? place : visitor->part;
+}
+
+static inline struct range range_at(const vlhgc_visitor *visitor, word *first, word *end) {
+    return (struct range){first, end, home_at(visitor, first)};
 }
 
 /* The home of the slot that is being shown; NULL for a root. */
