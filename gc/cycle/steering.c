@@ -219,6 +219,7 @@ static void measure_times(const vlhgc_heap *heap, struct partial_facts *facts, u
     } else {
         facts->until_roots_end_ns = roots_ns;
         facts->after_roots_ns = vlhgc_pause_ns(heap) - roots_ns;
+        facts->notes_ns = heap->stats.phase_ns[VLHGC_PHASE_REFERENCES];
         facts->interval_ns = excess(collector->pause.start_ns, collector->steering.then_ns);
     }
 }

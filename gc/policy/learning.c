@@ -44,6 +44,22 @@ static double weight_of_time(const struct history *history) {
     return history->partial_count ? STEADILY : 1;
 }
 
+/* The price of a destructor is up to the program. If the rest shared the blame for slow ones, the
+ * fixed part would seem to grow with them, and would let eden grow. The time of a few notes says
+ * little, though, as their phase takes some in any case. */
+static void fit_after_roots(struct cost_model *costs, const struct partial_facts *facts,
+                            double weight) {
+    enum { LEAST_TIMED_NOTES = 4096 };
+    struct amounts rest = facts->after_roots, notes = {{[COST_NOTES] = rest.of[COST_NOTES]}};
+    uint64_t rest_ns = facts->after_roots_ns;
+    if (facts->notes_ns && notes.of[COST_NOTES] >= LEAST_TIMED_NOTES) {
+        vlhgc_cost_fit(costs, &notes, (double)facts->notes_ns, weight);
+        rest.of[COST_NOTES] = 0;
+        rest_ns = excess(rest_ns, facts->notes_ns);
+    }
+    vlhgc_cost_fit(costs, &rest, (double)rest_ns, weight);
+}
+
 /* The priors may be far off on this machine, so the first pauses are believed in full. */
 static void fit_prices(struct history *history, const struct partial_facts *facts) {
     enum { FIRST_PAUSES = 2 };
@@ -52,7 +68,7 @@ static void fit_prices(struct history *history, const struct partial_facts *fact
     double weight = history->partial_count < FIRST_PAUSES ? 1 : usual_weight;
     vlhgc_cost_fit(&history->costs, &facts->until_roots_end, (double)facts->until_roots_end_ns,
                    weight);
-    vlhgc_cost_fit(&history->costs, &facts->after_roots, (double)facts->after_roots_ns, weight);
+    fit_after_roots(&history->costs, facts, weight);
 }
 
 static void follow_cost(double *average, double sample) {

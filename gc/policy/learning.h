@@ -27,6 +27,7 @@ struct partial_facts {
     /* The pause is timed in two stretches, so that slow roots are not blamed on the survivors. */
     struct amounts until_roots_end, after_roots;
     uint64_t until_roots_end_ns, after_roots_ns;
+    uint64_t notes_ns;    /* the part of the second that went to notes and destructors */
     uint64_t interval_ns; /* since the collection before */
 
     uint64_t work, young_work;              /* in all, and for the nursery and the dirty cards */

@@ -57,6 +57,19 @@ START_TEST(slow_roots_are_not_blamed_on_the_survivors) {
 }
 END_TEST
 
+START_TEST(slow_destructors_are_not_blamed_on_trace_callbacks) {
+    const uint64_t callbacks_ns = 3000000;
+    struct partial_facts facts = facts_for(0);
+    facts.after_roots.of[COST_CALLBACK_SLOTS] = 1000000;
+    facts.after_roots.of[COST_NOTES] = 100000;
+    facts.notes_ns = 30000000;
+    facts.after_roots_ns = callbacks_ns + facts.notes_ns;
+    learn(facts, SETTLING);
+    assert_within(history->fixed_ns, facts.until_roots_end_ns + callbacks_ns, 0.01);
+    assert_within(history->ns_per_eden_byte, ratio(facts.notes_ns, EDEN_BYTES), 0.01);
+}
+END_TEST
+
 /* Two programs spend a tenth of their time in pauses: one on survivors, and one on destructors. */
 START_TEST(eden_grows_for_survivors_but_not_for_destructors) {
     bool destructors = _i;
@@ -255,6 +268,7 @@ void add_learning_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "learning");
     tcase_add_test(tests, a_steady_program_is_learnt_exactly);
     tcase_add_test(tests, slow_roots_are_not_blamed_on_the_survivors);
+    tcase_add_test(tests, slow_destructors_are_not_blamed_on_trace_callbacks);
     tcase_add_loop_test(tests, eden_grows_for_survivors_but_not_for_destructors, 0, 2);
     tcase_add_test(tests, eden_is_not_charged_for_old_regions);
     tcase_add_test(tests, a_rise_in_cost_is_followed_faster_than_a_fall);
