@@ -11,7 +11,7 @@
  *
  * To read a piece is to apply the barrier to its slots, late. That dirties cards, which count
  * against the quota like any others. The program's own stores have the barrier from the start. An
- * array that needs a visitor (region/visit.h) has all its cards dirtied.
+ * array whose callback may run only in pauses has all its cards dirtied.
  *
  * Until then the remembered set's invariant does not hold for these slots. So while any array is
  * unread, no old object moves or is freed: collections take only eden, and no mark can close. */

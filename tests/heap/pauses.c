@@ -41,9 +41,17 @@ END_TEST
 
 enum { HUGE_SLOTS = 1 << 19, OLD_NODES = 2000, SLOTS_APART = HUGE_SLOTS / OLD_NODES };
 
-/* Arrays of slots of the ordinary kind, of plain pointers, and with a callback. */
-enum array_kind { OF_VALUES, OF_POINTERS, WITH_A_RANGE, ARRAY_KINDS };
+/* Arrays of slots of the ordinary kind, of plain and of interior pointers, and with callbacks. */
+enum array_kind {
+    OF_VALUES,
+    OF_POINTERS,
+    OF_INTERIORS,
+    WITH_A_RANGE,
+    WITH_A_CONCURRENT_RANGE,
+    ARRAY_KINDS
+};
 static vlhgc_type array_type;
+static size_t array_length;
 static uint64_t elements_traced;
 
 static void trace_elements(void *array, size_t first, size_t end, vlhgc_visitor *visitor) {
@@ -51,18 +59,38 @@ static void trace_elements(void *array, size_t first, size_t end, vlhgc_visitor 
     vlhgc_visit_range(visitor, (void **)array + first, end - first);
 }
 
+/* Some of these elements start in one piece of the reading, and have a slot in the next. */
+enum { WIDE_SLOTS = 1 << 8 };
+
+static void trace_wide_elements(void *array, size_t first, size_t end, vlhgc_visitor *visitor) {
+    trace_elements(array, first * WIDE_SLOTS, end * WIDE_SLOTS, visitor);
+}
+
+static void allow_interior_pointers(void) {
+    expect(vlhgc_use_interior_pointers(heap));
+}
+
 static void describe_arrays(enum array_kind kind) {
     vlhgc_type_spec spec = {.name = "array", .tail = VLHGC_REFERENCE_TAIL};
     if (kind == OF_POINTERS)
         spec.tail_kind = VLHGC_SLOT_POINTER;
+    if (kind == OF_INTERIORS)
+        spec.tail_kind = VLHGC_SLOT_INTERIOR;
+    if (kind == WITH_A_CONCURRENT_RANGE) {
+        spec.tail = WIDE_SLOTS * sizeof(void *);
+        spec.trace_range = trace_wide_elements;
+        spec.concurrent = true;
+    }
     if (kind == WITH_A_RANGE) {
         spec.tail = sizeof(void *);
         spec.trace_range = trace_elements;
     }
     array_type = vlhgc_type_from(heap, &spec, sizeof spec);
+    array_length = HUGE_SLOTS / (spec.concurrent ? WIDE_SLOTS : 1);
 }
 
 static void open_heap_for_a_huge_array(enum array_kind kind) {
+    before_attaching = kind == OF_INTERIORS ? allow_interior_pointers : NULL;
     open_heap("heap_limit=64M,region_size=16K,eden_size=256K,deterministic=on,pause_target=100us,"
               "card_lists=all,verify=on");
     describe_arrays(kind);
@@ -73,7 +101,7 @@ static struct node **huge_array_of_old_nodes(void) {
     struct node *list = new_list(OLD_NODES);
     VLHGC_ROOTS(m, &list);
     vlhgc_collect(m, VLHGC_PARTIAL);
-    struct node **array = vlhgc_new_array(m, array_type, HUGE_SLOTS);
+    struct node **array = vlhgc_new_array(m, array_type, array_length);
     while (list) {
         struct node *node = list;
         list = node->next;
@@ -145,6 +173,7 @@ END_TEST
 
 START_TEST(one_huge_array_after_another_needs_no_global_collection) {
     enum { ARRAYS = 40 };
+    before_attaching = _i == OF_INTERIORS ? allow_interior_pointers : NULL;
     open_heap("heap_limit=64M,region_size=16K,deterministic=on,pause_target=100us");
     describe_arrays(_i);
     struct node **array = NULL;
@@ -155,6 +184,47 @@ START_TEST(one_huge_array_after_another_needs_no_global_collection) {
         check_huge_array(array);
     }
     ck_assert_uint_eq(heap_stats().global_count, 0);
+}
+END_TEST
+
+static uint64_t all_cards;
+
+static void add_up_cards(const vlhgc_cycle *cycle, void *data) {
+    (void)data;
+    all_cards += cycle->copy_forward->cards_scanned;
+}
+
+START_TEST(only_the_cards_with_references_are_left_for_pauses) {
+    open_heap_for_a_huge_array(_i);
+    struct node **array = huge_array_of_old_nodes();
+    VLHGC_ROOTS(m, &array);
+    seen.also = add_up_cards;
+    make_garbage(4 * MIB);
+    check_huge_array(array);
+    ck_assert_uint_gt(all_cards, OLD_NODES / 2);
+    ck_assert((all_cards > (uint64_t)4 * OLD_NODES) == (_i == WITH_A_RANGE));
+}
+END_TEST
+
+START_TEST(cards_that_a_callback_shows_to_be_full_come_in_smaller_portions) {
+    uint64_t most[2];
+    for (size_t full = 0; full < 2; full++) {
+        open_heap_for_a_huge_array(WITH_A_CONCURRENT_RANGE);
+        struct node *node = new_node(7), **array = NULL;
+        VLHGC_ROOTS(m, &node, &array);
+        vlhgc_collect(m, VLHGC_GLOBAL);
+        array = vlhgc_new_array(m, array_type, array_length);
+        for (size_t i = 0; i < HUGE_SLOTS; i += full ? 1 : CARD_SLOTS)
+            array[i] = node;
+        most_cards = 0;
+        seen.also = watch_cards;
+        make_garbage(8 * MIB);
+        most[full] = most_cards;
+        expect(array[0] == node && node->id == 7);
+        close_heap();
+    }
+    ck_assert_uint_gt(most[1], 0);
+    ck_assert_uint_lt(2 * most[1], most[0]);
 }
 END_TEST
 
@@ -218,6 +288,8 @@ void add_pause_tests(Suite *suite) {
     tcase_add_loop_test(tests, a_global_collection_needs_no_reading, 0, ARRAY_KINDS);
     tcase_add_loop_test(tests, one_huge_array_after_another_needs_no_global_collection, 0,
                         ARRAY_KINDS);
+    tcase_add_loop_test(tests, only_the_cards_with_references_are_left_for_pauses, 0, ARRAY_KINDS);
+    tcase_add_test(tests, cards_that_a_callback_shows_to_be_full_come_in_smaller_portions);
     tcase_add_test(tests, no_pause_traces_much_of_a_huge_array_with_a_callback);
     tcase_add_test(tests, a_pause_includes_the_wait_for_threads);
 }
