@@ -75,8 +75,14 @@ void vlhgc_copy_slots(vlhgc_mutator *m, void *to, const void *from, size_t count
     }
 }
 
+/* The header's card leads to `trace`, but not to the elements of a `trace_range`. */
 void vlhgc_touch(vlhgc_mutator *m, void *object) {
-    const word *address = object_in(heap_of(m), object);
-    if (address)
+    word *address = object_in(heap_of(m), object);
+    if (!address)
+        return;
+    const struct type *type = type_of(heap_of(m)->types.table, address);
+    if (UNLIKELY(type->visited && type->spec->trace_range))
+        vlhgc_barrier_range(m, address - 1, object_bytes(address));
+    else
         barrier_dirty_if_needed(&mutator_of(m)->barrier, &heap_of(m)->remset, address - 1);
 }

@@ -301,6 +301,27 @@ static void trace_row(void *row, vlhgc_visitor *visitor) {
     trace_part_of_row(row, 0, ROW_SLOTS, visitor);
 }
 
+START_TEST(a_touch_has_every_element_traced_again) {
+    static uintptr_t outside[ROW_SLOTS];
+    open_heap("heap_limit=4M,region_size=%s,verify=on,nursery_age=0", _i % 2 ? "4K" : "64K");
+    vlhgc_type_spec spec = {.name = "row",
+                            .fixed_bytes = sizeof(struct row),
+                            .tail = 4 * sizeof(uintptr_t),
+                            .trace_range = trace_part_of_row};
+    struct row *row = vlhgc_new_array(m, vlhgc_type_from(heap, &spec, sizeof spec), ROW_SLOTS);
+    VLHGC_ROOTS(m, &row);
+    row->outside = outside;
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    for (size_t i = 0; i < ROW_SLOTS; i++) {
+        outside[i] = (uintptr_t)new_leaf(i);
+        vlhgc_touch(m, row);
+    }
+    collect_by(_i / 2);
+    for (size_t i = 0; i < ROW_SLOTS; i++)
+        expect(id_of((struct leaf *)outside[i]) == i);
+}
+END_TEST
+
 /* Every third slot stays a number. The garbage before the row makes it slide. */
 START_TEST(slots_that_are_shown_together_are_kept_and_remembered) {
     static uintptr_t outside[ROW_SLOTS];
@@ -444,6 +465,7 @@ void add_callback_tests(Suite *suite) {
     tcase_add_test(tests, workers_take_turns_at_the_callback_of_one_object);
     tcase_add_loop_test(tests, a_store_has_only_the_elements_near_it_traced, 0, BY_MARKING);
     tcase_add_loop_test(tests, an_element_may_be_wider_than_a_card, 0, 2 * WAY_COUNT);
+    tcase_add_loop_test(tests, a_touch_has_every_element_traced_again, 0, 2 * WAY_COUNT);
     tcase_add_loop_test(tests, slots_that_are_shown_together_are_kept_and_remembered, 0,
                         4 * WAY_COUNT);
     tcase_add_loop_test(tests, only_a_concurrent_callback_runs_beside_the_program, 0, 2);
