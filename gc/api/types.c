@@ -91,9 +91,12 @@ static vlhgc_type add_type(vlhgc_heap *heap, vlhgc_type_spec spec) {
                         spec.tail == VLHGC_REFERENCE_TAIL ? WORD_BYTES : (uint32_t)spec.tail};
 }
 
-/* A spec of a later release will do, as long as it uses nothing new. */
+/* A spec of a later release will do, as long as it uses nothing new. One that is shorter than the
+ * first is a slip, such as the size of a pointer, and would give a type without its slots. */
 vlhgc_type vlhgc_type_from(vlhgc_heap *heap, const vlhgc_type_spec *spec, size_t size) {
     vlhgc_type_spec known = {0};
+    if (size < offsetof(vlhgc_type_spec, data) + sizeof known.data)
+        return invalid_type(SPEC_TOO_SHORT);
     memcpy(&known, spec, min_of(size, sizeof known));
     for (size_t i = sizeof known; i < size; i++)
         if (((const char *)spec)[i])
@@ -114,6 +117,7 @@ const char *vlhgc_type_error(vlhgc_type type) {
         [SLOT_INTERIOR] = "it has an interior pointer, which needs vlhgc_use_interior_pointers",
         [BAD_ALIGNMENT] = "its alignment is no power of two, or more than a page or half a region",
         [RANGE_WITHOUT_TAIL] = "it has a trace_range, but no tail of raw elements",
+        [SPEC_TOO_SHORT] = "the size that was given is less than that of a vlhgc_type_spec",
         [SPEC_TOO_NEW] = "its spec uses what only a later release knows"};
     return type.code_ ? NULL : messages[type.fixed_bytes_];
 }

@@ -163,6 +163,7 @@ enum type_error {
     SLOT_INTERIOR,
     BAD_ALIGNMENT,
     RANGE_WITHOUT_TAIL,
+    SPEC_TOO_SHORT,
     SPEC_TOO_NEW,
     TYPE_ERRORS
 };

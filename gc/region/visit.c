@@ -94,7 +94,9 @@ void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind) {
 }
 
 void vlhgc_visit_entry(vlhgc_visitor *visitor, void *key_slot, void *value_slot, unsigned kind) {
-    kind &= ~(unsigned)VLHGC_SLOT_WEAK;
+    if (UNLIKELY(kind & VLHGC_SLOT_WEAK))
+        vlhgc_fault(
+            "a callback showed an entry with VLHGC_SLOT_WEAK, which only a single slot takes.");
     visitor->met_weak = true;
     if (!visitor->visit_weak) {
         vlhgc_visit_as(visitor, key_slot, kind);

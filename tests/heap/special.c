@@ -333,15 +333,14 @@ START_TEST(a_bad_spec_is_refused_with_its_reason) {
 }
 END_TEST
 
-START_TEST(a_spec_may_be_of_another_release) {
+START_TEST(a_spec_may_be_longer_but_not_shorter) {
     struct {
         vlhgc_type_spec spec;
         uint64_t later;
-    } longer = {.spec = {.name = "longer", .fixed_bytes = 8, .alignment = 3}};
+    } longer = {.spec = {.name = "longer", .fixed_bytes = 8}};
     open_heap("heap_limit=1M");
-    size_t shorter = offsetof(vlhgc_type_spec, alignment);
-    ck_assert_ptr_null(vlhgc_type_error(vlhgc_type_from(heap, &longer.spec, shorter)));
-    longer.spec.alignment = 0;
+    for (size_t size = 0; size < sizeof longer.spec; size += sizeof(void *))
+        assert_contains(vlhgc_type_error(vlhgc_type_from(heap, &longer.spec, size)), "less than");
     ck_assert_ptr_null(vlhgc_type_error(vlhgc_type_from(heap, &longer.spec, sizeof longer)));
     longer.later = 1;
     assert_contains(vlhgc_type_error(vlhgc_type_from(heap, &longer.spec, sizeof longer)), "later");
@@ -365,6 +364,16 @@ START_TEST(a_kind_that_is_unknown_or_not_allowed_is_a_fault) {
 }
 END_TEST
 
+/* Its value would be held strongly, against what the program has asked for. */
+START_TEST(an_entry_of_a_weak_kind_is_a_fault) {
+    shown_kind = ENTRIES | VLHGC_SLOT_WEAK;
+    struct test_run run = run_in_child(show_a_slot);
+    ck_assert_int_ne(run.status, 0);
+    assert_contains(run.err, "an entry with VLHGC_SLOT_WEAK");
+    test_run_free(&run);
+}
+END_TEST
+
 void add_special_tests(Suite *suite) {
     enum { ALIGNMENTS = 10 /* from 8 bytes to 4 KiB */ };
     TCase *tests = heap_case(suite, "special");
@@ -376,6 +385,7 @@ void add_special_tests(Suite *suite) {
     tcase_add_loop_test(tests, immovable_objects_make_room_when_they_die, 0, 2);
     tcase_add_test(tests, threads_allocate_special_objects_side_by_side);
     tcase_add_test(tests, a_bad_spec_is_refused_with_its_reason);
-    tcase_add_test(tests, a_spec_may_be_of_another_release);
+    tcase_add_test(tests, a_spec_may_be_longer_but_not_shorter);
     tcase_add_loop_test(tests, a_kind_that_is_unknown_or_not_allowed_is_a_fault, 0, 2);
+    tcase_add_test(tests, an_entry_of_a_weak_kind_is_a_fault);
 }

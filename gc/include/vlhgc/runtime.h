@@ -17,7 +17,8 @@ enum {
     VLHGC_SLOT_INTERIOR = 2, /* a plain address of any byte of an object, or just past its end */
 
     /* Add this to any of them for a slot that does not keep its object alive. It is set to 0 when
-     * the object becomes unreachable, before it is finalized. */
+     * the object becomes unreachable, before it is finalized. A callback that shows one runs
+     * several times in a pause, and only a later run finds it cleared or updated. */
     VLHGC_SLOT_WEAK = 4
 };
 
@@ -29,7 +30,8 @@ VLHGC_API bool vlhgc_use_interior_pointers(vlhgc_heap *heap);
 VLHGC_API void vlhgc_visit_as(vlhgc_visitor *visitor, void *slot, unsigned kind);
 
 /* An entry of a table with weak keys: the value lives only while the key does. Both are set to 0
- * once the key is gone for good, after any finalizer. Both slots have the one kind. */
+ * once the key is gone for good, after any finalizer. Both slots have the one kind, which must not
+ * be weak. */
 VLHGC_API void vlhgc_visit_entry(vlhgc_visitor *visitor, void *key_slot, void *value_slot,
                                  unsigned kind);
 
@@ -70,7 +72,8 @@ typedef struct vlhgc_field {
 
 /* A vlhgc_trace_fn for the elements of the tail from `first` up to, but without, `end`. After a
  * barrier anywhere in an element, a collection asks only for those near it. An element may also
- * stand for slots outside the heap; then call vlhgc_barrier_range on it when they change. */
+ * stand for slots outside the heap; then call vlhgc_barrier_range on it when they change.
+ * vlhgc_touch does so for all the elements. */
 typedef void vlhgc_trace_range_fn(void *object, size_t first, size_t end, vlhgc_visitor *visitor);
 
 /* Frees what a dead object owns. It runs once, after any finalizer, and no trace callback sees the
