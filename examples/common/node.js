@@ -8,6 +8,3 @@ Module.preRun = [() => Object.assign(ENV, process.env)];
 Module.onRuntimeInitialized = () => {
   for (const fd of [0, 1, 2]) FS.getStream(fd).tty = require("node:tty").isatty(fd);
 };
-
-// Calls use the engine's stack, whose usual 1 MiB is too little for the limits on nesting.
-require("node:v8").setFlagsFromString("--stack-size=4000");
