@@ -57,7 +57,7 @@ struct steering {
 
 /* The global mark now running, or else the last one. */
 struct pacer {
-    uint64_t started_at_bytes, outside_bytes_at_start;
+    uint64_t started_at_bytes, outside_bytes_at_start, pretenured_bytes_at_start;
     uint64_t allowance_bytes, expected_bytes;
     uint64_t spent_ns, tracing_ns; /* in pauses */
 };

@@ -12,6 +12,7 @@ static void start(vlhgc_heap *heap) {
     struct pacer *pacer = &heap->collector->pacer;
     *pacer = (struct pacer){
         .started_at_bytes = vlhgc_steering_clock(heap),
+        .pretenured_bytes_at_start = heap->space.pretenured_bytes,
         .outside_bytes_at_start = declared_outside_bytes(&heap->notes),
         .allowance_bytes = vlhgc_mark_allowance(outlook_of(heap), may_use_helpers(&heap->options)),
         .expected_bytes = heap->space.used_bytes};
@@ -212,14 +213,15 @@ static bool has_helper(const vlhgc_heap *heap) {
 /* The helper may be running. */
 static struct progress progress_of(const vlhgc_heap *heap) {
     const struct pacer *pacer = &heap->collector->pacer;
-    return (struct progress){.allocated_bytes =
-                                 excess(vlhgc_steering_clock(heap), pacer->started_at_bytes),
-                             .allowance_bytes = pacer->allowance_bytes,
-                             .expected_bytes = pacer->expected_bytes + note_bytes(&heap->notes),
-                             .bytes = load_word(&heap->mark.bytes) + heap->mark.note_work,
-                             .aided = has_helper(heap) && !load_byte(&heap->mark.held_up) &&
-                                      !verdict_is_pending(&heap->notes),
-                             .ran_dry = load_byte(&heap->mark.ran_dry)};
+    return (struct progress){
+        .allocated_bytes = excess(vlhgc_steering_clock(heap), pacer->started_at_bytes),
+        .allowance_bytes = pacer->allowance_bytes,
+        .expected_bytes = pacer->expected_bytes + note_bytes(&heap->notes),
+        .pretenured_bytes = heap->space.pretenured_bytes - pacer->pretenured_bytes_at_start,
+        .bytes = load_word(&heap->mark.bytes) + heap->mark.note_work,
+        .aided = has_helper(heap) && !load_byte(&heap->mark.held_up) &&
+                 !verdict_is_pending(&heap->notes),
+        .ran_dry = load_byte(&heap->mark.ran_dry)};
 }
 
 struct increment vlhgc_mark_increment_owed(const vlhgc_heap *heap) {

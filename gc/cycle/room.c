@@ -43,7 +43,9 @@ static bool may_lend_fresh(const vlhgc_heap *heap) {
 static bool lend_more(vlhgc_heap *heap, unsigned context) {
     const struct outlook *outlook = outlook_of(heap);
     const struct loan *loan = &heap->eden.loans[context];
-    uint64_t before = loan->open_bytes, bytes = vlhgc_bytes_to_lend(outlook, context, before);
+    bool eden_can_grow = free_bytes(&heap->space) >= heap->space.region_bytes;
+    uint64_t before = loan->open_bytes;
+    uint64_t bytes = vlhgc_bytes_to_lend(outlook, context, before, eden_can_grow);
     if (!bytes || verdict_is_pending(&heap->notes) ||
         !(vlhgc_loans_may_grow(&heap->eden, context) || may_lend_fresh(heap)))
         return false;

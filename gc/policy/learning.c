@@ -19,6 +19,7 @@ void vlhgc_outlook_init(struct outlook *outlook, const struct options *options) 
         .options = options,
         .history = {.costs = vlhgc_cost_prior(),
                     .ns_per_work = 0.3,
+                    .ns_per_eden_byte = 0.3, /* a program starts by building what it keeps */
                     .first_marking_factor = 2.5,
                     .marking_factor = 2.5,
                     .allocation_rate = 1,

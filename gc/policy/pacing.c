@@ -182,7 +182,8 @@ static uint64_t debt_of(const struct progress *progress) {
         return 0;
     double elapsed = ratio(progress->allocated_bytes, progress->allowance_bytes);
     double due = progress->aided ? elapsed * elapsed : elapsed;
-    return excess(scaled(progress->expected_bytes, due), progress->bytes);
+    return excess(scaled(progress->expected_bytes + progress->pretenured_bytes, due),
+                  progress->bytes);
 }
 
 static uint64_t bytes_marked_in(const struct outlook *outlook, uint64_t ns) {

@@ -15,6 +15,7 @@ struct progress {
     uint64_t allocated_bytes;       /* since it started */
     uint64_t allowance_bytes;       /* of allocation, within which it should end */
     uint64_t expected_bytes, bytes; /* to read in all, and read so far */
+    uint64_t pretenured_bytes;      /* since it started; they are white, and must be read besides */
     bool aided;   /* a helper works on it, and has met nothing that it cannot do */
     bool ran_dry; /* nothing was grey when it last worked */
     bool helper_has_work;

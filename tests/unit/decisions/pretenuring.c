@@ -59,8 +59,8 @@ START_TEST(it_takes_a_streak_and_scattered_garbage_in_the_same_context) {
     establish(1);
     mark_finds(0, 0.5);
     sample(0, 1);
-    ck_assert(!vlhgc_is_pretenuring(&outlook, 0) && !vlhgc_bytes_to_lend(&outlook, 0, 0));
-    ck_assert_uint_ge(vlhgc_bytes_to_lend(&outlook, 1, 0), outlook.sizes.loan_bytes);
+    ck_assert(!vlhgc_is_pretenuring(&outlook, 0) && !vlhgc_bytes_to_lend(&outlook, 0, 0, true));
+    ck_assert_uint_ge(vlhgc_bytes_to_lend(&outlook, 1, 0, true), outlook.sizes.loan_bytes);
     mark_finds(1, 0.02);
     ck_assert(!vlhgc_is_pretenuring(&outlook, 1));
 }
@@ -69,12 +69,12 @@ END_TEST
 START_TEST(a_sample_is_due_when_the_credit_is_used_up) {
     uint64_t lent_bytes = 0;
     establish(0);
-    for (; vlhgc_bytes_to_lend(&outlook, 0, 0); lent_bytes += MIB)
+    for (; vlhgc_bytes_to_lend(&outlook, 0, 0, true); lent_bytes += MIB)
         report(0, (struct context_facts){.lent_bytes = MIB}, false);
     ck_assert_uint_ge(lent_bytes, 8 * SAMPLE_BYTES);
     ck_assert_uint_le(lent_bytes, 64 * SAMPLE_BYTES);
     sample(0, 1);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
 }
 END_TEST
 
@@ -83,7 +83,7 @@ START_TEST(one_sample_against_suspends_it_and_a_few_end_it) {
     for (int samples = 0; samples < 3; samples++) {
         ck_assert(vlhgc_is_pretenuring(&outlook, 0));
         report(0, (struct context_facts){0, SAMPLE_BYTES, _i ? SAMPLE_BYTES : 0, 0}, _i);
-        ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0), 0);
+        ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
     }
     ck_assert(!vlhgc_is_pretenuring(&outlook, 0));
 }
@@ -92,14 +92,14 @@ END_TEST
 START_TEST(what_fits_no_hole_is_no_sample) {
     establish(0);
     report(0, (struct context_facts){MIB, SAMPLE_BYTES, 0, 0}, false);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
 }
 END_TEST
 
 START_TEST(useless_holes_are_not_lent_without_end) {
     establish(0);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, outlook.sizes.loan_bytes), 0);
-    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 10 * outlook.sizes.loan_bytes), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, outlook.sizes.loan_bytes, true), 0);
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 10 * outlook.sizes.loan_bytes, true), 0);
     ck_assert(vlhgc_may_lend_free_region(&outlook, LIVE_BYTES));
     ck_assert(!vlhgc_may_lend_free_region(&outlook, outlook.sizes.capacity_bytes -
                                                         outlook.sizes.young_floor_bytes));
@@ -132,9 +132,31 @@ START_TEST(a_mark_starts_late_if_its_helper_cannot_keep_up) {
 }
 END_TEST
 
+START_TEST(a_mark_owes_for_what_is_pretenured_meanwhile) {
+    struct progress progress = {.allocated_bytes = LIVE_BYTES,
+                                .allowance_bytes = LIVE_BYTES,
+                                .expected_bytes = LIVE_BYTES,
+                                .bytes = LIVE_BYTES};
+    ck_assert(!vlhgc_increment_for_allocation(&outlook, &progress).due);
+    progress.pretenured_bytes = LIVE_BYTES;
+    ck_assert(vlhgc_increment_for_allocation(&outlook, &progress).due);
+}
+END_TEST
+
+START_TEST(a_sample_waits_while_eden_can_get_no_region) {
+    establish(0);
+    outlook.history.tenures[0].credit_bytes = 0;
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, false), 0);
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 1, 0, false), 0);
+}
+END_TEST
+
 void add_pretenuring_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "pretenuring");
     tcase_add_test(tests, the_less_room_the_more_must_survive);
+    tcase_add_test(tests, a_mark_owes_for_what_is_pretenured_meanwhile);
+    tcase_add_test(tests, a_sample_waits_while_eden_can_get_no_region);
     tcase_add_test(tests, short_holes_cost_more_than_eden);
     tcase_add_loop_test(tests, it_does_not_pay_if_partial_collections_free_the_survivors, 0, 2);
     tcase_add_test(tests, it_takes_a_streak_and_scattered_garbage_in_the_same_context);
