@@ -35,7 +35,7 @@ lib_LTLIBRARIES = libvlhgc.la
 libvlhgc_la_SOURCES =
 libvlhgc_la_LIBADD = libcollector.la
 libvlhgc_la_LIBTOOLFLAGS =
-libvlhgc_la_LDFLAGS = -version-info 0:0:0 -no-undefined
+libvlhgc_la_LDFLAGS = -version-info 1:0:1 -no-undefined
 
 include_HEADERS = gc/include/vlhgc.h gc/include/vlhgc.hpp
 vlhgcincludedir = $(includedir)/vlhgc

@@ -33,7 +33,7 @@ typedef struct vlhgc_error {
     char message[512];
 } vlhgc_error;
 
-/* The library's release, such as "1.0.0". */
+/* The library's release, such as "1.1.0". */
 VLHGC_API const char *vlhgc_version(void);
 
 /* Creates a heap from `options` and then $VLHGC_OPTIONS. On failure, returns NULL and explains in
