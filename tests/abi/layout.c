@@ -2,6 +2,7 @@
  * programs already built rely on, spelled as numbers: a change that fails here breaks them. */
 #include "tests/support/support.h"
 
+#include <vlhgc/stats.h>
 #include <vlhgc/threads.h>
 
 #define assert_field(type, field, offset, bytes)                 \
@@ -38,6 +39,65 @@ START_TEST(fields_stay_where_they_are) {
 }
 END_TEST
 
+#define assert_offset(type, field, offset) ck_assert_uint_eq(offsetof(type, field), offset)
+
+/* abidiff says nothing at all about a struct of growing.abignore once it has grown. */
+START_TEST(structs_that_grow_keep_their_released_fields) {
+    assert_offset(vlhgc_global_stats, size, 0);
+    assert_offset(vlhgc_global_stats, gc_count, 8);
+    assert_offset(vlhgc_global_stats, increment_count, 16);
+    assert_offset(vlhgc_global_stats, previous_pgc_per_gmp_count, 24);
+    assert_offset(vlhgc_global_stats, pgc_count_since_gmp_end, 32);
+    assert_offset(vlhgc_global_stats, representative_pgc_per_gmp_count, 40);
+    assert_offset(vlhgc_global_stats, gmp_time_us, 48);
+    assert_offset(vlhgc_global_stats, avg_pgc_time_us, 56);
+    assert_offset(vlhgc_global_stats, avg_pgc_interval_us, 64);
+    assert_offset(vlhgc_global_stats, reserved_size_bytes, 72);
+    assert_offset(vlhgc_global_stats, free_tenure_bytes, 80);
+    assert_offset(vlhgc_global_stats, eden_region_change, 88);
+    assert_offset(vlhgc_global_stats, ready_to_resize_at_global_end, 96);
+    assert_offset(vlhgc_global_stats, partial_count, 104);
+    assert_offset(vlhgc_global_stats, mark_increment_count, 112);
+    assert_offset(vlhgc_global_stats, global_count, 120);
+    assert_offset(vlhgc_global_stats, completed_mark_count, 128);
+    assert_offset(vlhgc_global_stats, allocated_bytes, 136);
+    assert_offset(vlhgc_global_stats, total_pause_us, 144);
+    assert_offset(vlhgc_global_stats, used_bytes, 152);
+    assert_offset(vlhgc_global_stats, committed_bytes, 160);
+    assert_offset(vlhgc_global_stats, capacity_bytes, 168);
+    assert_offset(vlhgc_global_stats, limit_bytes, 176);
+    assert_offset(vlhgc_global_stats, eden_bytes, 184);
+    assert_offset(vlhgc_global_stats, outside_bytes, 192);
+
+    assert_offset(vlhgc_cycle, size, 0);
+    assert_offset(vlhgc_cycle, kind, 8);
+    assert_offset(vlhgc_cycle, cause, 12);
+    assert_offset(vlhgc_cycle, compacted, 16);
+    assert_offset(vlhgc_cycle, swept, 17);
+    assert_offset(vlhgc_cycle, start_ns, 24);
+    assert_offset(vlhgc_cycle, pause_ns, 32);
+    assert_offset(vlhgc_cycle, phase_ns, 40);
+    assert_offset(vlhgc_cycle, used_before_bytes, 48);
+    assert_offset(vlhgc_cycle, region_bytes, 56);
+    assert_offset(vlhgc_cycle, max_age, 64);
+    assert_offset(vlhgc_cycle, copy_forward, 72);
+    assert_offset(vlhgc_cycle, remembered_set, 80);
+    assert_offset(vlhgc_cycle, global, 88);
+    assert_offset(vlhgc_cycle, mark, 96);
+    assert_offset(vlhgc_cycle, snapshot, 104);
+    assert_offset(vlhgc_cycle, selection, 112);
+    assert_offset(vlhgc_cycle, policy_faults, 120);
+    assert_offset(vlhgc_cycle, collection_set, 128);
+    assert_offset(vlhgc_cycle, collection_set_count, 136);
+    assert_offset(vlhgc_cycle, transfers, 144);
+    assert_offset(vlhgc_cycle, transfer_count, 152);
+    assert_offset(vlhgc_cycle, groups, 160);
+    assert_offset(vlhgc_cycle, group_count, 168);
+    assert_offset(vlhgc_cycle, regions, 176);
+    assert_offset(vlhgc_cycle, region_count, 184);
+}
+END_TEST
+
 START_TEST(headers_keep_their_encoding) {
     ck_assert_uint_eq(vlhgc_plain_header_(0, 0), 0x0000000400000000);
     ck_assert_uint_eq(vlhgc_plain_header_(2, 5), 0x0000000c00000008);
@@ -64,6 +124,7 @@ Suite *test_suite(void) {
     Suite *suite = suite_create("layout");
     TCase *tests = test_case(suite, "layout");
     tcase_add_test(tests, fields_stay_where_they_are);
+    tcase_add_test(tests, structs_that_grow_keep_their_released_fields);
     tcase_add_test(tests, headers_keep_their_encoding);
     tcase_add_test(tests, constants_keep_their_values);
     return suite;
