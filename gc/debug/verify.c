@@ -118,6 +118,20 @@ static bool is_dirty(const vlhgc_heap *heap, const vlhgc_visitor *visitor) {
     return heap->remset.cards[card];
 }
 
+/* A slot of an element is listed by its own card or, if a copy of it was shown, by the one on which
+ * the element starts. A callback may change from one way to the other, and both cards lead to it.
+ */
+static bool is_listed(const struct checking *checking, const vlhgc_visitor *visitor, size_t to) {
+    const struct geometry *g = &checking->heap->space.geometry;
+    const word *home = home_of(visitor);
+    bool in_element = visitor->part && visitor->in_range;
+    uint32_t card = card_of(g, in_element ? visitor->part : home);
+    uint32_t last = card_of(g, in_element && home == visitor->part ? visitor->part_end - 1 : home);
+    while (card < last && !*entry_for(checking, to, card))
+        card++;
+    return *entry_for(checking, to, card);
+}
+
 /* Whether a collection of the target's region would find this slot. */
 static bool is_remembered(const struct checking *checking, const vlhgc_visitor *visitor,
                           const word *target) {
@@ -131,8 +145,7 @@ static bool is_remembered(const struct checking *checking, const vlhgc_visitor *
     if (may_be_old(heap, to) &&
         home < holder - 1 + unread_bytes(&heap->remset, holder) / WORD_BYTES)
         return true;
-    uint32_t card = card_of(&heap->space.geometry, home);
-    return (may_be_old(heap, to) && (!checking->entries || *entry_for(checking, to, card))) ||
+    return (may_be_old(heap, to) && (!checking->entries || is_listed(checking, visitor, to))) ||
            is_dirty(heap, visitor);
 }
 

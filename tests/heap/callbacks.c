@@ -280,6 +280,37 @@ START_TEST(an_element_may_be_wider_than_a_card) {
 }
 END_TEST
 
+static bool through_copies;
+
+static void trace_wide_either_way(void *object, size_t first, size_t end, vlhgc_visitor *visitor) {
+    for (struct wide *each = (struct wide *)object + first; first < end; first++, each++) {
+        struct leaf *copy = each->leaf;
+        vlhgc_visit(visitor, through_copies ? &copy : &each->leaf);
+        if (through_copies)
+            each->leaf = copy;
+    }
+}
+
+/* The slot is remembered by its own card, and its copy by the card on which the element starts. */
+START_TEST(a_slot_may_be_shown_now_in_place_and_now_as_a_copy) {
+    enum { LENGTH = 50 };
+    open_heap("heap_limit=4M,region_size=4K,verify=on,nursery_age=0,card_lists=all,workers=1");
+    vlhgc_type_spec spec = {
+        .name = "wide", .tail = sizeof(struct wide), .trace_range = trace_wide_either_way};
+    struct wide *array = vlhgc_new_array(m, vlhgc_type_from(heap, &spec, sizeof spec), LENGTH);
+    VLHGC_ROOTS(m, &array);
+    through_copies = _i;
+    for (size_t i = 0; i < LENGTH; i++)
+        vlhgc_store(m, &array[i].leaf, new_leaf(i));
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    through_copies = !_i;
+    vlhgc_set_policy(heap, choose_everything, NULL);
+    vlhgc_collect(m, VLHGC_PARTIAL);
+    for (size_t i = 0; i < LENGTH; i++)
+        expect(id_of(array[i].leaf) == i);
+}
+END_TEST
+
 /* Rows of slots that are shown many at a time: all by `trace`, or some by `trace_range`. They are
  * the object's own elements, or lie in memory for which those stand. */
 enum { ROW_SLOTS = 300 };
@@ -465,6 +496,7 @@ void add_callback_tests(Suite *suite) {
     tcase_add_test(tests, workers_take_turns_at_the_callback_of_one_object);
     tcase_add_loop_test(tests, a_store_has_only_the_elements_near_it_traced, 0, BY_MARKING);
     tcase_add_loop_test(tests, an_element_may_be_wider_than_a_card, 0, 2 * WAY_COUNT);
+    tcase_add_loop_test(tests, a_slot_may_be_shown_now_in_place_and_now_as_a_copy, 0, 2);
     tcase_add_loop_test(tests, a_touch_has_every_element_traced_again, 0, 2 * WAY_COUNT);
     tcase_add_loop_test(tests, slots_that_are_shown_together_are_kept_and_remembered, 0,
                         4 * WAY_COUNT);
