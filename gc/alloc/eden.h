@@ -1,4 +1,5 @@
-/* Allocation. New objects go to eden: the regions that the next collection is sure to take.
+/* Allocation. New objects go to eden, unless they are pretenured (loans.h). Eden is the regions
+ * that the next collection is sure to take.
  *
  * Threads share those regions. Each cuts a buffer out of one, and fills it by bumping a pointer:
  *

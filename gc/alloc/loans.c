@@ -34,7 +34,7 @@ void vlhgc_loans_grow(struct eden *eden, unsigned group, uint64_t bytes) {
     for (; loan->open_bytes < goal && vlhgc_loans_may_grow(eden, context); loan->next++) {
         region_id r = loan->next = next_with_holes(space, loan->next);
         const struct region *region = region_at(space, r);
-        if (context_of(space->options, region->group) != context ||
+        if (context_of(space->options, region->group) != context || region->group < group ||
             !vlhgc_holes_may_fit(space, r, MIN_HOLE_BYTES))
             continue;
         if (region->list_state == VLHGC_LIST_ACCURATE)

@@ -26,7 +26,8 @@
 bool vlhgc_loans_may_grow(const struct eden *eden, unsigned context);
 
 /* Lends regions, in address order, that have about so many bytes in holes. They lose their card
- * lists: nothing foretells when such a mixture will be worth collecting. */
+ * lists, but for one that a mark is rebuilding: nothing foretells when such a mixture will be worth
+ * collecting. So those younger than `group` are passed over, as the nursery needs its lists. */
 void vlhgc_loans_grow(struct eden *eden, unsigned group, uint64_t bytes);
 
 /* Lends a free region, as an old one that is all hole. False if the heap is full. */

@@ -56,8 +56,14 @@ static void count_offer(vlhgc_heap *heap, uint64_t ns) {
         heap->collector->idler.offered_ns += min_of(ns, hour_ns);
 }
 
+/* Eden and the lent regions keep their free memory until a collection closes them. */
+static bool is_open_to_program(const struct space *space) {
+    return space->eden_regions || bits_find(space->indexes[INDEX_LENT], 0, space->region_count,
+                                            true) < space->region_count;
+}
+
 static bool holds_free_memory(const struct space *space) {
-    return space->eden_regions || committed_bytes(space) > held_bytes(space) ||
+    return is_open_to_program(space) || committed_bytes(space) > held_bytes(space) ||
            bits_find(space->indexes[INDEX_FREE_PAGES], 0, space->region_count, true) <
                space->region_count;
 }
@@ -72,7 +78,7 @@ static void consider_giving_back(vlhgc_heap *heap) {
         vlhgc_eden_is_worth_giving_back(outlook_of(heap),
                                         space->allocated_bytes - idler->given_back_at_bytes,
                                         vlhgc_steering_time_ns(heap) - idler->given_back_ns))
-        idler->stage = space->eden_regions ? EMPTYING_EDEN : GIVING_BACK;
+        idler->stage = is_open_to_program(space) ? EMPTYING_EDEN : GIVING_BACK;
 }
 
 /* Thousands of idle heaps are not to keep threads. The next offer of work starts new ones. */

@@ -38,14 +38,15 @@ static bool may_lend_fresh(const vlhgc_heap *heap) {
     return vlhgc_may_lend_free_region(outlook_of(heap), held_bytes(&heap->space));
 }
 
-/* Lends more to a context that is pretenuring: holes, or else free regions. They are of the first
+/* Lends more to a context that is pretenuring: holes, or else free regions. They take the first
  * age past the nursery. */
 static bool lend_more(vlhgc_heap *heap, unsigned context) {
     const struct outlook *outlook = outlook_of(heap);
     const struct loan *loan = &heap->eden.loans[context];
     bool eden_can_grow = free_bytes(&heap->space) >= heap->space.region_bytes;
     uint64_t before = loan->open_bytes;
-    uint64_t bytes = vlhgc_bytes_to_lend(outlook, context, before, eden_can_grow);
+    uint64_t bytes =
+        vlhgc_bytes_to_lend(outlook, context, before, loan->filled_bytes, eden_can_grow);
     if (!bytes || verdict_is_pending(&heap->notes) ||
         !(vlhgc_loans_may_grow(&heap->eden, context) || may_lend_fresh(heap)))
         return false;

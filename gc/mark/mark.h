@@ -20,7 +20,7 @@
  * The mark never enters eden. Each partial collection does that part for it: it makes its survivors
  * black, and shades what they, the roots and the dirty cards refer to. Straight after one, eden is
  * empty and no card is dirty. If nothing is grey then, and no array is unread (remset/unread.h),
- * the mark is complete.
+ * the mark is complete. Objects that skip eden join the mark as white ones (alloc/loans.h).
  *
  *               start              a partial collection              nothing is grey
  *     IDLE ------------> TRACING ------------------------> CLOSING -----------------> SWEEPING

@@ -76,14 +76,16 @@ struct tenure vlhgc_next_tenure(const struct outlook *outlook, unsigned context,
 }
 
 /* Lending holds up the mark's helper, so it is done for a whole loan at once, with some to spare.
- * Holes that are too small for the program may call for more, but not without end. */
+ * Holes that are too small for the program may call for more, but not without end. A thread that
+ * may not collect goes on past its loan, and is lent more in step with what it has filled. */
 uint64_t vlhgc_bytes_to_lend(const struct outlook *outlook, unsigned context, uint64_t open_bytes,
-                             bool eden_can_grow) {
+                             uint64_t filled_bytes, bool eden_can_grow) {
     enum { MOST_LOANS = 4 };
     const double margin = 1.25;
     uint64_t loan_bytes = outlook->sizes.loan_bytes;
     bool samples = eden_can_grow && !outlook->history.tenures[context].credit_bytes;
-    if (!vlhgc_is_pretenuring(outlook, context) || samples || open_bytes >= MOST_LOANS * loan_bytes)
+    if (!vlhgc_is_pretenuring(outlook, context) || samples ||
+        open_bytes >= MOST_LOANS * max_of(loan_bytes, filled_bytes))
         return 0;
     return scaled(loan_bytes, margin);
 }

@@ -44,10 +44,10 @@ struct tenure vlhgc_next_tenure(const struct outlook *outlook, unsigned context,
                                 struct context_facts facts, bool packing);
 
 /* How many more bytes of holes to lend to a context, which has been lent `open_bytes` since the
- * last stop, and has found no room in those. A sample that is due has to wait until eden can
- * grow. */
+ * last stop, and has found no room in those. It has filled `filled_bytes` since the last
+ * collection. A sample that is due has to wait until eden can grow. */
 uint64_t vlhgc_bytes_to_lend(const struct outlook *outlook, unsigned context, uint64_t open_bytes,
-                             bool eden_can_grow);
+                             uint64_t filled_bytes, bool eden_can_grow);
 
 /* Whether a free region may be lent too, when the heap holds so much. */
 bool vlhgc_may_lend_free_region(const struct outlook *outlook, uint64_t held_bytes);

@@ -11,7 +11,8 @@
  *                    |
  *                    +---> FREE, if a global mark finds it empty
  *
- * A LEAF follows its spine from FREE and back.
+ * A LEAF follows its spine from FREE and back. A free region that is lent (alloc/loans.h) goes
+ * through SURVIVOR to OLD at once, and back to FREE if nothing was put there.
  *
  * Between pauses there are only FREE, EDEN and OLD. Each byte of an old region is one of:
  *
@@ -35,7 +36,7 @@ enum region_state {
     REGION_LEAF,
     REGION_EDEN,       /* the program allocates in it */
     REGION_SURVIVOR,   /* this collection took it to copy into */
-    REGION_OLD,        /* its objects have been through a collection */
+    REGION_OLD,        /* its objects have been through a collection, or were pretenured */
     REGION_EVACUATING, /* this collection copies its survivors out */
     REGION_IN_PLACE,   /* this collection marks its survivors where they are */
     REGION_SLIDING,    /* and then slides them together */
@@ -127,7 +128,8 @@ struct space {
 
     /* In an OLD region, `live` has the bit of every object that is not known to be dead. It is the
      * only way to tell one from a dead one, whose slots are stale. New objects get theirs only
-     * when a pause asks (objects.h). The global mark fills `marked`, and then the two swap. */
+     * when a pause asks (objects.h), or in a lent region at the next stop (alloc/loans.h). The
+     * global mark fills `marked`, and then the two swap. */
     uint64_t *live, *marked;
     uint64_t *scratch;      /* zero but in regions that slide (compact/plan.h) or are lent */
     bool marking;           /* every old region is WANTED */

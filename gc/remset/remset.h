@@ -13,7 +13,8 @@
  * one is eden, the slot's card is dirty. If it is old and its list is accurate, the card is dirty
  * or in that list. It lapses during a collection, which takes cards out of both and puts back
  * those that still hold. References from eden need nothing, as every collection takes all of eden.
- * Huge new arrays are exempt for a while; see unread.h. */
+ * Huge new arrays are exempt for a while (unread.h), and pretenured objects until the next stop
+ * (alloc/loans.h). */
 #ifndef VLHGC_REMSET_REMSET_H
 #define VLHGC_REMSET_REMSET_H
 

@@ -2,7 +2,7 @@
  *
  * A program fills its newest object without the barrier, so no card tells what a new array holds,
  * and its first collection has to read all of it. But an array that is larger than eden is alone
- * there: a collection runs before it is allocated, and the next before anything else is. So all
+ * there: eden is empty when it is allocated, and a collection runs before anything else is. So all
  * that it refers to is old, and that collection can leave it unread:
  *
  *       allocated,         a partial collection          a piece at each          the next partial

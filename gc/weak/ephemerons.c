@@ -133,8 +133,8 @@ struct shading {
     bool goes_on_waiting;
 };
 
-/* If a partial collection has taken the value's region since, the address is stale. But then
- * nothing there is white. */
+/* If a partial collection has taken the value's region since, the address is stale. But then only
+ * an object that has been adopted there is white (alloc/loans.h), and keeping that does no harm. */
 static bool shade_awaiting_value(struct note *note, void *data) {
     struct shading *shading = data;
     if (note->object != shading->key)

@@ -1,6 +1,8 @@
 /* Programs whose objects survive eden, judged by counts. */
 #include "tests/heap/fixture.h"
 
+#include <vlhgc/runtime.h>
+
 #include "gc/cycle/collector.h"
 
 enum { SLOTS = 1024, LENGTH = 32, LIVE_BYTES = SLOTS * LENGTH * NODE_BYTES };
@@ -167,6 +169,61 @@ START_TEST(wide_objects_among_small_ones_are_kept_whole) {
 }
 END_TEST
 
+/* Fills the table, and goes on until the next object is pretenured. */
+static void start_pretenuring(void) {
+    replace_lists(16 * LIVE_BYTES);
+    pretenured_node(&(struct node *){NULL});
+}
+
+static void expect_nursery_to_have_lists(const vlhgc_cycle *cycle, void *data) {
+    (void)cycle, (void)data;
+    EACH_REGION (&heap->space, r) {
+        const struct region *region = region_at(&heap->space, r);
+        expect(age_of(&heap->options, region->group) > heap->options.nursery_age ||
+               region->list_state == VLHGC_LIST_ACCURATE);
+    }
+}
+
+/* A region without a card list cannot be collected, but the nursery is in every collection. */
+START_TEST(the_nursery_is_not_lent) {
+    open_table("deterministic=on,nursery_age=2");
+    seen.also = expect_nursery_to_have_lists;
+    start_pretenuring();
+    check_table();
+}
+END_TEST
+
+/* Too little is allocated for idle time to start a mark, whose pauses would close the loan. */
+START_TEST(idle_time_takes_back_what_is_lent) {
+    open_table("deterministic=on");
+    start_pretenuring();
+    vlhgc_collect(m, VLHGC_GLOBAL); /* leaves no holes, so free regions will be lent */
+    while (vlhgc_idle(m, 1000))
+        continue;
+    uint64_t committed = committed_bytes(&heap->space);
+    ck_assert(is_lent(new_node(1)));
+    while (vlhgc_idle(m, 1000))
+        continue;
+    ck_assert_uint_le(committed_bytes(&heap->space), committed + heap->space.region_bytes);
+}
+END_TEST
+
+/* Pretenuring keeps few regions free, as it counts on the holes. */
+START_TEST(a_section_is_lent_all_the_holes) {
+    open_table("deterministic=on");
+    start_pretenuring();
+    finish_mark();
+    uint64_t room_bytes = heap->options.heap_limit - heap->space.used_bytes, bytes = 0;
+    vlhgc_no_collect_begin(m);
+    while (vlhgc_new(m, node_type))
+        bytes += NODE_BYTES;
+    vlhgc_no_collect_end(m);
+    ck_assert_uint_gt(bytes, room_bytes / 4 * 3);
+    collect_every_way();
+    check_table();
+}
+END_TEST
+
 void add_pretenuring_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "pretenuring");
     tcase_add_test(tests, what_survives_is_neither_traced_nor_copied);
@@ -178,4 +235,7 @@ void add_pretenuring_tests(Suite *suite) {
     tcase_add_test(tests, a_pretenured_object_keeps_one_in_eden);
     tcase_add_test(tests, a_pin_keeps_an_object_that_is_pretenured_during_a_mark);
     tcase_add_test(tests, wide_objects_among_small_ones_are_kept_whole);
+    tcase_add_test(tests, the_nursery_is_not_lent);
+    tcase_add_test(tests, idle_time_takes_back_what_is_lent);
+    tcase_add_test(tests, a_section_is_lent_all_the_holes);
 }

@@ -59,8 +59,8 @@ START_TEST(it_takes_a_streak_and_scattered_garbage_in_the_same_context) {
     establish(1);
     mark_finds(0, 0.5);
     sample(0, 1);
-    ck_assert(!vlhgc_is_pretenuring(&outlook, 0) && !vlhgc_bytes_to_lend(&outlook, 0, 0, true));
-    ck_assert_uint_ge(vlhgc_bytes_to_lend(&outlook, 1, 0, true), outlook.sizes.loan_bytes);
+    ck_assert(!vlhgc_is_pretenuring(&outlook, 0) && !vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true));
+    ck_assert_uint_ge(vlhgc_bytes_to_lend(&outlook, 1, 0, 0, true), outlook.sizes.loan_bytes);
     mark_finds(1, 0.02);
     ck_assert(!vlhgc_is_pretenuring(&outlook, 1));
 }
@@ -69,12 +69,12 @@ END_TEST
 START_TEST(a_sample_is_due_when_the_credit_is_used_up) {
     uint64_t lent_bytes = 0;
     establish(0);
-    for (; vlhgc_bytes_to_lend(&outlook, 0, 0, true); lent_bytes += MIB)
+    for (; vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true); lent_bytes += MIB)
         report(0, (struct context_facts){.lent_bytes = MIB}, false);
     ck_assert_uint_ge(lent_bytes, 8 * SAMPLE_BYTES);
     ck_assert_uint_le(lent_bytes, 64 * SAMPLE_BYTES);
     sample(0, 1);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true), 0);
 }
 END_TEST
 
@@ -83,7 +83,7 @@ START_TEST(one_sample_against_suspends_it_and_a_few_end_it) {
     for (int samples = 0; samples < 3; samples++) {
         ck_assert(vlhgc_is_pretenuring(&outlook, 0));
         report(0, (struct context_facts){0, SAMPLE_BYTES, _i ? SAMPLE_BYTES : 0, 0}, _i);
-        ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
+        ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true), 0);
     }
     ck_assert(!vlhgc_is_pretenuring(&outlook, 0));
 }
@@ -92,14 +92,16 @@ END_TEST
 START_TEST(what_fits_no_hole_is_no_sample) {
     establish(0);
     report(0, (struct context_facts){MIB, SAMPLE_BYTES, 0, 0}, false);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true), 0);
 }
 END_TEST
 
 START_TEST(useless_holes_are_not_lent_without_end) {
     establish(0);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, outlook.sizes.loan_bytes, true), 0);
-    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 10 * outlook.sizes.loan_bytes, true), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, outlook.sizes.loan_bytes, 0, true), 0);
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 10 * outlook.sizes.loan_bytes, 0, true), 0);
+    uint64_t many_loans = 10 * outlook.sizes.loan_bytes;
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, many_loans, many_loans / 2, true), 0);
     ck_assert(vlhgc_may_lend_free_region(&outlook, LIVE_BYTES));
     ck_assert(!vlhgc_may_lend_free_region(&outlook, outlook.sizes.capacity_bytes -
                                                         outlook.sizes.young_floor_bytes));
@@ -146,9 +148,9 @@ END_TEST
 START_TEST(a_sample_waits_while_eden_can_get_no_region) {
     establish(0);
     outlook.history.tenures[0].credit_bytes = 0;
-    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, true), 0);
-    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, false), 0);
-    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 1, 0, false), 0);
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 0, 0, 0, true), 0);
+    ck_assert_uint_gt(vlhgc_bytes_to_lend(&outlook, 0, 0, 0, false), 0);
+    ck_assert_uint_eq(vlhgc_bytes_to_lend(&outlook, 1, 0, 0, false), 0);
 }
 END_TEST
 
