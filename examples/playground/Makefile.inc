@@ -6,6 +6,7 @@ EXTRA_DIST += \
 	examples/playground/bridge.js \
 	examples/playground/lessons.c \
 	examples/playground/page \
+	examples/playground/survivors.lox \
 	examples/playground/worker.js
 
 if SYSTEM_WASM
@@ -35,6 +36,7 @@ PLAYGROUND_TEXTS = \
 	$(srcdir)/docs/lessons/[0-9]*.md \
 	$(srcdir)/examples/lessons/*.c \
 	$(srcdir)/examples/lox/samples/*.lox \
+	$(srcdir)/examples/playground/survivors.lox \
 	$(srcdir)/examples/scheme/bench/*.scm
 PLAYGROUND_MODULES = playground/lox.js playground/scheme.js playground/lessons.js
 

@@ -168,7 +168,8 @@ static const char *add_overview(struct reader *reader) {
         return error;
     for (size_t i = KIND; i <= USED_BEFORE; i++)
         copy_value(out, member_names[i], members[i]);
-    COPY_MEMBERS(out, members[GLOBAL], "used_bytes", "committed_bytes", "allocated_bytes");
+    COPY_MEMBERS(out, members[GLOBAL], "used_bytes", "committed_bytes", "allocated_bytes",
+                 "pretenured_bytes");
     COPY_MEMBERS(out, members[COPY_FORWARD], "aborted", "copy_bytes", "scan_bytes",
                  "cards_scanned");
     COPY_MEMBERS(out, members[REMEMBERED_SET], "lists_overflowed", "lists_made_stable");

@@ -33,6 +33,9 @@ export function pausesOf(path) {
   /** @type {any[]} */
   let details = [];
   let before = rows;
+  /** @type {number[][]} */
+  let left = [];
+  let collected = 0;
   return events.flatMap((event) => {
     for (const row of event.regions ?? []) rows[row[0]] = row;
     if (event.event === "pause") before = [...rows];
@@ -40,16 +43,20 @@ export function pausesOf(path) {
       details.push(event);
       return [];
     }
-    const [first, last] = [before, [...rows]];
+    const [earlier, first, last] = [left, before, [...rows]];
+    const pretenured = event.global.pretenured_bytes ?? 0;
     const pause = {
       start: /** @type {Start} */ (start),
       cycle: /** @type {Cycle} */ (event),
       details,
+      pretenured: pretenured - collected,
+      earlier: (/** @type {number} */ region) => rowOf(earlier[region]),
       before: (/** @type {number} */ region) => rowOf(first[region]),
       after: (/** @type {number} */ region) => rowOf(last[region]),
       regions: [...last.keys()],
     };
-    details = [];
+    [details, left] = [[], last];
+    if (event.kind !== "mark_increment") collected = pretenured;
     return [pause];
   });
 }
@@ -65,7 +72,7 @@ function check(text, rules, where) {
 }
 
 /** @param {Pause} pause @param {number} region @returns {Rule[]} */
-function rulesOfChoice({ start, cycle, before, after, regions }, region) {
+function rulesOfChoice({ start, cycle, pretenured, earlier, before, after, regions }, region) {
   const row = before(region);
   const choice = /** @type {Choice} */ (cycle.selection);
   const member = cycle.collection_set.find((other) => other.region === region);
@@ -80,6 +87,7 @@ function rulesOfChoice({ start, cycle, before, after, regions }, region) {
     const old = group > choice.nursery_age && group < start.max_age;
     return kind !== FREE && kind !== LEAF && list === ACCURATE && !eden && !pinned && old;
   };
+  const hasEden = cycle.collection_set.some((other) => other.eden);
   const always = () => true;
   return [
     [/^It holds no objects\.$/, () => row.kind === FREE && after(region).kind === FREE],
@@ -112,8 +120,17 @@ function rulesOfChoice({ start, cycle, before, after, regions }, region) {
     [/^The return budget was 0: no old/, () => !choice.return_budget && !regions.some(isCandidate)],
     [
       /^The return budget was 0: nothing had been allocated/,
-      () => !choice.return_budget && !cycle.collection_set.some((other) => other.eden),
+      () => !choice.return_budget && !hasEden && !pretenured,
     ],
+    [
+      /^The return budget was 0: eden was empty, as all new objects were pretenured/,
+      () => !choice.return_budget && !hasEden && pretenured,
+    ],
+    [
+      /^Since the last pause the program has pretenured (.*) in it/,
+      (bytes) => pretenured && !row.eden && bytes === bytesText(row.used - earlier(region).used),
+    ],
+    [/^A region that is lent for that keeps no card list/, () => row.list === STABLE && !member],
     [/^The return budget was 0: by default/, () => !choice.return_budget && !choice.return_share],
     [
       /^The return budget was 0: (\S+) of the nursery’s/,
@@ -251,7 +268,7 @@ function rulesOfOutcome({ start, cycle, details, before, after }, region) {
 }
 
 /** @param {Pause} pause @param {string} text @param {string} where */
-function checkSynopsis({ cycle, before, after, regions }, text, where) {
+function checkSynopsis({ cycle, pretenured, before, after, regions }, text, where) {
   const work = cycle.copy_forward;
   const freed = regions.filter((r) => before(r).kind !== FREE && after(r).kind === FREE);
   const collects = cycle.kind !== "mark_increment";
@@ -268,6 +285,8 @@ function checkSynopsis({ cycle, before, after, regions }, text, where) {
     assert.equal(numberIn(pattern.exec(text)?.[1] ?? "0"), count, `${where}: ${pattern}, ${text}`);
   assert.equal(text.includes("started a global mark"), cycle.mark.started, where);
   assert.equal(text.includes("ended the global mark"), cycle.mark.finished, where);
+  assert.equal(text.includes("Eden was full."), cycle.cause === "eden_full" && !pretenured, where);
+  if (text.includes("pretenured")) assert.ok(text.includes(` ${size(pretenured)} since`), where);
   assert.equal(text.includes("compacted"), cycle.compacted, where);
 }
 

@@ -59,6 +59,12 @@ export function runSample(name, options = "") {
   return logOf("vlhgc-lox", `deterministic=on ${options}`, path);
 }
 
+/** The playground's sample that pretenures. */
+export function runSurvivors(options = "") {
+  const path = join(sourceFolder, "examples/playground/survivors.lox");
+  return logOf("vlhgc-lox", `deterministic=on heap_limit=1M eden_size=64K ${options}`, path);
+}
+
 /** @param {string} path @returns {any[]} */
 export function readEvents(path) {
   const lines = readFileSync(path, "utf8").trimEnd().split("\n");

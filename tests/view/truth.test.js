@@ -2,14 +2,15 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
+import { bytesPretenuredIn, sumOf } from "../../examples/view/page/log.js";
 import { destinationsOf } from "../../examples/view/page/outcome.js";
 import { storeStory } from "../../examples/view/page/store-story.js";
 import { objectStory } from "../../examples/view/page/stories.js";
-import { mishaps, noticeOn, phasesOf } from "../../examples/view/page/synopsis.js";
+import { mishaps, noticeOn, phasesOf, synopsis } from "../../examples/view/page/synopsis.js";
 import { explain } from "../../examples/view/page/why.js";
 import { checkCycles, checkStories } from "./claims.js";
 import { changedLog, expectParts, loadLog, readEvents, runLesson, runSample } from "./logs.js";
-import { runSubject, stored, writeLog, writeText } from "./logs.js";
+import { readCycles, runSubject, runSurvivors, stored, writeLog, writeText } from "./logs.js";
 
 const TINY = "heap_limit=256K region_size=4K eden_size=16K log_level=objects";
 const subject = runSubject();
@@ -107,8 +108,7 @@ test("phases are named by what they hold", () => {
   /** @param {string} path @param {(cycle: Overview) => unknown} wanted */
   const names = (path, wanted) => {
     const log = loadLog(path);
-    const { cycle } = log.frame(log.overview.findIndex(wanted));
-    return phasesOf(log, cycle).map(([name]) => name);
+    return phasesOf(log, log.frame(log.overview.findIndex(wanted))).map(([name]) => name);
   };
   assert.ok(names(stored, (c) => c.copy_bytes).includes("Read roots, copy from them"));
   assert.ok(names(subject, (c) => c.copy_bytes).includes("Read roots"));
@@ -122,9 +122,29 @@ test("phases are named by what they hold", () => {
 
 test("the wait for threads is shown with the phases, where a log has it", () => {
   const log = loadLog(changedLog(subject, (event) => (event.stop_ms = 0.25)));
-  assert.deepEqual(phasesOf(log, log.frame(0).cycle)[0], ["Wait for threads to stop", 0.25]);
+  assert.deepEqual(phasesOf(log, log.frame(0))[0], ["Wait for threads to stop", 0.25]);
   const old = loadLog(stored);
-  assert.doesNotMatch(phasesOf(old, old.frame(0).cycle).join(), /Wait/);
+  assert.doesNotMatch(phasesOf(old, old.frame(0)).join(), /Wait/);
+});
+
+test("every sentence holds in a run that pretenures, and the regions account for it all", () => {
+  const path = runSurvivors();
+  checkCycles(path);
+  checkStories(runSurvivors("log_level=objects"), 40);
+  const log = loadLog(path);
+  const frames = log.overview.map((_, i) => log.frame(i));
+  const inRegions = frames.flatMap((f) => f.before.map((_, r) => bytesPretenuredIn(f, r)));
+  const total = readCycles(path).at(-1)?.global.pretenured_bytes ?? 0;
+  assert.ok(total > log.allocated / 2);
+  assert.equal(sumOf(inRegions, Number), total);
+
+  const frame = frames.find((f) => f.pretenured && !f.members.size && f.cycle.kind === "partial");
+  assert.ok(frame);
+  expectParts(synopsis(frame), "A collection was due: the program had pretenured");
+  const lent = frame.before.findIndex((_, region) => bytesPretenuredIn(frame, region));
+  expectParts(explain(log, frame, lent).reason, "has pretenured", "keeps no card list");
+  frame.cycle.stop_ms = 0.25;
+  assert.equal(phasesOf(log, frame)[0][0], "Stop threads, adopt objects");
 });
 
 test("sentences fit a full target, and a region that was wrongly left in place", () => {

@@ -27,7 +27,7 @@ function overviewOf(cycle) {
   return {
     chosen: [...REASONS.keys()].map((reason) => set.filter((m) => m.reason === reason).length),
     ...some(cycle, "kind", "pause_ms", "start_ms", "used_before_bytes"),
-    ...some(global, "used_bytes", "committed_bytes", "allocated_bytes"),
+    ...some(global, "used_bytes", "committed_bytes", "allocated_bytes", "pretenured_bytes"),
     ...some(work, "aborted", "copy_bytes", "scan_bytes", "cards_scanned"),
     ...some(lists, "lists_overflowed", "lists_made_stable"),
     ...some(mark, "phase", "started", "marked_bytes", "expected_bytes"),

@@ -54,6 +54,13 @@ export function oldRegionsChosen(cycle) {
   return sumOf(cycle.chosen.slice(1, -1), (count) => count);
 }
 
+/** Only pretenuring makes an old region grow between two pauses.
+ * @param {Frame} frame @param {number} index */
+export function bytesPretenuredIn({ earlier, before }, index) {
+  const { kind, eden, used } = before[index];
+  return kind === "small" && !eden ? Math.max(used - earlier[index].used, 0) : 0;
+}
+
 export class Log {
   /** @param {PageData} data */
   constructor(data) {
@@ -122,6 +129,7 @@ export class Log {
     return {
       index,
       cycle,
+      pretenured: this.pretenuredBefore(index),
       earlier,
       before,
       after: rows.map(regionOf),
@@ -130,6 +138,15 @@ export class Log {
         return { pass, group, regions, rate, left, budget };
       }),
     };
+  }
+
+  /** The bytes that went straight to old regions between the last collection and a cycle.
+   * @param {number} index */
+  pretenuredBefore(index) {
+    const total = this.overview[index].pretenured_bytes ?? 0;
+    let last = index - 1;
+    while (total && this.overview[last]?.kind === "mark_increment") last--;
+    return total && total - (this.overview[last]?.pretenured_bytes ?? 0);
   }
 
   /** The cycles in the order of their pauses, longest first. */

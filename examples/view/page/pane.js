@@ -1,5 +1,6 @@
 // Shows one log: its headline, timeline, map, selected region and panels.
 import { button, copyOf, fill, keepingPlace, part, styled, tag } from "./dom.js";
+import { bytesPretenuredIn } from "./log.js";
 import { RegionMap, mapLegend } from "./map.js";
 import { objectsPanel } from "./objects.js";
 import { choicePanel, pausePanel, survivalPanel } from "./panels.js";
@@ -32,9 +33,10 @@ function suggestedRegion(frame) {
   const swept = after.findIndex(
     (region, i) => region.used < before[i].used || region.target > before[i].target,
   );
+  const lent = before.findIndex((_, i) => bytesPretenuredIn(frame, i));
   const used = before.findIndex((region) => region.kind !== "free");
   const [befallen] = mishaps(frame).flatMap((mishap) => mishap.regions);
-  return befallen ?? member?.region ?? [swept, used].find((index) => index >= 0);
+  return befallen ?? member?.region ?? [swept, lent, used].find((index) => index >= 0);
 }
 
 /** @param {number} value @param {number} least @param {number} most */

@@ -122,7 +122,7 @@ function markReport({ cycle: { mark }, after }, pick) {
 export function pausePanel(log, frame, _, pick) {
   const { copy_forward: work, kind } = frame.cycle;
   if (kind === "unfinished") return [tag("p.note", UNFINISHED_NOTE)];
-  const phases = phasesOf(log, frame.cycle);
+  const phases = phasesOf(log, frame);
   const longest = mostOf(phases, ([, ms]) => ms);
   const counts = [
     ["Dirty cards", work.dirty_cards],

@@ -1,11 +1,19 @@
 // What is said of a whole pause, and of a whole log.
-import { indicesOf } from "./log.js";
+import { bytesPretenuredIn, indicesOf } from "./log.js";
 import { CAUSES, counted, figure, listed, regionsListed, sentences, size } from "./words.js";
 
 /** @import { Log } from "./log.js" */
 
+/** The log calls a loan that is used up a full eden. @param {Frame} frame */
+function causeOf({ cycle, pretenured }) {
+  return pretenured && cycle.cause === "eden_full"
+    ? `A collection was due: the program had pretenured ${size(pretenured)} since the last.`
+    : CAUSES.get(cycle.cause);
+}
+
 /** The cycle in two sentences. @param {Frame} frame */
-export function synopsis({ cycle, before, after }) {
+export function synopsis(frame) {
+  const { cycle, before, after } = frame;
   if (cycle.kind === "unfinished")
     return "The log ends in this pause. The map shows the heap as the program left it.";
   const work = cycle.copy_forward;
@@ -30,7 +38,7 @@ export function synopsis({ cycle, before, after }) {
   ].filter((deed) => typeof deed === "string");
   const routine = `went on with the ${cycle.mark.phase === "sweeping" ? "sweep" : "mark"}`;
   const done = deeds.length ? listed(deeds, deeds.length) : routine;
-  return sentences(CAUSES.get(cycle.cause), `The collector ${done}.`);
+  return sentences(causeOf(frame), `The collector ${done}.`);
 }
 
 /** A list can also overflow beside the program, or again in the pause that began to rebuild it.
@@ -79,8 +87,11 @@ function checkedWeakThings({ copy_forward: work }) {
 }
 
 /** The parts of a pause that took time, named by what they hold in this kind of cycle and log.
- * @param {Log} log @param {Cycle} cycle @returns {[name: string, ms: number][]} */
-export function phasesOf(log, cycle) {
+ * @param {Log} log @param {Frame} frame @returns {[name: string, ms: number][]} */
+export function phasesOf(log, frame) {
+  const { cycle, before } = frame;
+  const adopts = before.some((_, region) => bytesPretenuredIn(frame, region));
+  const stopping = adopts ? "Stop threads, adopt objects" : "Wait for threads to stop";
   const copies = cycle.copy_forward.copy_bytes > 0;
   const tracing = copies ? (cycle.copy_forward.scan_bytes ? "copy and mark" : "copy") : "mark";
   const logging = log.start.log_level === "objects" && cycle.kind !== "mark_increment";
@@ -98,7 +109,7 @@ export function phasesOf(log, cycle) {
   };
   /** @type {[string, number][]} */
   const phases = Object.entries(cycle.phases_us).map(([key, us]) => [names[key] ?? key, us / 1000]);
-  phases.unshift(["Wait for threads to stop", cycle.stop_ms ?? 0]);
+  phases.unshift([stopping, cycle.stop_ms ?? 0]);
   return phases.filter(([, ms]) => ms > 0);
 }
 

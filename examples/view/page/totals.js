@@ -33,6 +33,9 @@ const TOTALS = [
   ["Peak heap", mostOf, (c) => c.used_before_bytes, size, true],
 ];
 
+/** Most runs have none, and then it is not shown. @type {Total} */
+const PRETENURED = ["Pretenured", mostOf, (c) => c.pretenured_bytes ?? 0, size];
+
 /** @param {Overview} cycle @param {Log} log */
 function workOf(cycle, log) {
   return cycle.copy_bytes + cycle.scan_bytes + cycle.cards_scanned * log.start.card_bytes;
@@ -59,7 +62,7 @@ function totalTile(logs, [name, how, measure, write, linked], visit) {
     const value = linked && totals[i] ? button("link", go, text) : text;
     return tag("div.value", logs.length > 1 && tag("span.note", `${RUN_LETTERS[i]} `), value);
   });
-  const grows = how === sumOf || name === "Run time";
+  const grows = how === sumOf || name === "Run time" || name === "Pretenured";
   const scale = grows && areUnequal(logs) ? logs[0].allocated / logs[1].allocated : 1;
   const ratio = totals[0] ? `× ${rounded((totals[1] / totals[0]) * scale)}` : "–";
   const starred = totals[0] && scale !== 1 ? `${ratio}*` : ratio;
@@ -93,6 +96,8 @@ function comparison(logs, visit) {
 
 /** @param {Log[]} logs @param {Visitor} visit */
 export function totalsOf(logs, visit) {
-  const tiles = tag("div.tiles", ...TOTALS.map((total) => totalTile(logs, total, visit)));
+  const pretenures = logs.some((log) => log.finished.at(-1)?.pretenured_bytes);
+  const totals = pretenures ? [...TOTALS, PRETENURED] : TOTALS;
+  const tiles = tag("div.tiles", ...totals.map((total) => totalTile(logs, total, visit)));
   return [tiles, logs.length > 1 && comparison(logs, visit)];
 }

@@ -43,6 +43,7 @@ interface Overview {
   used_bytes: number;
   committed_bytes: number;
   allocated_bytes: number;
+  pretenured_bytes?: number;
   aborted: boolean;
   copy_bytes: number;
   scan_bytes: number;
@@ -143,6 +144,7 @@ interface Region {
 interface Frame {
   index: number;
   cycle: Cycle;
+  pretenured: number; // the bytes since the last collection
   earlier: Region[]; // as the last pause left them
   before: Region[];
   after: Region[];

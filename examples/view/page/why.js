@@ -1,5 +1,6 @@
 // Says why a region was chosen or passed over. The sentences retell the passes of
 // gc/policy/delegate.c from the steps that the log recorded.
+import { bytesPretenuredIn } from "./log.js";
 import { outcomeOf } from "./outcome.js";
 import { LOST_LISTS, counted, listState, percent, reasonName, regionsListed } from "./words.js";
 import { rounded, sentences, size } from "./words.js";
@@ -67,7 +68,9 @@ export function whyNoBudget(log, frame, choice, pass) {
   }
   if (!frame.before.some(isCandidate)) return "no old region could be chosen";
   if (!frame.before.some((region) => region.eden))
-    return "nothing had been allocated since the last collection";
+    return frame.before.some((_, index) => bytesPretenuredIn(frame, index)) || frame.pretenured
+      ? "eden was empty, as all new objects were pretenured"
+      : "nothing had been allocated since the last collection";
   return pass === "return"
     ? "by default it covers only regions that are expected to repay their cost and fit the pause"
     : "by default samples are taken only now and then, as other work pays for them";
@@ -163,6 +166,8 @@ function whyPassedOver(log, frame, region) {
   if (!choice) return "The log holds no decision for this pause.";
   const unknown = "so the references into it are unknown and its objects cannot move";
   const loss = LOST_LISTS.get(region.list);
+  if (region.list === "stable" && bytesPretenuredIn(frame, region.spine))
+    return `A region that is lent for that keeps no card list, ${unknown}.`;
   if (loss) return `Its card list ${loss}, ${unknown}. A global mark can rebuild it.`;
   if (region.list === "rebuilding")
     return `The global mark is still rebuilding its card list, ${unknown}.`;
@@ -226,11 +231,14 @@ export function explain(log, frame, index) {
   const speaker = continues ? spine : index;
   const [verdict, reason] = verdictOn(log, frame, speaker);
   const [before, after] = [frame.before, frame.after].map((map) => factsOf(log, map[index]));
+  const pretenured = bytesPretenuredIn(frame, index);
   return {
     verdict,
     facts: before === after ? [before] : [`Before: ${before}`, `After: ${after}`],
     reason: sentences(
       continues && `It continues the large object of region ${spine}, which decides for it.`,
+      pretenured > 0 &&
+        `Since the last pause the program has pretenured ${size(pretenured)} in it.`,
       reason,
     ),
     outcome: outcomeOf(log, frame, speaker),
