@@ -1,5 +1,5 @@
 // Edits the drafts of a shelf: a menu of them, and a text area with the numbers of its lines.
-import { copyOf, fill, part, styled, tag } from "../../view/page/dom.js";
+import { copyOf, fill, part, tag } from "../../view/page/dom.js";
 
 /** @import { Shelf } from "./shelf.js" */
 
@@ -14,7 +14,7 @@ export class Editor {
     this.area = /** @type {HTMLTextAreaElement} */ (part(this.root, "textarea"));
     this.menu.ariaLabel = `Choose a ${label.toLowerCase()}`;
     this.area.ariaLabel = label;
-    this.lineCount = 0;
+    this.lines = part(this.root, ".lines");
     place.replaceWith(this.root);
 
     this.menu.addEventListener("change", () => {
@@ -29,12 +29,10 @@ export class Editor {
     });
     this.area.addEventListener("input", () => {
       shelf.edit({ text: this.area.value });
-      this.markLine(undefined);
+      this.showLines();
       this.showState();
     });
-    this.area.addEventListener("scroll", () =>
-      styled(this.root, { "--scrolled": `${this.area.scrollTop}px` }),
-    );
+    this.area.addEventListener("scroll", () => this.lines.scrollTo(0, this.area.scrollTop));
     this.area.addEventListener("keydown", (event) => this.keepIndent(event));
   }
 
@@ -45,7 +43,7 @@ export class Editor {
     this.area.value = shelf.draft.text;
     this.area.setSelectionRange(0, 0);
     this.area.scrollTo(0, 0);
-    this.markLine(undefined);
+    this.showLines();
     this.showState();
     this.onChosen();
   }
@@ -53,10 +51,18 @@ export class Editor {
   showState() {
     const discard = fill(part(this.root, ".discard"), this.shelf.isSample ? "Reset" : "Remove");
     discard.toggleAttribute("disabled", !this.shelf.isChanged);
-    const count = this.area.value.split("\n").length;
-    if (count === this.lineCount) return;
-    this.lineCount = count;
-    fill(part(this.root, ".numbers"), Array.from({ length: count }, (_, i) => i + 1).join("\n"));
+  }
+
+  /** Brings the copy behind the text up to date, and touches only the lines that have changed. */
+  showLines() {
+    const texts = this.area.value.split("\n");
+    const rows = [...this.lines.children];
+    for (const row of rows.slice(texts.length)) row.remove();
+    texts.forEach((text, i) => {
+      const row = rows[i] ?? this.lines.appendChild(tag("div"));
+      if (row.textContent !== text) row.textContent = text;
+    });
+    this.markLine(undefined);
   }
 
   /** Tab is left to move the focus. @param {KeyboardEvent} event */
@@ -70,11 +76,11 @@ export class Editor {
 
   /** Shades the line of an error, and scrolls to it. @param {number | undefined} line */
   markLine(line) {
-    const mark = styled(part(this.root, ".mark"), { "--line-number": line ?? 0 });
-    mark.hidden = line === undefined;
-    if (line === undefined) return;
-    const height = parseFloat(getComputedStyle(this.area).lineHeight);
-    this.area.scrollTo(0, line * height - this.area.clientHeight / 2);
+    this.lines.querySelector(".mark")?.classList.remove("mark");
+    const row = this.lines.children[(line ?? 0) - 1];
+    if (!(row instanceof HTMLElement)) return;
+    row.classList.add("mark");
+    this.area.scrollTo(0, row.offsetTop - this.area.clientHeight / 2);
   }
 
   /** @param {number} line */

@@ -4,6 +4,7 @@ import { tag } from "../../view/page/dom.js";
 import { contestJob } from "./contest.js";
 import { embeddedNames, embeddedText } from "./files.js";
 import { renderMarkdown } from "./markdown.js";
+import { fitted } from "./output.js";
 
 const LESSON_COMMAND = /^\$ (?:VLHGC_OPTIONS=(\S+) )?build\/lesson-(\w+)((?: [a-z]+)*)/;
 /** This makes too many objects to log each. */
@@ -80,7 +81,8 @@ export class Lesson {
       link.className = "runs";
       return [link, tag("b", line.slice(1)), "\n"];
     });
-    return tag("pre", ...lines);
+    const printed = text.split("\n").filter((line) => !this.commands.includes(line));
+    return fitted(tag("pre", ...lines), printed);
   }
 
   /** Its text, and then the programs that it names. */

@@ -1,6 +1,6 @@
 // Shows what a run has written, how far it has come, and how it ended.
-import { button, fill, part, tag } from "../../view/page/dom.js";
-import { sumOf } from "../../view/page/log.js";
+import { button, fill, part, styled, tag } from "../../view/page/dom.js";
+import { mostOf, sumOf } from "../../view/page/log.js";
 import { counted, duration, sentences, size } from "../../view/page/words.js";
 import { MOST_LOG_BYTES } from "./runner.js";
 
@@ -59,6 +59,12 @@ export function remarksOn(run, goToLine) {
   ];
 }
 
+/** Tells the style how long the lines of a listing are.
+ * @param {HTMLElement} listing @param {string[]} lines those that should fit */
+export function fitted(listing, lines) {
+  return styled(listing, { "--columns": mostOf(lines, (line) => line.length) || 1 });
+}
+
 /** @param {HTMLElement} root @param {Run} run */
 export function showOutput(root, { output }) {
   const text = part(root, "pre");
@@ -66,5 +72,7 @@ export function showOutput(root, { output }) {
   if (length && length === text.textContent?.length) return;
   const following = text.scrollTop + text.clientHeight >= text.scrollHeight - 4;
   fill(text, ...output.map((piece) => tag(piece.error ? "span.error" : "span", piece.text)));
+  const unwrapped = output.flatMap((piece) => (piece.error ? [] : piece.text.split("\n")));
+  fitted(text, unwrapped);
   if (following) text.scrollTo(0, text.scrollHeight);
 }

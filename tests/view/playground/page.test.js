@@ -70,6 +70,30 @@ for (const [screen, width, height] of /** @type {const} */ ([
     assert.deepEqual(await stickingOut(), []);
   });
 
+test("a laptop shows a lesson, the map and the panel of its place at once", async (t) => {
+  const page = await openPlayground(t, { width: 1280, height: 720, hash: "#lesson=2" });
+  await untilIdle(page);
+  const parts = ["#lesson-text", ".map", ".panel"];
+  const [text, map, panel] = await Promise.all(parts.map((part) => boxOf(page, part)));
+  assert.ok(text.x + text.width < map.x && map.x + map.width < panel.x && panel.y < 360);
+});
+
+test("long lines wrap, and their numbers stay with them", async (t) => {
+  const page = await openPlayground(t, { width: 375, height: 700 });
+  const lines = [`// ${"some words ".repeat(30)}`, "", `\tprint "${"x".repeat(200)}";`];
+  await typeProgram(page, `${`${lines.join("\n")}\n`.repeat(9)}print nil.field;\n`);
+  await press(page, "run", "Failed");
+  const [text, copy] = await page
+    .locator("#program .paper > *")
+    .evaluateAll((all) => all.map((e) => [e.scrollWidth - e.clientWidth, e.scrollHeight]));
+  assert.deepEqual(copy, text);
+  assert.equal(text[0], 0);
+  assert.equal(await page.textContent("#program .mark"), "print nil.field;");
+  await page.waitForFunction(() => document.querySelector("#program .lines")?.scrollTop);
+  const [paper, mark] = [await boxOf(page, "#program .paper"), await boxOf(page, ".mark")];
+  assert.ok(mark.y >= paper.y && mark.y + mark.height <= paper.y + paper.height);
+});
+
 test("one switch turns desk and viewer dark, and keys in an editor stay there", async (t) => {
   const page = await openPlayground(t);
   await typeProgram(page, CHURN);
