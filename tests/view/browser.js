@@ -13,10 +13,14 @@ const command = process.env.VLHGC_BROWSER ?? "chromium";
 const executablePath = execFileSync("sh", ["-c", 'command -v "$0"', command]).toString().trim();
 export const isFirefox = command.includes("firefox");
 
+/** It only ends a test that hangs, so it is far more than a loaded machine needs. */
+const timeout = 5 * 60 * 1000;
+
 // Neither browser is to talk to its makers.
 export const browser = await (isFirefox
   ? firefox.launch({
       executablePath,
+      timeout,
       channel: "moz-firefox",
       firefoxUserPrefs: {
         "network.dns.disabled": true,
@@ -27,6 +31,7 @@ export const browser = await (isFirefox
     })
   : chromium.launch({
       executablePath,
+      timeout,
       args: [
         ...["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"],
         ...["--disable-background-networking", "--disable-component-update"],
@@ -44,6 +49,7 @@ after(() => browser.close());
 export async function openPage(t, path, settings = {}) {
   const { width = 1600, height = 900, hash = "", prepare, expected } = settings;
   const page = await browser.newPage({ viewport: { width, height } });
+  page.setDefaultTimeout(timeout);
   const url = path.startsWith("http:") ? path : pathToFileURL(path).href;
   /** @type {string[]} */
   const faults = [];

@@ -116,7 +116,7 @@ test("the address follows play, and a reload shows the same", async (t) => {
   const long = await openPage(t, spiky);
   await long.selectOption(".speed", "20");
   await long.click("[data-action=play]");
-  await long.waitForURL(/#cycle=\d\d&/);
+  await long.waitForURL(/#cycle=\d{2,}&/);
   await expectText(long, "[data-action=play]", "Stop");
   await long.evaluate(() => dispatchEvent(new Event("blur")));
   const hash = await long.evaluate(() => location.hash);

@@ -128,7 +128,7 @@ test("Enter on a link or a step keeps the focus", async (t) => {
     await visit(page, 4, place);
     const text = await page.innerText(selector);
     await page.press(selector, "Enter");
-    assert.equal(await page.innerText(":focus", { timeout: 2000 }), text);
+    assert.deepEqual(await page.locator(":focus").allInnerTexts(), [text]);
   }
 });
 

@@ -88,7 +88,7 @@ export async function typePolicy(page, text) {
 
 /** @param {Page} page */
 export async function untilIdle(page) {
-  await page.waitForSelector("#bench:not(.busy)", { state: "attached", timeout: 120000 });
+  await page.waitForSelector("#bench:not(.busy)", { state: "attached" });
 }
 
 /** Presses a button that runs something, and gives the output.
@@ -114,5 +114,7 @@ export function namesShown(page) {
 /** @param {Page} page @param {string[]} paths */
 export async function openLogs(page, ...paths) {
   await page.setInputFiles("#files", paths);
+  // The page empties the field once it has begun to read.
+  await page.waitForFunction(() => !Object(document.querySelector("#files")).value);
   await untilIdle(page);
 }

@@ -85,7 +85,7 @@ test("an endless program shows its progress, and is stopped", async (t) => {
   const slowly = "while (true) { Node(); for (var i = 0; i < 500; i = i + 1) {} }";
   await typeProgram(page, `class Node {}\nprint "begun";\n${slowly}`);
   await page.click("#run");
-  await page.getByText(/^Running for .* \d+ cycles, .* allocated$/).waitFor();
+  await page.getByText(/^Running for .* [\d,]+ cycles, .* allocated$/).waitFor();
   assert.equal(await outputOf(page), "begun\n");
   await page.click("#stop");
   await expectText(page, ".status", "Stopped");
@@ -104,7 +104,7 @@ test("endless output and an endless log are cut short, and the page answers", as
   const flood = 'class Node {}\nwhile (true) { Node(); print "<b>flood</b>"; }';
   await typeProgram(page, flood, `${SMALL_HEAP} log_level=objects`);
   await page.click("#run");
-  await page.getByText("only the first 64 MiB of the log").waitFor({ timeout: 120000 });
+  await page.getByText("only the first 64 MiB of the log").waitFor();
   await page.click("#stop");
   assert.match(await outputOf(page), /^<b>flood<\/b>\n[^]*\[The rest is left out\.\]\n$/);
   await page.click(".tab:text('Objects')");
