@@ -162,7 +162,7 @@ async function visitLesson(place) {
   }
   const log = logs.get(place.get("heap") ?? "") ?? [...logs.values()].at(-1);
   stage.show(log ? [log] : [], place);
-  if (place.has("cycle")) stage.reveal();
+  if (place.has("cycle")) stage.revealPanel();
 }
 
 // ---- Links ----

@@ -61,6 +61,12 @@ export class Stage {
     if (this.isBelow()) this.root.scrollIntoView();
   }
 
+  /** In one column, the region's words and the panel lie far below the cycle's. */
+  revealPanel() {
+    if (this.viewer?.isOneColumn()) this.viewer.leader.part(".region").scrollIntoView();
+    else this.reveal();
+  }
+
   showMenus() {
     const all = this.runs.flat();
     part(this.root, ".choice").hidden = all.length < 2;

@@ -78,6 +78,21 @@ test("a laptop shows a lesson, the map and the panel of its place at once", asyn
   assert.ok(text.x + text.width < map.x && map.x + map.width < panel.x && panel.y < 360);
 });
 
+test("in one column, a lesson's link brings its region and its panel into view", async (t) => {
+  for (const [width, height] of [
+    [375, 700],
+    [1024, 768],
+  ]) {
+    const hash = "#lesson=5&cycle=5&region=5&panel=Objects";
+    const page = await openPlayground(t, { width, height, hash });
+    await untilIdle(page);
+    for (const part of [".cycle-number", ".reason", ".contents"]) {
+      const box = await boxOf(page, part);
+      assert.ok(box.y >= 0 && box.y + box.height <= height, `${part} is at ${box.y}`);
+    }
+  }
+});
+
 test("long lines wrap, and their numbers stay with them", async (t) => {
   const page = await openPlayground(t, { width: 375, height: 700 });
   const lines = [`// ${"some words ".repeat(30)}`, "", `\tprint "${"x".repeat(200)}";`];
