@@ -62,7 +62,8 @@ export function runSample(name, options = "") {
 /** The playground's sample that pretenures. */
 export function runSurvivors(options = "") {
   const path = join(sourceFolder, "examples/playground/survivors.lox");
-  return logOf("vlhgc-lox", `deterministic=on heap_limit=1M eden_size=64K ${options}`, path);
+  const heap = "heap_limit=2M region_size=16K eden_size=64K";
+  return logOf("vlhgc-lox", `deterministic=on ${heap} ${options}`, path);
 }
 
 /** @param {string} path @returns {any[]} */

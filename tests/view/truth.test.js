@@ -135,7 +135,7 @@ test("every sentence holds in a run that pretenures, and the regions account for
   const frames = log.overview.map((_, i) => log.frame(i));
   const inRegions = frames.flatMap((f) => f.before.map((_, r) => bytesPretenuredIn(f, r)));
   const total = readCycles(path).at(-1)?.global.pretenured_bytes ?? 0;
-  assert.ok(total > log.allocated / 2);
+  assert.ok(total > log.allocated / 4, "the sample no longer pretenures");
   assert.equal(sumOf(inRegions, Number), total);
 
   const frame = frames.find((f) => f.pretenured && !f.members.size && f.cycle.kind === "partial");

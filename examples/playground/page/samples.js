@@ -7,6 +7,7 @@ export const LANGUAGES = new Map([
 ]);
 
 const TINY_HEAP = "heap_limit=256K region_size=4K eden_size=16K log_level=objects";
+const TIGHT_HEAP = "heap_limit=2M region_size=16K eden_size=64K";
 
 const FIRST_LOX = `class Node {
   init(next) {
@@ -40,7 +41,7 @@ export function samplePrograms() {
     ["Lox: a long queue", "lox", embeddedText("queue.lox"), "heap_limit=12M"],
     ["Lox: short-lived trees", "lox", embeddedText("trees.lox"), "heap_limit=16M"],
     ["Lox: large strings", "lox", embeddedText("words.lox"), "heap_limit=16M eden_size=1M"],
-    ["Lox: pretenuring", "lox", embeddedText("survivors.lox"), "heap_limit=1M eden_size=64K"],
+    ["Lox: pretenuring", "lox", embeddedText("survivors.lox"), TIGHT_HEAP],
     ["Scheme: a search tree", "scheme", embeddedText("trees.scm"), "heap_limit=32M"],
     ["Scheme: merge sort", "scheme", embeddedText("lists.scm"), "heap_limit=32M"],
     ["My Lox program", "lox", FIRST_LOX, "heap_limit=4M"],

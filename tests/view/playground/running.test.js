@@ -30,6 +30,7 @@ test("every sample gives the output and the collection sets of a native run", as
     assert.equal(await press(page, "run"), native.output, name);
     assert.deepEqual(setsIn(await logOfPage(page)), sets, name);
     await expectText(page, ".cycle", `of ${sets.length}`);
+    if (name.includes("pretenuring")) await expectText(page, ".totals", "Pretenured");
   }
 });
 
