@@ -68,6 +68,9 @@ export async function openPage(t, path, settings = {}) {
   });
   if (prepare) await page.addInitScript(prepare);
   await page.goto(url + hash);
+  // A reader cannot act before the page has been drawn, and a browser may not listen.
+  for (let frame = 0; frame < 2; frame++)
+    await page.evaluate(() => new Promise((drawn) => requestAnimationFrame(drawn)));
   return page;
 }
 
