@@ -58,4 +58,17 @@ double vlhgc_cost_ns(const struct cost_model *model, const struct amounts *amoun
 void vlhgc_cost_fit(struct cost_model *model, const struct amounts *amounts, double ns,
                     double weight);
 
+/* The work of a pause, and the time that it took. */
+struct timing {
+    struct amounts amounts;
+    double ns;
+};
+
+/* One pause cannot tell slow trace callbacks from slow survivors, as the two are interleaved. But
+ * if two pauses have the same callbacks, their difference is that of what grows with eden. This
+ * divides the time anew if `earlier` and `now` are such a pair, and keeps in `earlier` the pause to
+ * compare the next with. */
+void vlhgc_cost_compare(struct cost_model *model, struct timing *earlier, const struct timing *now,
+                        double target_ns);
+
 #endif

@@ -48,28 +48,32 @@ static double weight_of_time(const struct history *history) {
 /* The price of a destructor is up to the program. If the rest shared the blame for slow ones, the
  * fixed part would seem to grow with them, and would let eden grow. The time of a few notes says
  * little, though, as their phase takes some in any case. */
-static void fit_after_roots(struct cost_model *costs, const struct partial_facts *facts,
+static void fit_after_roots(struct outlook *outlook, const struct partial_facts *facts,
                             double weight) {
     enum { LEAST_TIMED_NOTES = 4096 };
-    struct amounts rest = facts->after_roots, notes = {{[COST_NOTES] = rest.of[COST_NOTES]}};
-    uint64_t rest_ns = facts->after_roots_ns;
+    struct history *history = &outlook->history;
+    struct timing rest = {facts->after_roots, (double)facts->after_roots_ns};
+    struct amounts notes = {{[COST_NOTES] = rest.amounts.of[COST_NOTES]}};
     if (facts->notes_ns && notes.of[COST_NOTES] >= LEAST_TIMED_NOTES) {
-        vlhgc_cost_fit(costs, &notes, (double)facts->notes_ns, weight);
-        rest.of[COST_NOTES] = 0;
-        rest_ns = excess(rest_ns, facts->notes_ns);
+        vlhgc_cost_fit(&history->costs, &notes, (double)facts->notes_ns, weight);
+        rest.amounts.of[COST_NOTES] = 0;
+        rest.ns = (double)excess(facts->after_roots_ns, facts->notes_ns);
     }
-    vlhgc_cost_fit(costs, &rest, (double)rest_ns, weight);
+    vlhgc_cost_fit(&history->costs, &rest.amounts, rest.ns, weight);
+    vlhgc_cost_compare(&history->costs, &history->compared, &rest,
+                       (double)target_ns(outlook->options));
 }
 
 /* The priors may be far off on this machine, so the first pauses are believed in full. */
-static void fit_prices(struct history *history, const struct partial_facts *facts) {
+static void fit_prices(struct outlook *outlook, const struct partial_facts *facts) {
+    struct history *history = &outlook->history;
     enum { FIRST_PAUSES = 2 };
     const double usual_weight =
         0.5; /* follows a change within a few pauses, and halves the noise */
     double weight = history->partial_count < FIRST_PAUSES ? 1 : usual_weight;
     vlhgc_cost_fit(&history->costs, &facts->until_roots_end, (double)facts->until_roots_end_ns,
                    weight);
-    fit_after_roots(&history->costs, facts, weight);
+    fit_after_roots(outlook, facts, weight);
 }
 
 static void follow_cost(double *average, double sample) {
@@ -99,8 +103,9 @@ static void learn_costs(struct outlook *outlook, const struct partial_facts *fac
     struct history *history = &outlook->history;
     struct amounts all = all_amounts(facts);
     if (!outlook->options->deterministic)
-        fit_prices(history, facts);
+        fit_prices(outlook, facts);
     history->fixed_ns = vlhgc_cost_ns(&history->costs, &all, 0, FIXED_PARTS);
+    history->callback_ns = vlhgc_cost_ns(&history->costs, &all, COST_CALLBACK_SLOTS, FIXED_PARTS);
     double ns = vlhgc_cost_ns(&history->costs, &all, FIXED_PARTS, COST_MARKING);
     history->note_share = vlhgc_cost_ns(&history->costs, &all, COST_NOTES, COST_NOTES + 1) /
                           fmax(history->fixed_ns + ns, 1);

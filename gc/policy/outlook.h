@@ -40,6 +40,8 @@ struct tenure {
 
 struct history {
     /* ---- What a partial collection costs ---- */
+    struct timing compared; /* see vlhgc_cost_compare */
+    double callback_ns;     /* the part of `fixed_ns` that is put down to trace callbacks */
     struct cost_model costs;
     double fixed_ns;
     double note_share;       /* of the last pause, for notes and destructors */

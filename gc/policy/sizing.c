@@ -111,8 +111,10 @@ uint64_t vlhgc_decide_wanted_eden(const struct outlook *outlook) {
     double share = avoidable_ns / (history->pause_ns + history->interval_ns);
     uint64_t bytes = history->wanted_eden_bytes;
     if (share > GROW_ABOVE_SHARE) {
-        /* What the fixed part alone calls for is known, and need not be found step by step. */
-        double for_fixed_part = history->fixed_ns * history->allocation_rate / GROW_ABOVE_SHARE;
+        /* What the fixed part alone calls for is known, and need not be found step by step. But
+         * only steps can show how much of the callbacks' time really is fixed. */
+        double for_fixed_part = (history->fixed_ns - history->callback_ns) *
+                                history->allocation_rate / GROW_ABOVE_SHARE;
         bytes = scaled(bytes, share > FAST_ABOVE_SHARE ? FAST_GROWTH : SLOW_GROWTH);
         bytes = max_of(bytes, (uint64_t)for_fixed_part);
     } else if (share < SHRINK_BELOW_SHARE) {

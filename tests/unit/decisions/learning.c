@@ -70,6 +70,37 @@ START_TEST(slow_destructors_are_not_blamed_on_trace_callbacks) {
 }
 END_TEST
 
+/* Callbacks show the same slots in every pause, and eden is as large as is wanted. Either they or
+ * the survivors are much slower than the priors say. In the last case the survivors have taken
+ * all the blame, and eden is as small as it can be. */
+START_TEST(slow_callbacks_and_slow_survivors_are_told_apart) {
+    enum { SLOTS = 1000000, EDEN_BYTES_PER_SURVIVOR = 400 };
+    const double ns_per_slot = _i ? 30 : 2, ns_per_survivor = _i ? 6 : 200;
+    uint64_t longest_ns = 0;
+    outlook.sizes.capacity_bytes = 4096 * MIB;
+    if (_i == 2) {
+        history->costs.ns[COST_CALLBACK_SLOTS] = 1;
+        history->costs.ns[COST_OBJECTS] = 29.0 * SLOTS * EDEN_BYTES_PER_SURVIVOR / LEAST_EDEN_BYTES;
+        history->wanted_eden_bytes = LEAST_EDEN_BYTES;
+    }
+    for (int i = 0; i < SETTLING; i++) {
+        uint64_t eden_bytes = history->wanted_eden_bytes;
+        uint64_t survivors = eden_bytes / EDEN_BYTES_PER_SURVIVOR;
+        struct partial_facts facts = facts_for(0);
+        outlook.sizes.eden_bytes = facts.eden.used_bytes = facts.interval_ns = eden_bytes;
+        facts.after_roots.of[COST_CALLBACK_SLOTS] = SLOTS;
+        facts.after_roots.of[COST_OBJECTS] = (double)survivors;
+        facts.after_roots_ns = scaled(SLOTS, ns_per_slot) + scaled(survivors, ns_per_survivor);
+        longest_ns = max_of(longest_ns, facts.after_roots_ns);
+        learn(facts, 1);
+    }
+    assert_within(history->callback_ns, SLOTS * ns_per_slot, 0.25);
+    ck_assert_uint_lt(longest_ns,
+                      2 * max_of(scaled(SLOTS, ns_per_slot), target_ns(outlook.options)));
+    ck_assert((history->wanted_eden_bytes > 8 * EDEN_BYTES) == (_i > 0));
+}
+END_TEST
+
 /* Two programs spend a tenth of their time in pauses: one on survivors, and one on destructors. */
 START_TEST(eden_grows_for_survivors_but_not_for_destructors) {
     bool destructors = _i;
@@ -269,6 +300,7 @@ void add_learning_tests(Suite *suite) {
     tcase_add_test(tests, a_steady_program_is_learnt_exactly);
     tcase_add_test(tests, slow_roots_are_not_blamed_on_the_survivors);
     tcase_add_test(tests, slow_destructors_are_not_blamed_on_trace_callbacks);
+    tcase_add_loop_test(tests, slow_callbacks_and_slow_survivors_are_told_apart, 0, 3);
     tcase_add_loop_test(tests, eden_grows_for_survivors_but_not_for_destructors, 0, 2);
     tcase_add_test(tests, eden_is_not_charged_for_old_regions);
     tcase_add_test(tests, a_rise_in_cost_is_followed_faster_than_a_fall);
