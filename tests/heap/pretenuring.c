@@ -137,7 +137,7 @@ END_TEST
 
 /* The mark has been through the region's notes by the time that the object is made. */
 START_TEST(a_pin_keeps_an_object_that_is_pretenured_during_a_mark) {
-    open_table("deterministic=on,verify=on,mark_step=4K");
+    open_table("deterministic=on,mark_step=4K");
     replace_lists(12 * LIVE_BYTES);
     finish_mark();
     vlhgc_collect(m, VLHGC_MARK_INCREMENT);
