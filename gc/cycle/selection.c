@@ -34,7 +34,8 @@ static bool is_candidate(const vlhgc_heap *heap, region_id r, unsigned nursery_a
     return age > nursery_age && age < heap->options.max_age;
 }
 
-/* With nothing allocated since the last collection, there is nothing new to learn or to free. */
+/* With eden empty, no old region is a candidate. Either nothing has been allocated, and there is
+ * nothing new to learn or to free; or all was pretenured, as age says little about its death. */
 static struct budgets decide_budgets(vlhgc_heap *heap, unsigned nursery_age, bool copy_forward,
                                      struct slack slack) {
     const struct stats *stats = &heap->stats;
