@@ -13,7 +13,7 @@ static void prepare_memory(vlhgc_heap *heap) {
     const struct outlook *outlook = outlook_of(heap);
     uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
     size_t regions = space->regions_in_use - space->eden_regions +
-                     young_bytes / space->region_bytes + 2 * heap->options.workers;
+                     (young_bytes >> space->geometry.region_shift) + 2 * heap->options.workers;
     if (may_use_helpers(&heap->options))
         vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes);
     vlhgc_frontier_prepare_more_tables(space);

@@ -23,9 +23,10 @@ void vlhgc_mark_clear_overflow(struct mark *mark, region_id r) {
 static void choose_region(struct mark *mark) {
     const struct space *space = mark->space;
     size_t next = mark->recovered_bit * WORD_BYTES / space->region_bytes + 1;
-    size_t r = bits_find(mark->overflowed, next, space->region_count, true);
-    if (r == space->region_count)
-        r = bits_find(mark->overflowed, 0, space->region_count, true);
+    size_t end = load_word(&space->region_count); /* the program may be adding one */
+    size_t r = bits_find(mark->overflowed, next, end, true);
+    if (r == end)
+        r = bits_find(mark->overflowed, 0, end, true);
     vlhgc_mark_clear_overflow(mark, r);
     mark->recovering = r;
     mark->recovered_bit = first_bit_of(space, r);

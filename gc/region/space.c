@@ -134,7 +134,7 @@ static region_id take_run(struct space *space, size_t bytes) {
         bit_set(space->indexes[INDEX_IN_USE], r);
     }
     space->regions_in_use += count;
-    space->region_count = max_of(space->region_count, first + count);
+    store_word(&space->region_count, max_of(space->region_count, first + count));
     vlhgc_pages_trim(space, space->options->heap_limit);
     return first;
 }

@@ -59,8 +59,9 @@ END_TEST
 static void explain_and_exit(int number, siginfo_t *info, void *context) {
     vlhgc_error why;
     (void)context;
-    if (vlhgc_explain_fault(heap, info->si_addr, &why))
-        dprintf(STDERR_FILENO, "%s\n", why.message);
+    if (vlhgc_explain_fault(heap, info->si_addr, &why) &&
+        write(STDERR_FILENO, why.message, strlen(why.message)) < 0)
+        _exit(EXIT_FAILURE);
     _exit(number);
 }
 

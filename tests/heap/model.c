@@ -3,7 +3,7 @@
 
 #include "tests/support/support.h"
 
-enum { FEW_PLANS = 6, MANY_PLANS = 30 };
+enum { FEW_PLANS = 6, MANY_PLANS = 30, MOST_RUNS = 30 };
 
 static struct tally run(struct plan plan) {
     plan.seed += test_seed();
@@ -16,6 +16,16 @@ static struct tally run(struct plan plan) {
     ck_assert_uint_gt(tally.compared_objects, plan.steps / 10);
     return tally;
 }
+
+/* No seed is sure to reach all that a plan aims at, so it is run with one after another. The
+ * condition is on `tally`. */
+#define RUN_UNTIL(plan, condition)                                       \
+    for (;; (plan).seed++) {                                             \
+        struct tally tally = run(plan);                                  \
+        if (condition)                                                   \
+            break;                                                       \
+        ck_assert_msg((plan).seed < MOST_RUNS, "never: %s", #condition); \
+    }
 
 static uint64_t large_seed(void) {
     return test_seed() % UINT32_MAX * LARGE_PLAN_INTERVAL;
@@ -45,74 +55,73 @@ START_TEST(a_random_plan) {
 END_TEST
 
 START_TEST(every_encoding) {
-    struct tally tally = run((struct plan){.options = "deterministic=on,verify=on,mark_step=8K",
-                                           .encoding = _i,
-                                           .chooser = CHOOSE_AT_RANDOM,
-                                           .asks_globals = true});
-    ck_assert(tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_MARK_INCREMENT]);
-    ck_assert(tally.finished_marks && tally.cleared_entries && tally.finalizers);
-    ck_assert(tally.freed_regions[VLHGC_PARTIAL] && tally.freed_regions[VLHGC_GLOBAL]);
+    struct plan plan = {.options = "deterministic=on,verify=on,mark_step=8K",
+                        .encoding = _i,
+                        .chooser = CHOOSE_AT_RANDOM,
+                        .asks_globals = true};
+    RUN_UNTIL(plan, tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_MARK_INCREMENT] &&
+                        tally.finished_marks && tally.cleared_entries && tally.finalizers &&
+                        tally.freed_regions[VLHGC_PARTIAL] && tally.freed_regions[VLHGC_GLOBAL]);
 }
 END_TEST
 
 START_TEST(aborts_and_overflows) {
-    struct tally tally =
-        run((struct plan){.options = "workers=2,verify=on,copy_limit=2K,card_list_limit=8",
-                          .chooser = CHOOSE_AT_RANDOM});
-    ck_assert(tally.aborts && tally.overflows && tally.finished_marks);
+    struct plan plan = {.options = "workers=2,verify=on,copy_limit=2K,card_list_limit=8",
+                        .chooser = CHOOSE_AT_RANDOM};
+    RUN_UNTIL(plan, tally.aborts && tally.overflows && tally.finished_marks);
 }
 END_TEST
 
 START_TEST(a_heap_that_is_too_small) {
-    struct tally tally = run(
-        (struct plan){.options = "deterministic=on,verify=on", .regions = 16, .live_percent = 150});
-    ck_assert(tally.refusals && tally.compacting_partials);
+    struct plan plan = {
+        .options = "deterministic=on,verify=on", .regions = 16, .live_percent = 150};
+    RUN_UNTIL(plan, tally.refusals && tally.compacting_partials);
 }
 END_TEST
 
 START_TEST(pins_in_every_region) {
-    struct tally tally = run((struct plan){
-        .options = "verify=on", .hoards_pins = true, .regions = 24, .threads = 1 + _i});
-    ck_assert_uint_gt(tally.cycles[VLHGC_GLOBAL], 0);
+    struct plan plan = {
+        .options = "verify=on", .hoards_pins = true, .regions = 24, .threads = 1 + _i};
+    RUN_UNTIL(plan, tally.cycles[VLHGC_GLOBAL]);
 }
 END_TEST
 
 START_TEST(threads_beside_a_concurrent_mark) {
-    struct tally tally = run((struct plan){.options = "workers=4,mark_step=1K",
-                                           .threads = MODEL_MAX_THREADS,
-                                           .conservative = _i,
-                                           .chooser = CHOOSE_AT_RANDOM});
-    ck_assert_uint_gt(tally.finished_marks, 0);
+    struct plan plan = {.options = "workers=4,mark_step=1K",
+                        .threads = MODEL_MAX_THREADS,
+                        .conservative = _i,
+                        .chooser = CHOOSE_AT_RANDOM};
+    RUN_UNTIL(plan, tally.finished_marks);
 }
 END_TEST
 
 /* Each encoding comes with and without interior pointers. */
 START_TEST(every_kind_of_slot_and_object) {
-    struct tally tally = run((struct plan){.options = "deterministic=on,verify=on,mark_step=2K",
-                                           .regions = 96,
-                                           .encoding = _i % ENCODING_COUNT,
-                                           .chooser = CHOOSE_AT_RANDOM,
-                                           .asks_globals = true,
-                                           .reconfigures = _i % 3 == 0,
-                                           .is_runtime = true,
-                                           .interior = _i / ENCODING_COUNT});
-    ck_assert(tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_GLOBAL]);
-    ck_assert(tally.cleared_slots && tally.destructors && tally.sections);
-    ck_assert_uint_gt(tally.paths[ROOT_SLEPT], 0);
+    struct plan plan = {.options = "deterministic=on,verify=on,mark_step=2K",
+                        .regions = 96,
+                        .encoding = _i % ENCODING_COUNT,
+                        .chooser = CHOOSE_AT_RANDOM,
+                        .asks_globals = true,
+                        .reconfigures = _i % 3 == 0,
+                        .is_runtime = true,
+                        .interior = _i / ENCODING_COUNT};
+    RUN_UNTIL(plan, tally.cycles[VLHGC_PARTIAL] && tally.cycles[VLHGC_GLOBAL] &&
+                        tally.cleared_slots && tally.destructors && tally.sections &&
+                        tally.paths[ROOT_SLEPT]);
 }
 END_TEST
 
 /* Without `verify`, whose own visits could repair what a collection has left undone. */
 START_TEST(every_kind_beside_a_concurrent_mark) {
-    struct tally tally = run((struct plan){.options = "workers=4,mark_step=1K",
-                                           .regions = 96,
-                                           .threads = 1 + _i,
-                                           .encoding = _i % ENCODING_COUNT,
-                                           .chooser = _i % 2 ? CHOOSE_AT_RANDOM : CHOOSE_BY_OPTIONS,
-                                           .conservative = _i == 2,
-                                           .is_runtime = true,
-                                           .interior = _i != 1});
-    ck_assert(tally.finished_marks && tally.cleared_slots && tally.destructors);
+    struct plan plan = {.options = "workers=4,mark_step=1K",
+                        .regions = 96,
+                        .threads = 1 + _i,
+                        .encoding = _i % ENCODING_COUNT,
+                        .chooser = _i % 2 ? CHOOSE_AT_RANDOM : CHOOSE_BY_OPTIONS,
+                        .conservative = _i == 2,
+                        .is_runtime = true,
+                        .interior = _i != 1};
+    RUN_UNTIL(plan, tally.finished_marks && tally.cleared_slots && tally.destructors);
 }
 END_TEST
 
@@ -192,9 +201,8 @@ static const struct {
       .forks = true}},
 };
 
-/* No seed is sure to come by a path, so the plan is run with one after another. */
+/* Here each path may be reached in another run. */
 START_TEST(every_way_to_allocate) {
-    enum { MOST_RUNS = 30 };
     unsigned missed = aims[_i].paths;
     for (struct plan plan = aims[_i].plan; missed && plan.seed < MOST_RUNS; plan.seed++) {
         struct tally tally = run(plan);

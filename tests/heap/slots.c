@@ -397,7 +397,7 @@ START_TEST(an_interior_pointer_may_reach_far_into_a_large_object) {
     collect_by(_i);
     collect_every_way();
     for (size_t i = 0; i < BYTES - 1; i++)
-        expect(((char *)box->inside[0] - 1)[-i] == 'x' && ((char *)box->inside[1])[-i] == 'x');
+        expect(*((char *)box->inside[0] - 1 - i) == 'x' && *((char *)box->inside[1] - i) == 'x');
     box->inside[0] = box->inside[1] = 0;
     finish_mark();
     ck_assert_uint_lt(heap_stats().used_bytes, BYTES);
