@@ -61,7 +61,7 @@ static void explain_and_exit(int number, siginfo_t *info, void *context) {
     (void)context;
     if (vlhgc_explain_fault(heap, info->si_addr, &why) &&
         write(STDERR_FILENO, why.message, strlen(why.message)) < 0)
-        _exit(EXIT_FAILURE);
+        _exit(1);
     _exit(number);
 }
 

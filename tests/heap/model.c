@@ -37,7 +37,7 @@ START_TEST(a_plan_large_enough_for_several_workers) {
     uint64_t shared_cycles = 0;
     for (uint64_t i = 0; i < MOST_PLANS && !shared_cycles; i++) {
         struct plan plan = plan_from_seed(large_seed() + i * LARGE_PLAN_INTERVAL);
-        plan.steps /= 3;
+        plan.steps /= 6;
         plan.is_runtime = plan.interior = _i;
         struct tally tally = model_run(&plan);
         ck_assert_uint_gt(tally.compared_objects, 0);

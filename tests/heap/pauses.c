@@ -281,6 +281,10 @@ END_TEST
 void add_pause_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "pauses");
     tcase_add_test(tests, a_poll_collects_when_stores_have_used_up_the_quota);
+    tcase_add_test(tests, a_pause_includes_the_wait_for_threads);
+
+    tests = heap_case(suite, "huge arrays");
+    tcase_set_tags(tests, "serial");
     tcase_add_loop_test(tests, what_an_unread_array_refers_to_stays_until_it_is_read, 0,
                         ARRAY_KINDS);
     tcase_add_loop_test(tests, allocation_reads_it_between_pauses, 0, ARRAY_KINDS);
@@ -291,5 +295,4 @@ void add_pause_tests(Suite *suite) {
     tcase_add_loop_test(tests, only_the_cards_with_references_are_left_for_pauses, 0, ARRAY_KINDS);
     tcase_add_test(tests, cards_that_a_callback_shows_to_be_full_come_in_smaller_portions);
     tcase_add_test(tests, no_pause_traces_much_of_a_huge_array_with_a_callback);
-    tcase_add_test(tests, a_pause_includes_the_wait_for_threads);
 }
