@@ -199,13 +199,15 @@ static void zero_large(const struct space *space, char *start, size_t bytes) {
             memset(start + done, 0, min_of(bytes - done, space->region_bytes));
 }
 
-static void prefetch_range(const char *start, size_t bytes) {
+/* GCC takes a function that only prefetches for one without effect, and drops the calls of it. So
+ * these two must be inlined. */
+ALWAYS_INLINE void prefetch_range(const char *start, size_t bytes) {
     for (size_t done = 0; done < bytes; done += CACHE_LINE_BYTES)
         __builtin_prefetch(start + done, 1);
 }
 
 /* Near the end of a hole, that lies in the next one. */
-static void prefetch_later_piece(const struct allocator *allocator) {
+ALWAYS_INLINE void prefetch_later_piece(const struct allocator *allocator) {
     const char *limit = allocator->fast->limit_;
     const struct hole *next = allocator->holes;
     size_t rest = (size_t)(allocator->end - limit);

@@ -180,7 +180,7 @@ void vlhgc_shelves_prefetch(const struct shelves *shelves, size_t index, bool wi
 
 /* A chunk is known only once the one before it has arrived. So several shelves are under way at
  * once, and the nearer one is, the further down its chain. */
-static void prefetch_later_chunks(const struct shelves *shelves, size_t index, size_t end) {
+ALWAYS_INLINE void prefetch_later_chunks(const struct shelves *shelves, size_t index, size_t end) {
     for (size_t depth = 1; depth < PREFETCHED_CHUNKS; depth++) {
         size_t ahead = index + (PREFETCHED_CHUNKS - depth) * SHELVES_PER_MISS;
         const struct chunk *chunk = ahead < end ? first_chunk_on(shelves, ahead) : NULL;

@@ -104,7 +104,7 @@ static inline struct chunk *chunk_at(const struct store *store, chunk_id id) {
     return &store->arenas[arena].chunks[id - ((chunk_id)1 << arena)];
 }
 
-static inline void prefetch_chunk(const struct chunk *chunk) {
+ALWAYS_INLINE void prefetch_chunk(const struct chunk *chunk) {
     __builtin_prefetch(chunk, 1);
     __builtin_prefetch((const char *)chunk + CACHE_LINE_BYTES, 1);
 }
