@@ -131,6 +131,9 @@ char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow);
 /* The same straight after a partial collection, with whatever further cycles it takes. */
 char *vlhgc_make_room(struct mutator *mutator, size_t bytes);
 
+/* Outside a pause: has the system provide the pages that the next one may need. */
+void vlhgc_prepare_memory(vlhgc_heap *heap);
+
 /* ---- partial.c, global.c ---- */
 
 /* With `drain_all`, it reads every array and takes every target, whatever the pause. Returns how

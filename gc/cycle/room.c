@@ -8,7 +8,7 @@
 /* ---- Without collecting ---- */
 
 /* The rest of eden, its survivors and the workers' caches may need more regions than are spare. */
-static void prepare_memory(vlhgc_heap *heap) {
+void vlhgc_prepare_memory(vlhgc_heap *heap) {
     struct space *space = &heap->space;
     const struct outlook *outlook = outlook_of(heap);
     uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
@@ -52,7 +52,7 @@ static bool lend_more(vlhgc_heap *heap, unsigned context) {
         return false;
     unsigned group = group_for(&heap->options, context, outlook->history.nursery_age + 1);
     if (!heap->world.stopping)
-        prepare_memory(heap);
+        vlhgc_prepare_memory(heap);
     vlhgc_mark_helper_suspend(&heap->mark);
     vlhgc_loans_grow(&heap->eden, group, bytes);
     while (loan->open_bytes < before + bytes && may_lend_fresh(heap) &&
@@ -88,7 +88,7 @@ char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow) {
     if (start || !may_grow)
         return start;
     if (!mutator->heap->world.stopping)
-        prepare_memory(mutator->heap);
+        vlhgc_prepare_memory(mutator->heap);
     if (large)
         return vlhgc_eden_room_for_large(allocator, bytes);
     if (grow_eden(mutator->heap, allocator->context, bytes))

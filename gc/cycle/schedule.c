@@ -78,6 +78,7 @@ char *vlhgc_schedule_allocation(struct mutator *mutator, size_t bytes) {
     vlhgc_mark_follow_partial(heap, vlhgc_partial_collection(heap, cause, false));
     start = vlhgc_make_room(mutator, bytes);
     vlhgc_resume(heap);
+    vlhgc_prepare_memory(heap); /* an eden of one region grows at no other time */
     return start;
 }
 
