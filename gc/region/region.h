@@ -137,7 +137,7 @@ struct space {
     bool aligned_objects;   /* some type is ALIGNED */
 
     size_t region_bytes;
-    size_t region_count;                      /* no region from here on has been used */
+    uint64_t region_count;                    /* no region from here on has been used */
     size_t regions_in_use, regions_committed; /* committed: in use, or spare */
     size_t eden_regions, target_count;
     uint64_t allocated_bytes;  /* ever: the clock by which objects age */
