@@ -132,9 +132,9 @@ static bool take_buffer(struct allocator *allocator, region_id r, size_t bytes, 
 
 char *vlhgc_eden_refill_from_loan(struct allocator *allocator, size_t bytes) {
     struct space *space = allocator->eden->space;
-    size_t wanted = vlhgc_lent_buffer_bytes(space->options, allocator->recent_bytes);
     if (!allocator->eden->loans[allocator->context].open_bytes)
         return NULL;
+    size_t wanted = vlhgc_lent_buffer_bytes(space->options, allocator->recent_bytes);
     EACH_INDEXED (space, INDEX_LENT, r)
         if (context_of(space->options, region_at(space, r)->group) == allocator->context &&
             take_buffer(allocator, r, bytes, wanted))

@@ -180,12 +180,17 @@ void vlhgc_worker_forward_pointer(struct worker *w, word *slot, const word *home
     forward_pointer(w, slot, home, shading);
 }
 
+/* A slot needs nothing done unless it refers to a region with one of these flags. */
+ALWAYS_INLINE unsigned flags_of_interest(const struct worker *w, const word *home, bool shading) {
+    return IN_SET | (shading ? OLD : 0) | (home ? w->tracked : 0);
+}
+
 /* A long range is mostly one that has been stored into here and there, so few of its slots need
  * anything done. Those are picked out a batch at a time, without a branch that is hard to predict,
  * and their referents are on their way to the cache meanwhile. */
 NEVER_INLINE void forward_long_range(struct worker *w, struct range range, bool shading) {
     const struct geometry g = w->g;
-    const unsigned wanted = IN_SET | (shading ? OLD : 0) | (range.home ? w->tracked : 0);
+    const unsigned wanted = flags_of_interest(w, range.home, shading);
     for (word *slot = range.first; slot < range.end;) {
         word *batch[SLOT_BATCH];
         size_t count = 0;
@@ -313,8 +318,8 @@ ALWAYS_INLINE bool batch_slot(struct worker *w, word *slot, bool shading) {
 /* In a long array, most slots often lead to regions that this collection has no interest in. */
 void vlhgc_worker_scan_piece(struct worker *w, word piece) {
     const struct geometry g = w->g;
-    const unsigned of_interest = IN_SET | w->tracked | (w->shading ? OLD : 0);
     word *slot = item_address(piece), *end = slot + piece_slots(piece);
+    const unsigned of_interest = flags_of_interest(w, slot, w->shading);
     for (; slot < end; slot++) {
         size_t offset = offset_named(&g, load_word(slot));
         if (offset < g.bytes && flags_of(&g, offset >> g.region_shift) & of_interest)

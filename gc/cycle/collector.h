@@ -131,7 +131,7 @@ char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow);
 /* The same straight after a partial collection, with whatever further cycles it takes. */
 char *vlhgc_make_room(struct mutator *mutator, size_t bytes);
 
-/* Outside a pause: has the system provide the pages that the next one may need. */
+/* Has the system provide the pages that the next pause may need. In a pause it does nothing. */
 void vlhgc_prepare_memory(vlhgc_heap *heap);
 
 /* ---- partial.c, global.c ---- */

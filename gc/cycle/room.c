@@ -9,6 +9,8 @@
 
 /* The rest of eden, its survivors and the workers' caches may need more regions than are spare. */
 void vlhgc_prepare_memory(vlhgc_heap *heap) {
+    if (heap->world.stopping)
+        return;
     struct space *space = &heap->space;
     const struct outlook *outlook = outlook_of(heap);
     uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
@@ -51,8 +53,7 @@ static bool lend_more(vlhgc_heap *heap, unsigned context) {
         !(vlhgc_loans_may_grow(&heap->eden, context) || may_lend_fresh(heap)))
         return false;
     unsigned group = group_for(&heap->options, context, outlook->history.nursery_age + 1);
-    if (!heap->world.stopping)
-        vlhgc_prepare_memory(heap);
+    vlhgc_prepare_memory(heap);
     vlhgc_mark_helper_suspend(&heap->mark);
     vlhgc_loans_grow(&heap->eden, group, bytes);
     while (loan->open_bytes < before + bytes && may_lend_fresh(heap) &&
@@ -87,8 +88,7 @@ char *vlhgc_find_room(struct mutator *mutator, size_t bytes, bool may_grow) {
         start = vlhgc_eden_refill(allocator, bytes);
     if (start || !may_grow)
         return start;
-    if (!mutator->heap->world.stopping)
-        vlhgc_prepare_memory(mutator->heap);
+    vlhgc_prepare_memory(mutator->heap);
     if (large)
         return vlhgc_eden_room_for_large(allocator, bytes);
     if (grow_eden(mutator->heap, allocator->context, bytes))
