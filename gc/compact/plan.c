@@ -1,5 +1,6 @@
 #include "gc/compact/plan.h"
 
+#include "gc/region/holes.h"
 #include "gc/region/pages.h"
 #include "gc/roots/sleepers.h"
 
@@ -201,17 +202,39 @@ static void choose_members(const struct compaction *c) {
     }
 }
 
-void vlhgc_compaction_plan(const struct compaction *c) {
+static void plan_members(const struct compaction *c, bool each_by_itself) {
     const struct member *destinations[MAX_CONTEXTS] = {0};
-    if (c->space->interior_pointers)
-        visit_all_roots(c, pin_if_interior);
-    choose_members(c);
-    visit_all_roots(c, flag_as_rooted);
     EACH_IN_SET (c->set, member) {
         if (!slides(member))
             continue;
         const struct member **to = &destinations[context_of(c->space->options, member->group)];
-        *to = *to ? *to : member;
+        *to = *to && !each_by_itself ? *to : member;
         plan_region(c->space, member->region, to);
     }
+}
+
+/* What the heap would hold after the moves, with the pages behind each region's top returned. */
+static uint64_t held_as_planned(const struct compaction *c) {
+    const struct space *space = c->space;
+    uint64_t held = held_bytes(space);
+    EACH_IN_SET (c->set, member) {
+        size_t used_bytes = region_at(space, member->region)->used_bytes;
+        size_t needed =
+            used_bytes ? round_up(used_bytes + sizeof(struct hole), space->page_bytes) : 0;
+        held -= slides(member) ? excess(space->region_bytes, needed) : 0;
+    }
+    return held;
+}
+
+/* Packing anew can take more pages than it frees, if next to nothing has died and pages had been
+ * returned. Where the limit forbids that, no object leaves its region. */
+void vlhgc_compaction_plan(const struct compaction *c) {
+    uint64_t allowed = max_of(held_bytes(c->space), c->space->options->heap_limit);
+    if (c->space->interior_pointers)
+        visit_all_roots(c, pin_if_interior);
+    choose_members(c);
+    visit_all_roots(c, flag_as_rooted);
+    plan_members(c, false);
+    if (held_as_planned(c) > allowed)
+        plan_members(c, true);
 }

@@ -114,6 +114,35 @@ START_TEST(free_pages_between_pins_do_not_count_against_the_limit) {
 }
 END_TEST
 
+/* A sparse region has returned pages, and the rest of the limit is full. Once it is unpinned, to
+ * pack the heap anew would at times take a page more. */
+START_TEST(compacting_a_full_heap_keeps_within_the_limit) {
+    enum { LIMIT = 512 * KIB, SMALL = 100, MOST = 2 * SMALL, ROUNDS = 100 };
+    static void *kept[MOST];
+    uint64_t random = test_seed();
+    for (int round = 0; round < ROUNDS; round++) {
+        open_heap("heap_limit=512K,region_size=16K,deterministic=on");
+        memset(kept, 0, sizeof kept);
+        vlhgc_root_slots(heap, "kept", kept, MOST);
+        expect(vlhgc_pin(m, kept[0] = vlhgc_new_bytes(m, 4000)));
+        size_t count = 1;
+        while (count < SMALL)
+            expect(kept[count++] = vlhgc_new_bytes(m, 2000 + test_random(&random) % 2000));
+        vlhgc_collect(m, VLHGC_GLOBAL);
+        for (size_t i = 1; i < count; i++)
+            if (vlhgc_region_of(heap, kept[i]) == vlhgc_region_of(heap, kept[0]))
+                kept[i] = NULL;
+        for (size_t bytes = 40 * KIB; bytes >= 16 * KIB; bytes -= 4 * KIB)
+            while ((kept[count] = vlhgc_new_bytes(m, bytes)))
+                count++;
+        vlhgc_unpin(m, kept[0]);
+        expect(!vlhgc_new_bytes(m, 64 * KIB));
+        ck_assert_uint_le(heap_stats().committed_bytes, LIMIT);
+        close_heap();
+    }
+}
+END_TEST
+
 /* ---- Threads ---- */
 
 enum { THREADS = 64 };
@@ -377,6 +406,7 @@ void add_memory_tests(Suite *suite) {
     tcase_set_tags(tests, "native");
     tcase_add_loop_test(tests, round_buffers_are_charged_by_the_page, 0, 4);
     tcase_add_test(tests, free_pages_between_pins_do_not_count_against_the_limit);
+    tcase_add_test(tests, compacting_a_full_heap_keeps_within_the_limit);
     tcase_add_loop_test(tests, an_idle_heap_gives_back_eden_and_its_threads, 0, 2);
     tcase_add_loop_test(tests, a_global_collection_stays_within_the_promise, 0, 2);
     tcase_add_loop_test(tests, a_forked_worker_keeps_sharing_old_data, 0, 2);
