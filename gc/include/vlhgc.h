@@ -90,7 +90,7 @@ typedef struct vlhgc_type {
 } vlhgc_type;
 
 /* VLHGC_TYPE(heap, struct pair, car, cdr) describes a struct by its reference fields, up to 16. Its
- * objects get the struct's alignment. */
+ * objects get the struct's alignment; above 16 bytes, they never move. */
 #define VLHGC_TYPE(heap, ...)                                                                   \
     VLHGC_STRUCT_TYPE_(heap, #__VA_ARGS__, sizeof(VLHGC_FIRST_(__VA_ARGS__, 0)), VLHGC_NO_TAIL, \
                        __VA_ARGS__)
@@ -125,11 +125,12 @@ VLHGC_API void vlhgc_visit(vlhgc_visitor *visitor, void *slot);
 VLHGC_API void vlhgc_visit_range(vlhgc_visitor *visitor, void *first_slot, size_t count);
 
 /* Visits each slot of an irregular object once. The slots may lie in memory that the object owns
- * outside the heap. It runs only in pauses, on any thread, and perhaps on several at once. It runs
- * after every move of its object, and so can repair pointers into the object itself. It must accept
- * a zeroed object, follow no reference, and call nothing here but the visiting functions and, on
- * its own object, vlhgc_type_id_of and vlhgc_length. It may run on a dead or finalized object, so a
- * finalizer that frees the slots must also forget them. */
+ * outside the heap. It runs on any thread, perhaps on several at once, and only in pauses unless
+ * its type is `concurrent` (<vlhgc/runtime.h>). It runs after every move of its object, and so can
+ * repair pointers into the object itself. It must accept a zeroed object, follow no reference, and
+ * call nothing here but the visiting functions and, on its own object, vlhgc_type_id_of and
+ * vlhgc_length. It may run on a dead or finalized object, so a finalizer that frees the slots must
+ * also forget them. */
 typedef void vlhgc_trace_fn(void *object, vlhgc_visitor *visitor);
 
 /* A type whose slots `trace` finds. `element_bytes` is 0 for a type without a tail. */
@@ -137,7 +138,7 @@ VLHGC_API vlhgc_type vlhgc_type_traced(vlhgc_heap *heap, const char *name, size_
                                        size_t element_bytes, vlhgc_trace_fn *trace);
 
 /* A heap numbers the program's types in order from VLHGC_FIRST_TYPE_ID, up to 65535. The built-in
- * layout has the id 0, and so has an invalid type. */
+ * layout has the id 0, and so has an invalid type. The other ids below it are the library's. */
 enum { VLHGC_FIRST_TYPE_ID = 16 };
 
 static inline unsigned vlhgc_type_id(vlhgc_type type) {

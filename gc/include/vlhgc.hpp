@@ -1,5 +1,5 @@
 /* libvlhgc for C++17: owners for a heap and a mutator, and roots that can be copied, moved and kept
- * in containers. Each converts to what the C functions take. */
+ * in containers. The two owners convert to what the C functions take. */
 #ifndef VLHGC_HPP
 #define VLHGC_HPP
 
@@ -72,8 +72,8 @@ template <class T> class root {
     link_ link;
 };
 
-/* Attaches the calling thread for as long as it lasts, which must be less long than the heap. Lack
- * of memory throws std::bad_alloc. */
+/* Attaches the calling thread for as long as it lasts. It must end before its heap does. Lack of
+ * memory throws std::bad_alloc. */
 class mutator {
   public:
     explicit mutator(vlhgc_heap *heap) : mutator_(vlhgc_attach(heap)) {

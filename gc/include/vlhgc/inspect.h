@@ -21,7 +21,7 @@ VLHGC_API size_t vlhgc_object_bytes(const void *address);
 /* The index of the region in which an object starts; SIZE_MAX if it is outside the heap. */
 VLHGC_API size_t vlhgc_region_of(const vlhgc_heap *heap, const void *object);
 
-/* Visits every object, in address order. */
+/* Visits every object, the library's own too, in address order. */
 VLHGC_API void vlhgc_walk(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data);
 
 /* Reports each type that has objects, most bytes first. False without memory. */
@@ -44,7 +44,8 @@ VLHGC_API ptrdiff_t vlhgc_why_alive(vlhgc_mutator *m, void *object, vlhgc_step_f
 VLHGC_API void vlhgc_verify(vlhgc_mutator *m);
 
 /* For the program's own handler of a fault, or a debugger: if the address lies in a region that a
- * collection has vacated, says so in `explanation`. It takes no lock, and allocates nothing. */
+ * collection has vacated, says so in `explanation`, which must not be NULL. It takes no lock, and
+ * allocates nothing. */
 VLHGC_API bool vlhgc_explain_fault(const vlhgc_heap *heap, const void *address,
                                    vlhgc_error *explanation);
 

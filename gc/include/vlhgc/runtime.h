@@ -91,7 +91,8 @@ typedef struct vlhgc_type_spec {
     size_t tail;        /* as for vlhgc_type_new */
     unsigned tail_kind; /* of a VLHGC_REFERENCE_TAIL */
 
-    /* Its objects never move, and still die. That follows from any alignment above 16. */
+    /* Its objects never move, and still die. Each pins its region while it lives. Any alignment
+     * above 16 implies this. */
     bool immovable;
 
     /* Its callbacks may also run beside the program, so that the global mark needs no pauses for
@@ -100,9 +101,10 @@ typedef struct vlhgc_type_spec {
      * by a destructor. */
     bool concurrent;
 
-    size_t alignment; /* a power of two, up to a page */
+    size_t alignment; /* a power of two, up to a page and to half a region */
 
-    /* For slots that `fields` and `tail` do not name. With both, `trace` has the fixed part. */
+    /* For slots that `fields` and `tail` do not name. If both callbacks are set, `trace` shows only
+     * the fixed part. */
     vlhgc_trace_fn *trace;
     vlhgc_trace_range_fn *trace_range;
 
@@ -128,9 +130,10 @@ VLHGC_API void vlhgc_add_outside_bytes(vlhgc_heap *heap, ptrdiff_t bytes);
 VLHGC_API void vlhgc_no_collect_begin(vlhgc_mutator *m);
 VLHGC_API void vlhgc_no_collect_end(vlhgc_mutator *m);
 
-/* Runs whenever all threads have stopped, before any root is read. `m` is the thread's that stopped
- * them. It may read objects, store into them, and call the barriers and the two functions below,
- * but nothing that Moves. A heap has one such hook; NULL takes it away. */
+/* Runs whenever all threads have stopped, before any root is read. One stop may hold several
+ * pauses, or none. `m` belongs to the thread that stopped the others. The hook may read objects,
+ * store into them, and call the barriers and the two functions below, but nothing that Moves. A
+ * heap has one such hook; NULL takes it away. */
 typedef void vlhgc_pause_fn(vlhgc_mutator *m, void *data);
 VLHGC_API void vlhgc_before_pause(vlhgc_heap *heap, vlhgc_pause_fn *hook, void *data);
 
@@ -138,7 +141,8 @@ VLHGC_API void vlhgc_before_pause(vlhgc_heap *heap, vlhgc_pause_fn *hook, void *
  *
  * The first of these calls on a root or a stack is a promise: that another will follow whenever it
  * is written, before the next pause or in its hook. What has not been touched for a while is then
- * remembered like an old object, and collections skip it. */
+ * remembered like an old object, and collections skip it. A write without its touch can then lose
+ * an object. */
 
 /* Slots from `lowest_slot` up have been written. With NULL, or for a callback, any may have been.
  * An ambiguous root never sleeps. */

@@ -242,9 +242,9 @@ typedef struct vlhgc_cycle {
     const vlhgc_region_stats *regions; /* by index, as the cycle left them */
     size_t region_count;
 
-    /* The start of `pause_ns`, in no phase: the wait for all threads to stop, and the adoption of
-     * what they have pretenured. 0 for a pause that follows another without the program running
-     * between. */
+    /* The first part of `pause_ns`, in no phase: the wait for all threads to stop, the hook of
+     * vlhgc_before_pause, putting roots to sleep, and adopting pretenured objects. 0 for a pause
+     * that follows another without the program running between. */
     uint64_t stop_ns;
 } vlhgc_cycle;
 

@@ -89,11 +89,12 @@ VLHGC_API bool vlhgc_set_finalizer(vlhgc_mutator *m, void *object, vlhgc_finaliz
                                    void *data);
 
 /* Runs the finalizers and side-table releases that are due, and counts them. They run only here
- * and in the next. Inside a finalizer it does nothing. Moves, if a finalizer does. */
+ * and in the next two calls. Inside a finalizer, none of the three runs any. Moves, if a finalizer
+ * does. */
 VLHGC_API size_t vlhgc_run_finalizers(vlhgc_mutator *m);
 
 /* The same, but it runs no more than `most`, and polls before each, so that other threads need not
- * wait to collect. A smaller count means that none is left. Moves. */
+ * wait to collect. Outside a finalizer, a smaller count means that none is left. Moves. */
 VLHGC_API size_t vlhgc_run_some_finalizers(vlhgc_mutator *m, size_t most);
 
 /* For the end of a program: makes the finalizer of every object due, dead or alive, and then is
