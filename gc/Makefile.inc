@@ -33,7 +33,7 @@ libcollector_la_SOURCES += \
 	gc/copy/cache.c \
 	gc/copy/copy.h \
 	gc/copy/copy_forward.c \
-	gc/copy/sharing.c \
+	gc/copy/readahead.h gc/copy/sharing.c \
 	gc/copy/visiting.c \
 	gc/copy/worker.h \
 	gc/cycle/collection.c \

@@ -92,7 +92,7 @@ static void enter_next_hole(struct allocator *allocator) {
     allocator->holes = hole->next;
     allocator->fast->top_ = allocator->fast->limit_ = allocator->start = (char *)hole;
     allocator->end = allocator->start + hole->bytes;
-    __builtin_prefetch(hole->next, 1);
+    prefetch_later_hole(hole, PREFETCHED_HOLE_BYTES);
     memset(hole, 0, sizeof *hole); /* the region may be blank */
 }
 

@@ -67,6 +67,7 @@ static bool next_hole(struct cache *cache, size_t bytes) {
             return false;
         cache->untried = hole->next;
         __builtin_prefetch(hole->next, 1);
+        prefetch_later_hole(hole, PREFETCHED_HOLE_BYTES);
         cache->start = cache->top = (char *)hole;
         cache->limit = cache->end = cache->start + hole->bytes;
     }

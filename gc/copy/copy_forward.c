@@ -18,7 +18,7 @@
 /* How far ahead memory is fetched. Each is about what arrives in the time of one miss. */
 enum { NEARBY_BYTES = 256, PREFETCHED_CARDS = 12, SLOT_BATCH = 32 };
 
-/* Objects that refer to each other were often allocated together. */
+/* This keeps ahead in a clump (readahead.h) that goes on beyond any reach. */
 ALWAYS_INLINE void prefetch_neighbours(const word *object) {
     __builtin_prefetch((const char *)object - NEARBY_BYTES, 1);
     __builtin_prefetch((const char *)object + NEARBY_BYTES, 1);
@@ -102,6 +102,7 @@ ALWAYS_INLINE word *evacuate(struct worker *w, word *object, region_id region) {
     if (header & (FORWARDED | KEPT))
         return settled_address(object, header);
     size_t bytes = header_bytes(header);
+    read_ahead(&w->readahead, object, bytes);
     unsigned group = w->regions[region].group;
     struct cache *cache = &w->caches[group][header == w->packed_header ? PACKED_CACHE : MAIN_CACHE];
     if (UNLIKELY((uintptr_t)cache->top + bytes > (uintptr_t)cache->limit ||
@@ -251,6 +252,7 @@ ALWAYS_INLINE void scan(struct worker *w, word item) {
     word header = header_of(object);
     if (item & STAYED) {
         count_kept(w, object, header);
+        read_ahead(&w->readahead, object, header_bytes(header));
         prefetch_neighbours(object);
     }
     if (UNLIKELY(is_irregular(w->types, header))) {
@@ -277,10 +279,17 @@ void vlhgc_worker_drain(struct worker *w) {
 
 /* ---- Pieces and cards: their referents are scattered, so they are prefetched in batches ---- */
 
-/* Each referent is scanned while it is in the cache. But if another worker has nothing to do, they
- * are left to pile up, so that there is something to share. */
+/* Whether another worker that runs out of work would find no more. */
+static bool has_the_last_work(const struct worker *w) {
+    const struct copier *copier = w->copier;
+    return w->shared && !w->work.piece_count && !bag_has_packets(&copier->bag) &&
+           load_word(&copier->next_card_region) >= copier->remset->card_region_count;
+}
+
+/* Each referent is scanned while it is in the cache. But if they are the last work, they are left
+ * to pile up, so that there is something to share. */
 static void finish_batch(struct worker *w) {
-    bool wanted = w->shared && bag_is_awaited(&w->copier->bag);
+    bool wanted = has_the_last_work(w);
     for (size_t i = 0; i < w->slots.count; i++) {
         word *slot = (word *)w->slots.items[i];
         forward(w, slot, slot, false);

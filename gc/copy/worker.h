@@ -7,6 +7,7 @@
 #define VLHGC_COPY_WORKER_H
 
 #include "gc/copy/copy.h"
+#include "gc/copy/readahead.h"
 #include "gc/region/holes.h"
 #include "gc/remset/card_list.h"
 #include "gc/weak/fates.h"
@@ -62,6 +63,7 @@ struct worker {
     bool announcing;  /* that mark, or a waiting ephemeron, must hear of each survivor */
     unsigned tracked; /* TRACKED, or 0 if nothing is to be remembered */
 
+    struct readahead readahead;
     ptrdiff_t until_sharing; /* in small objects */
     struct supply supply;    /* for the notes of ephemerons that wait for the mark */
     vlhgc_visitor visitor;

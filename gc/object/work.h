@@ -74,11 +74,6 @@ static inline bool bag_is_finished(const struct bag *bag) {
     return load_acquire(&bag->unfinished) == 0;
 }
 
-/* For a busy worker among several: whether it is the only one with anything to do. */
-static inline bool bag_is_awaited(const struct bag *bag) {
-    return load_word(&bag->unfinished) == 1;
-}
-
 /* The first worker becomes busy. */
 static inline void bag_start(struct bag *bag) {
     fetch_and_add_fenced(&bag->unfinished, 1);

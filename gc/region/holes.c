@@ -72,6 +72,7 @@ struct hole *vlhgc_holes_take(struct space *space, region_id r, size_t least, si
 
     struct hole *first = *link, *last = first;
     for (wanted = max_of(wanted, least); last->bytes < wanted && last->next; last = last->next) {
+        prefetch_later_hole(last, 0);
         wanted -= last->bytes;
         count_as_taken(space, region, last);
     }

@@ -18,6 +18,8 @@ struct __attribute__((may_alias)) hole {
     uint32_t tag; /* where an object has the low half of its header */
     uint32_t bytes;
     struct hole *next;
+    /* A hole some way down the list, as the sweep left it. It is only ever prefetched. */
+    uint32_t later_distance, later_bytes;
 };
 
 /* It is odd, which no header is between pauses, and unlikely to be written by mistake. */
@@ -32,8 +34,19 @@ enum {
 
 static inline struct hole *make_hole(char *start, size_t bytes, struct hole *next) {
     struct hole *hole = (struct hole *)start;
-    *hole = (struct hole){HOLE_TAG, (uint32_t)bytes, next};
+    *hole = (struct hole){.tag = HOLE_TAG, .bytes = (uint32_t)bytes, .next = next};
     return hole;
+}
+
+/* A short hole is filled in less time than the next takes to arrive from memory. So each names one
+ * that is this many further on, and up to so many bytes of that are fetched meanwhile. */
+enum { HOLES_AHEAD = 4, PREFETCHED_HOLE_BYTES = 512 };
+
+ALWAYS_INLINE void prefetch_later_hole(const struct hole *hole, size_t most_bytes) {
+    const char *later = (const char *)hole + hole->later_distance;
+    size_t bytes = min_of(hole->later_bytes, most_bytes);
+    for (size_t done = 0; done < bytes + CACHE_LINE_BYTES; done += CACHE_LINE_BYTES)
+        __builtin_prefetch(later + done, 1);
 }
 
 /* Gives up what is left of a hole. */

@@ -87,6 +87,16 @@ static void find_new_holes(struct space *space, region_id r, struct hole **link)
     }
 }
 
+static void name_later_holes(struct hole *hole) {
+    const struct hole *later = hole;
+    for (int i = 0; later && i < HOLES_AHEAD; i++)
+        later = later->next;
+    for (; later; hole = hole->next, later = later->next) {
+        hole->later_distance = (uint32_t)((const char *)later - (const char *)hole);
+        hole->later_bytes = later->bytes;
+    }
+}
+
 /* Making a hole writes to its page, which the child of a fork would then have to copy. */
 void vlhgc_sweep(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
@@ -95,6 +105,7 @@ void vlhgc_sweep(struct space *space, region_id r) {
     if (!region->large && !region->inherited &&
         space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR)
         (was_full ? find_new_holes : find_holes)(space, r, link);
+    name_later_holes(region->holes);
     conclude(space, r);
 }
 
