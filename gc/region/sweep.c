@@ -48,14 +48,24 @@ static char *end_of(word *header) {
     return (char *)header + header_bytes(*header);
 }
 
+/* Fetches the memory that a word of the bitmap stands for, if it has any objects. */
+ALWAYS_INLINE void prefetch_objects(const struct space *space, size_t i) {
+    const word *start = (const word *)space->geometry.start + i * 64;
+    for (size_t done = 0; space->live[i] && done < 64; done += CACHE_LINE_BYTES / WORD_BYTES)
+        __builtin_prefetch(start + done, 1);
+}
+
 /* Reading a header may miss the cache. So an object's end is read only where the next object
  * starts far enough away for a hole to lie between them. */
 static void find_holes(struct space *space, region_id r, struct hole **link) {
+    enum { WORDS_AHEAD = 8 };
     struct region *region = &space->regions[r];
     word *previous = NULL;
     char *start = region_start(space, r);
     size_t end = first_bit_of(space, r + 1) / 64;
     for (size_t i = first_bit_of(space, r) / 64; i < end; i++) {
+        if (i + WORDS_AHEAD < end)
+            prefetch_objects(space, i + WORDS_AHEAD);
         for (uint64_t bits = space->live[i]; bits; bits &= bits - 1) {
             word *header = (word *)space->geometry.start + i * 64 + lowest_bit(bits);
             if (!previous)
