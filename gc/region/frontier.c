@@ -34,13 +34,17 @@ void vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
     if (!bytes || space->regions_committed < space->region_count ||
         space->region_count * space->region_bytes < LEAST_PREPARED_BYTES)
         return;
-    bytes = min_of(bytes + LEAST_PREPARED_BYTES, MOST_PREPARED_BYTES);
-    end = min_of(end, frontier_offset(space) + bytes);
-    if (end < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES ||
-        !vlhgc_pages_commit(space, end))
+    end = min_of(end, frontier_offset(space) + MOST_PREPARED_BYTES);
+    uint64_t wanted = min_of(end, frontier_offset(space) + bytes + LEAST_PREPARED_BYTES);
+    if (wanted < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES)
         return;
-    store_word(&frontier->wanted, end);
-    if (vlhgc_pool_is_busy(&frontier->pool))
+    /* To commit more would mean waiting for the helper's page. So that is done before it starts,
+     * for all that it may come to need. */
+    bool busy = vlhgc_pool_is_busy(&frontier->pool);
+    if (!busy && !vlhgc_pages_commit(space, end))
+        return;
+    store_word(&frontier->wanted, min_of(wanted, space->memory.committed));
+    if (busy)
         return;
     vlhgc_pool_withdraw(&frontier->pool);
     frontier->ready = max_of(frontier->ready, frontier_offset(space));

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "lib/basics.h"
+#include "lib/memory.h"
 #include "lib/system/cgroup.h"
 #include "lib/system/unix.h"
 
@@ -30,8 +31,22 @@ bool vlhgc_system_drop_pages(void *start, size_t bytes) {
     return madvise(start, bytes, MADV_DONTNEED) == 0;
 }
 
+/* A write that changes nothing, whatever another thread writes there. No sanitizer sees it. */
+static void touch(char *byte) { // NOLINT(readability-non-const-parameter)
+#ifdef __x86_64__
+    __asm__ volatile("lock orb $0, %0" : "+m"(*byte) : : "cc");
+#else
+    (void)byte;
+#endif
+}
+
+/* The call locks the whole address space, so a pause that commits memory would wait for it. In a
+ * virtual machine one huge page can take milliseconds. A fault locks only its own mapping, and so
+ * that is made to do the work. */
 void vlhgc_system_populate_pages(void *start, size_t bytes) {
     enum { POPULATE_WRITE = 23 }; /* since Linux 5.14; older C libraries lack its name */
+    if (bytes == HUGE_PAGE_BYTES)
+        touch(start);
     madvise(start, bytes, POPULATE_WRITE);
 }
 
