@@ -111,8 +111,11 @@ void vlhgc_pool_announce(struct pool *pool, bool announced) {
     store_byte(&pool->announced, announced);
 }
 
-bool vlhgc_pool_is_busy(const struct pool *pool) {
-    return load_word(&pool->running) > 0;
+bool vlhgc_pool_is_busy(struct pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    bool busy = pool->running || pool->arrived < pool->wanted;
+    pthread_mutex_unlock(&pool->lock);
+    return busy;
 }
 
 unsigned vlhgc_pool_withdraw(struct pool *pool) {

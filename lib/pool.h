@@ -47,7 +47,7 @@ void vlhgc_pool_announce(struct pool *pool, bool announced);
 unsigned vlhgc_pool_withdraw(struct pool *pool);
 
 /* Whether a helper is at work just now. */
-bool vlhgc_pool_is_busy(const struct pool *pool);
+bool vlhgc_pool_is_busy(struct pool *pool);
 
 /* One round of a wait that is expected to be short. From POOL_AWAKE_ROUNDS on, it naps. */
 void vlhgc_pool_spin(unsigned round);

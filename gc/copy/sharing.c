@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "gc/copy/worker.h"
+#include "gc/region/frontier.h"
 #include "gc/region/objects.h"
 #include "gc/weak/references.h"
 
@@ -125,15 +126,14 @@ static void help(void *data, unsigned index) {
         vlhgc_worker_run(w);
 }
 
-/* A thread that is preparing pages takes the place of one helper. */
+/* If there is none to call, the next round tries again. */
 static void call_helpers(struct worker *w) {
     struct copier *copier = w->copier;
-    unsigned helpers = (unsigned)copier->space->options->workers - 1;
-    if (helpers && vlhgc_pool_is_busy(&copier->space->frontier.pool) && --helpers == 0)
+    size_t helpers = excess(vlhgc_frontier_workers_left(copier->space), 1);
+    if (!helpers)
         return;
     copier->may_call_helpers = false;
-    if (helpers)
-        w->shared = vlhgc_pool_offer(copier->pool, help, copier, helpers);
+    w->shared = vlhgc_pool_offer(copier->pool, help, copier, (unsigned)helpers);
 }
 
 /* A single linked list has nothing to share, and is copied faster alone. */

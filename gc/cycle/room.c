@@ -7,6 +7,11 @@
 
 /* ---- Without collecting ---- */
 
+static void resume_helper(vlhgc_heap *heap) {
+    if (!heap->world.stopping)
+        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
+}
+
 /* The rest of eden, its survivors and the workers' caches may need more regions than are spare. */
 void vlhgc_prepare_memory(vlhgc_heap *heap) {
     if (heap->world.stopping)
@@ -16,14 +21,11 @@ void vlhgc_prepare_memory(vlhgc_heap *heap) {
     uint64_t young_bytes = scaled(outlook->sizes.eden_bytes, 1 + outlook->history.eden_survival);
     size_t regions = space->regions_in_use - space->eden_regions +
                      (young_bytes >> space->geometry.region_shift) + 2 * heap->options.workers;
-    if (may_use_helpers(&heap->options))
-        vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes);
+    if (may_use_helpers(&heap->options) &&
+        vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes))
+        vlhgc_mark_helper_suspend(&heap->mark);
+    resume_helper(heap); /* with as many workers as are left */
     vlhgc_frontier_prepare_more_tables(space);
-}
-
-static void resume_helper(vlhgc_heap *heap) {
-    if (!heap->world.stopping)
-        vlhgc_mark_helper_resume(&heap->mark, heap->world.mutator_count);
 }
 
 static bool reuse(vlhgc_heap *heap, unsigned context, enum reuse way, size_t bytes) {

@@ -1,5 +1,6 @@
 #include "gc/mark/helper.h"
 
+#include "gc/region/frontier.h"
 #include "lib/clock.h"
 
 /* ---- Assistants ---- */
@@ -53,7 +54,7 @@ static void assist_in_pause(void *data, unsigned index) {
 /* A single linked list has nothing to share, and is marked faster alone. */
 void vlhgc_mark_call_assistants(struct mark *mark) {
     const struct work *work = &mark->tracers->work;
-    size_t workers = mark->space->options->workers;
+    size_t workers = vlhgc_frontier_workers_left(mark->space);
     if (workers > 1 && !mark->helper.offered && mark_may_trace(mark->notes) &&
         (work->depth > 2 || work->piece_count || bag_has_packets(&mark->grey)))
         offer(mark, assist_in_pause, workers - 1, workers);
@@ -89,11 +90,12 @@ void vlhgc_mark_helper_resume(struct mark *mark, size_t program_threads) {
         return;
     bool has_work = mark->state == MARK_TRACING ? helper_can_trace(mark)
                                                 : mark->state == MARK_SWEEPING && !mark->ran_dry;
-    if (!has_work || !may_use_helpers(options)) {
+    size_t workers = vlhgc_frontier_workers_left(mark->space);
+    if (!has_work || !may_use_helpers(options) || workers == 1) {
         vlhgc_pool_announce(mark->helper.pool, false);
         return;
     }
-    size_t helpers = is_marking(mark) ? max_of(excess(options->workers, program_threads), 1) : 1;
+    size_t helpers = is_marking(mark) ? max_of(excess(workers, program_threads), 1) : 1;
     store_byte(&mark->helper.interrupt, false);
     offer(mark, work_beside_program, helpers, helpers);
 }

@@ -6,6 +6,8 @@
 
 /* A heap of less starts no thread, and the helper keeps so far ahead of the need. */
 #define LEAST_PREPARED_BYTES (6 * MIB)
+/* A larger heap grows in larger bursts, so there it keeps this part of the heap ahead. */
+enum { LEAD_DIVISOR = 8 };
 /* Pages that are prepared and never used count as resident. */
 #define MOST_PREPARED_BYTES (32 * MIB)
 /* With less outside eden, the tables' page faults fit in any pause. */
@@ -28,27 +30,32 @@ static void populate(void *data, unsigned helper) {
         vlhgc_memory_populate(space->geometry.start + frontier->ready, HUGE_PAGE_BYTES);
 }
 
-void vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
+bool vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
     struct frontier *frontier = &space->frontier;
     uint64_t bytes = excess(regions, space->regions_committed) * space->region_bytes;
     if (!bytes || space->regions_committed < space->region_count ||
         space->region_count * space->region_bytes < LEAST_PREPARED_BYTES)
-        return;
+        return false;
     end = min_of(end, frontier_offset(space) + MOST_PREPARED_BYTES);
-    uint64_t wanted = min_of(end, frontier_offset(space) + bytes + LEAST_PREPARED_BYTES);
+    uint64_t lead = max_of(LEAST_PREPARED_BYTES, frontier_offset(space) / LEAD_DIVISOR);
+    uint64_t wanted = min_of(end, frontier_offset(space) + bytes + lead);
     if (wanted < max_of(frontier->wanted, frontier_offset(space)) + HUGE_PAGE_BYTES)
-        return;
+        return false;
     /* To commit more would mean waiting for the helper's page. So that is done before it starts,
      * for all that it may come to need. */
     bool busy = vlhgc_pool_is_busy(&frontier->pool);
     if (!busy && !vlhgc_pages_commit(space, end))
-        return;
+        return false;
     store_word(&frontier->wanted, min_of(wanted, space->memory.committed));
     if (busy)
-        return;
+        return false;
     vlhgc_pool_withdraw(&frontier->pool);
     frontier->ready = max_of(frontier->ready, frontier_offset(space));
-    vlhgc_pool_offer(&frontier->pool, populate, space, 1);
+    return vlhgc_pool_offer(&frontier->pool, populate, space, 1);
+}
+
+size_t vlhgc_frontier_workers_left(struct space *space) {
+    return space->options->workers - vlhgc_pool_is_busy(&space->frontier.pool);
 }
 
 static void populate_part(const struct space *space, void *table, size_t divisor, region_id r) {

@@ -12,8 +12,13 @@
 /* Also in the child of a fork, where the helper does not exist. */
 void vlhgc_frontier_init(struct space *space);
 
-/* The heap will soon need so many regions. Prepares them, but nothing past the offset `end`. */
-void vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end);
+/* The heap will soon need so many regions. Prepares them, but nothing past the offset `end`.
+ * Tells whether this has set the helper to work. */
+bool vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end);
+
+/* While at work it takes the place of one of the workers. With more threads than processors, the
+ * program or a pause would wait a whole time slice for one of them. */
+size_t vlhgc_frontier_workers_left(struct space *space);
 
 /* The divisor of a side table that is not parallel to the heap: the mark stack, and the pool of the
  * card lists. Few heaps need more of either. */
