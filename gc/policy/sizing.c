@@ -76,9 +76,13 @@ static uint64_t eden_within_target(const struct outlook *outlook, bool marking) 
     return max_of(bytes, min_of(LEAST_EDEN_BYTES, target_ns(outlook->options)));
 }
 
+/* In a mark, every store among old objects dirties a card, and scanning it shades what it refers
+ * to. The pauses before the mark cannot have shown that price, which is at least a miss's. */
 uint64_t vlhgc_card_quota(const struct outlook *outlook) {
     enum { LEAST_QUOTA = 4096 }; /* these take about as long as the fixed part of a few pauses */
-    double ns_per_card = outlook->history.costs.ns[COST_CARDS] * marking_surcharge(outlook);
+    const double least_ns_in_a_mark = 100;
+    double ns_per_card = fmax(outlook->history.costs.ns[COST_CARDS] * marking_surcharge(outlook),
+                              outlook->census.marking ? least_ns_in_a_mark : 0);
     return max_of(scaled(nursery_ns(outlook), 1 / ns_per_card), LEAST_QUOTA);
 }
 
