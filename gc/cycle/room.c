@@ -22,8 +22,10 @@ void vlhgc_prepare_memory(vlhgc_heap *heap) {
     size_t regions = space->regions_in_use - space->eden_regions +
                      (young_bytes >> space->geometry.region_shift) + 2 * heap->options.workers;
     if (may_use_helpers(&heap->options) &&
-        vlhgc_frontier_prepare(space, regions, outlook->sizes.capacity_bytes))
-        vlhgc_mark_helper_suspend(&heap->mark);
+        vlhgc_frontier_ask(space, regions, outlook->sizes.capacity_bytes)) {
+        vlhgc_mark_helper_suspend(&heap->mark); /* first, while it still has a processor */
+        vlhgc_frontier_start(space);
+    }
     resume_helper(heap); /* with as many workers as are left */
     vlhgc_frontier_prepare_more_tables(space);
 }

@@ -30,7 +30,7 @@ static void populate(void *data, unsigned helper) {
         vlhgc_memory_populate(space->geometry.start + frontier->ready, HUGE_PAGE_BYTES);
 }
 
-bool vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
+bool vlhgc_frontier_ask(struct space *space, size_t regions, uint64_t end) {
     struct frontier *frontier = &space->frontier;
     uint64_t bytes = excess(regions, space->regions_committed) * space->region_bytes;
     if (!bytes || space->regions_committed < space->region_count ||
@@ -47,11 +47,14 @@ bool vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end) {
     if (!busy && !vlhgc_pages_commit(space, end))
         return false;
     store_word(&frontier->wanted, min_of(wanted, space->memory.committed));
-    if (busy)
-        return false;
+    return !busy;
+}
+
+void vlhgc_frontier_start(struct space *space) {
+    struct frontier *frontier = &space->frontier;
     vlhgc_pool_withdraw(&frontier->pool);
     frontier->ready = max_of(frontier->ready, frontier_offset(space));
-    return vlhgc_pool_offer(&frontier->pool, populate, space, 1);
+    vlhgc_pool_offer(&frontier->pool, populate, space, 1);
 }
 
 size_t vlhgc_frontier_workers_left(struct space *space) {

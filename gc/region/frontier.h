@@ -12,9 +12,10 @@
 /* Also in the child of a fork, where the helper does not exist. */
 void vlhgc_frontier_init(struct space *space);
 
-/* The heap will soon need so many regions. Prepares them, but nothing past the offset `end`.
- * Tells whether this has set the helper to work. */
-bool vlhgc_frontier_prepare(struct space *space, size_t regions, uint64_t end);
+/* The heap will soon need so many regions. Asks for them, but for nothing past the offset `end`.
+ * Tells whether the helper has to be started for that. */
+bool vlhgc_frontier_ask(struct space *space, size_t regions, uint64_t end);
+void vlhgc_frontier_start(struct space *space);
 
 /* While at work it takes the place of one of the workers. With more threads than processors, the
  * program or a pause would wait a whole time slice for one of them. */
