@@ -255,9 +255,9 @@ static bool take_value(const char **text, struct span *value) {
 /* Whether a path goes on with what looks like another option, as in "a:summary=on". */
 static bool runs_into_an_option(struct span path) {
     for (size_t at = 0; at < path.length; at++) {
-        if (path.start[at] == ';')
+        if (path.start[at] == ';' && at + 1 == path.length)
             return true;
-        if (!strchr(":&|", path.start[at]))
+        if (!strchr(";:&|", path.start[at]))
             continue;
         struct span name = {path.start + at + 1, strcspn(path.start + at + 1, "=" SEPARATORS)};
         if (name.start[name.length] == '=' && spells(name, nearest(name)->name))
@@ -267,7 +267,8 @@ static bool runs_into_an_option(struct span path) {
 }
 
 /* Nearly any text is a path, so a slip would silently make a file with an odd name. This reads one
- * that has no quotes around it as it was most likely meant, or refuses it. */
+ * that has no quotes around it as it was most likely meant, or objects to it. A word that could be
+ * a file's name gets only a warning, as programs may rely on that file. */
 static bool review_path(const char *option, struct span *path, vlhgc_error *error) {
     static const char *const none[] = {"off", "false", "no", "none", NULL};
     static const char *const no_paths[] = {"on",   "true",   "yes",    "0", "1",
@@ -275,10 +276,10 @@ static bool review_path(const char *option, struct span *path, vlhgc_error *erro
     if (index_of(*path, none) >= 0)
         path->length = 0;
     if (index_of(*path, no_paths) >= 0)
-        return fail(error,
-                    "bad value '%.*s' for option %s: it takes a path, such as gc.log or "
-                    "/dev/stdout, or off. For a file of that name, write ./%.*s",
-                    SHOWN(*path), option, SHOWN(*path));
+        (void)fprintf(stderr,
+                      "vlhgc: warning: option %s takes a path, such as gc.log or /dev/stdout. It "
+                      "will write the file ./%.*s\n",
+                      option, SHOWN(*path));
     if (runs_into_an_option(*path))
         return fail(error,
                     "bad value '%.*s' for option %s: options are separated by commas or spaces. "

@@ -82,6 +82,7 @@ static const struct {
     {"log=a log=off", ""},  {"log=None", ""},           {"log=./off", "./off"},
     {"log='off'", "off"},   {"log=\"a;b=c\"", "a;b=c"}, {"log=C:\\Logs\\a", "C:\\Logs\\a"},
     {"log=a:n=1", "a:n=1"}, {"log=a:", "a:"},           {"log=offer", "offer"},
+    {"log=a;b", "a;b"},
 };
 
 START_TEST(tells_paths_from_switches) {
@@ -111,9 +112,7 @@ static const struct {
     {"HEAP_LIMIT=1M", "'HEAP_LIMIT'", "nearest is heap_limit"},
     {"log=a;summary=on", "'a;summary=on'", "separated by commas or spaces"},
     {"gclog=a:Verify=on", "'a:Verify=on'", "separated by commas or spaces"},
-    {"gclog=ON", "option gclog: it takes a path", "write ./ON"},
-    {"log=0", "'0'", "or off"},
-    {"log=stdout", "'stdout'", "/dev/stdout"},
+    {"log=a; summary=on", "'a;'", "separated by commas or spaces"},
     {"heap_limit=100000.5", "'100000.5'", "a size"},
     {"copy_limit=.K", "'.K'", "a size"},
     {"region_size=12K", "region_size", "a power of two from 4K to 1G"},
@@ -174,6 +173,19 @@ START_TEST(ignores_a_decimal_comma) {
 }
 END_TEST
 
+START_TEST(a_path_that_looks_like_a_switch_gets_a_warning) {
+    const char *path = test_write("warnings", "");
+    ck_assert_ptr_nonnull(freopen(path, "w", stderr));
+    assert_parses("log=1,gclog='on'");
+    fflush(stderr);
+    ck_assert_str_eq(options.log, "1");
+    char *warnings = test_read(path);
+    assert_contains(warnings, "It will write the file ./1\n");
+    ck_assert_ptr_null(strstr(warnings, "gclog"));
+    free(warnings);
+}
+END_TEST
+
 START_TEST(help_lists_every_option) {
     const char *path = test_write("help", "");
     ck_assert_ptr_nonnull(freopen(path, "w", stderr));
@@ -217,6 +229,7 @@ Suite *test_suite(void) {
     tcase_add_test(tests, limits_length);
     tcase_add_test(tests, a_running_heap_takes_only_adjustable_options);
     tcase_add_test(tests, ignores_a_decimal_comma);
+    tcase_add_test(tests, a_path_that_looks_like_a_switch_gets_a_warning);
     tcase_add_test(tests, help_lists_every_option);
     tcase_add_test(tests, the_manual_has_a_row_for_every_option);
     return suite;
