@@ -22,10 +22,12 @@ size_t vlhgc_region_of(const vlhgc_heap *heap, const void *object) {
                                                           : SIZE_MAX;
 }
 
+/* The proxies of sleeping roots are the collector's own. */
 static void visit_objects(const vlhgc_heap *heap, vlhgc_object_fn *visit, void *data) {
     EACH_REGION (&heap->space, r)
         EACH_OBJECT (&heap->space, r, object)
-            if (!is_dead(&heap->notes, object) && !visit(object, data))
+            if (!is_dead(&heap->notes, object) && type_id(object) != PROXY_TYPE_ID &&
+                !visit(object, data))
                 return;
 }
 

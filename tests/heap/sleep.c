@@ -75,6 +75,24 @@ static void touch_last_value(vlhgc_mutator *mutator, void *root) {
     vlhgc_touch_root(mutator, root, top - 1);
 }
 
+static bool count_nodes_only(void *object, void *count) {
+    expect(vlhgc_type_id_of(object) == vlhgc_type_id(node_type));
+    ++*(size_t *)count;
+    return true;
+}
+
+START_TEST(a_walk_shows_nothing_of_a_sleeping_root_but_its_objects) {
+    size_t count = 0;
+    open_sleepy_heap("");
+    vlhgc_root *root = vlhgc_root_stack(heap, "values", values, &top);
+    push_until(root, DEPTH);
+    slots_read();
+    ck_assert_uint_eq(slots_read(), 0);
+    vlhgc_walk(m, count_nodes_only, &count);
+    ck_assert_uint_eq(count, DEPTH);
+}
+END_TEST
+
 START_TEST(the_hook_may_do_the_touching) {
     open_sleepy_heap("");
     vlhgc_root *root = vlhgc_root_stack(heap, "values", values, &top);
@@ -284,6 +302,7 @@ void add_sleep_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "sleep");
     tcase_add_loop_test(tests, the_deep_part_of_a_range_sleeps_while_its_top_runs, 0, WAY_COUNT);
     tcase_add_loop_test(tests, the_hook_may_do_the_touching, 0, WAY_COUNT);
+    tcase_add_test(tests, a_walk_shows_nothing_of_a_sleeping_root_but_its_objects);
     tcase_add_test(tests, a_mark_misses_nothing_that_moves_between_sleeping_roots);
     tcase_add_test(tests, verify_names_a_sleeping_root_that_was_written);
     tcase_add_loop_test(tests, stacks_sleep_until_they_run_or_are_touched, 0, 2 * WAY_COUNT);
