@@ -5,7 +5,6 @@
 
 #include <new>
 #include <stdexcept>
-#include <utility>
 #include <vlhgc/runtime.h>
 
 namespace vlhgc {

@@ -2,6 +2,7 @@
  * programs already built rely on, spelled as numbers: a change that fails here breaks them. */
 #include "tests/support/support.h"
 
+#include <vlhgc/runtime.h>
 #include <vlhgc/stats.h>
 #include <vlhgc/threads.h>
 
@@ -36,6 +37,11 @@ START_TEST(fields_stay_where_they_are) {
     assert_field(vlhgc_type, element_bytes_, 12, 4);
     ck_assert_uint_eq(sizeof(vlhgc_type), 16);
     ck_assert_uint_eq(sizeof(vlhgc_error), 512);
+
+    assert_field(vlhgc_field, offset, 0, 8);
+    assert_field(vlhgc_field, kind, 8, 4);
+    assert_field(vlhgc_field, name, 16, 8);
+    ck_assert_uint_eq(sizeof(vlhgc_field), 24);
 }
 END_TEST
 
@@ -68,6 +74,7 @@ START_TEST(structs_that_grow_keep_their_released_fields) {
     assert_offset(vlhgc_global_stats, limit_bytes, 176);
     assert_offset(vlhgc_global_stats, eden_bytes, 184);
     assert_offset(vlhgc_global_stats, outside_bytes, 192);
+    assert_offset(vlhgc_global_stats, pretenured_bytes, 200);
 
     assert_offset(vlhgc_cycle, size, 0);
     assert_offset(vlhgc_cycle, kind, 8);
@@ -95,6 +102,21 @@ START_TEST(structs_that_grow_keep_their_released_fields) {
     assert_offset(vlhgc_cycle, group_count, 168);
     assert_offset(vlhgc_cycle, regions, 176);
     assert_offset(vlhgc_cycle, region_count, 184);
+    assert_offset(vlhgc_cycle, stop_ns, 192);
+
+    assert_offset(vlhgc_type_spec, name, 0);
+    assert_offset(vlhgc_type_spec, fixed_bytes, 8);
+    assert_offset(vlhgc_type_spec, fields, 16);
+    assert_offset(vlhgc_type_spec, field_count, 24);
+    assert_offset(vlhgc_type_spec, tail, 32);
+    assert_offset(vlhgc_type_spec, tail_kind, 40);
+    assert_offset(vlhgc_type_spec, immovable, 44);
+    assert_offset(vlhgc_type_spec, concurrent, 45);
+    assert_offset(vlhgc_type_spec, alignment, 48);
+    assert_offset(vlhgc_type_spec, trace, 56);
+    assert_offset(vlhgc_type_spec, trace_range, 64);
+    assert_offset(vlhgc_type_spec, destructor, 72);
+    assert_offset(vlhgc_type_spec, data, 80);
 }
 END_TEST
 

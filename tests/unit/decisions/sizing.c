@@ -251,6 +251,14 @@ START_TEST(the_card_quota_can_be_scanned_within_the_target) {
 }
 END_TEST
 
+START_TEST(the_card_quota_distrusts_a_low_price_while_a_mark_runs) {
+    outlook.history.costs.ns[COST_CARDS] = 10;
+    uint64_t idle = vlhgc_card_quota(&outlook);
+    outlook.census.marking = true;
+    ck_assert_uint_le(vlhgc_card_quota(&outlook), idle / 10);
+}
+END_TEST
+
 START_TEST(soft_references_last_less_long_as_the_heap_fills) {
     set_live_bytes(0);
     ck_assert_uint_eq(vlhgc_soft_age_limit(&outlook), MAX_SOFT_AGE);
@@ -285,5 +293,6 @@ void add_sizing_tests(Suite *suite) {
     tcase_add_test(tests, regions_are_short_only_if_holes_could_provide_them);
     tcase_add_test(tests, outside_bytes_fill_eden_as_heap_bytes_do);
     tcase_add_test(tests, the_card_quota_can_be_scanned_within_the_target);
+    tcase_add_test(tests, the_card_quota_distrusts_a_low_price_while_a_mark_runs);
     tcase_add_test(tests, soft_references_last_less_long_as_the_heap_fills);
 }
