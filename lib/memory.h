@@ -42,7 +42,7 @@ size_t vlhgc_memory_release(void *start, size_t bytes);
 /* Zeroes whole pages, and writes to none that is zero already: that might make it resident. */
 void vlhgc_memory_clear_pages(void *start, size_t bytes);
 
-/* Has the system provide the pages of a range now, if it can. Their content stays. */
+/* Has the system provide the pages of a writable range now, if it can. Their content stays. */
 void vlhgc_memory_populate(void *start, size_t bytes);
 
 /* Makes any access to the whole pages of a zeroed range fault, or allows it again in all of it. */

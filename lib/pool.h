@@ -46,7 +46,7 @@ void vlhgc_pool_announce(struct pool *pool, bool announced);
 /* Withdraws the offer, waits for the helpers that took it, and counts them. */
 unsigned vlhgc_pool_withdraw(struct pool *pool);
 
-/* Whether a helper is at work just now. */
+/* Whether a helper is at work just now, or is yet to take up an offer. */
 bool vlhgc_pool_is_busy(struct pool *pool);
 
 /* One round of a wait that is expected to be short. From POOL_AWAKE_ROUNDS on, it naps. */

@@ -2,6 +2,7 @@
 
 #include "gc/region/holes.h"
 #include "gc/region/pages.h"
+#include "gc/region/sweep.h"
 #include "gc/roots/sleepers.h"
 
 /* ---- Finding objects, although their bits have been widened ---- */
@@ -114,9 +115,10 @@ static char *take_room(struct space *space, const struct member **to, unsigned g
     }
 }
 
-static void plan_region(struct space *space, region_id r, const struct member **to) {
+/* A region can be planned a second time, with another destination. */
+static void plan_region(struct space *space, region_id r, unsigned group,
+                        const struct member **to) {
     const struct geometry *g = &space->geometry;
-    unsigned group = region_at(space, r)->group;
     vlhgc_region_compacted(space, r, 0, group);
     vlhgc_bitmap_clear(space, space->marked, r);
     for (word *first = next_object(space, r, first_bit_of(space, r)), *last = NULL; first;
@@ -199,6 +201,7 @@ static void choose_members(const struct compaction *c) {
         vlhgc_region_become(c->space, member->region, REGION_SLIDING);
         vlhgc_pages_reclaim(c->space, member->region);
         member->outcome = VLHGC_COMPACTED;
+        member->next_group = region_at(c->space, member->region)->group;
     }
 }
 
@@ -209,7 +212,7 @@ static void plan_members(const struct compaction *c, bool each_by_itself) {
             continue;
         const struct member **to = &destinations[context_of(c->space->options, member->group)];
         *to = *to && !each_by_itself ? *to : member;
-        plan_region(c->space, member->region, to);
+        plan_region(c->space, member->region, member->next_group, to);
     }
 }
 
@@ -218,10 +221,11 @@ static uint64_t held_as_planned(const struct compaction *c) {
     const struct space *space = c->space;
     uint64_t held = held_bytes(space);
     EACH_IN_SET (c->set, member) {
-        size_t used_bytes = region_at(space, member->region)->used_bytes;
-        size_t needed =
-            used_bytes ? round_up(used_bytes + sizeof(struct hole), space->page_bytes) : 0;
-        held -= slides(member) ? excess(space->region_bytes, needed) : 0;
+        const struct region *region = region_at(space, member->region);
+        if (!slides(member) || !is_worth_sweeping(space, region))
+            continue;
+        size_t needed = round_up(region->used_bytes + sizeof(struct hole), space->page_bytes);
+        held -= excess(space->region_bytes, region->used_bytes ? needed : 0);
     }
     return held;
 }

@@ -229,7 +229,7 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
     copier->findings = (struct copy_findings){.transfers = copier->findings.transfers};
     bag_start(&copier->bag);
     copier->next_card_region = copier->rounds_alone = copier->helpers = 0;
-    copier->may_call_helpers = true;
+    copier->may_call_helpers = copier->space->options->workers > 1;
     if (is_marking(copier->mark))
         vlhgc_mark_forget_set(copier->mark, plan->set);
     EACH_IN_SET (plan->set, member) {
@@ -243,7 +243,8 @@ void vlhgc_copy_begin(struct copier *copier, const struct copy_plan *plan,
     }
     vlhgc_caches_begin(copier);
     struct worker *w = begin_worker(copier, 0);
-    if (counts->dirty_cards + counts->remembered_cards > CARDS_WORTH_SHARING)
+    if (copier->may_call_helpers &&
+        counts->dirty_cards + counts->remembered_cards > CARDS_WORTH_SHARING)
         call_helpers(w);
 }
 

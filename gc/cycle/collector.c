@@ -5,6 +5,7 @@
 
 #include "gc/cycle/schedule.h"
 #include "gc/mark/helper.h"
+#include "gc/region/frontier.h"
 
 struct collector *vlhgc_collector_new(void) {
     return calloc(1, sizeof(struct collector));
@@ -28,6 +29,8 @@ void vlhgc_collector_init(vlhgc_heap *heap) {
 
 void vlhgc_collector_configure(vlhgc_heap *heap, const struct options *changed) {
     vlhgc_mark_helper_suspend(&heap->mark);
+    if (changed->stress) /* which closes pages that the helper there may be about to touch */
+        vlhgc_frontier_retreat(&heap->space);
     vlhgc_options_update(&heap->options, changed);
     vlhgc_steering_resize(heap);
     if (!heap->world.stopping)

@@ -20,7 +20,8 @@ static inline bool may_use_helpers(const struct options *options) {
     return options->workers > 1 && !options->stress;
 }
 
-/* Lets it go on, if there is anything that it can do. */
+/* Lets it go on, if there is anything that it can do. It gives way while pages are being prepared
+ * (region/frontier.h), and comes back when eden next grows or a pause ends. */
 void vlhgc_mark_helper_resume(struct mark *mark, size_t program_threads);
 
 /* Asks it to stop; and then waits until it has. */

@@ -1,9 +1,9 @@
 /* The frontier: the end of the memory that the heap has ever used.
  *
  * The first touch of a page costs more than filling it with objects does. While the heap grows, a
- * helper thread therefore has the system provide the pages just beyond the frontier. Nothing here
- * changes what the collector does, only who waits for the system. The caller holds the heap's
- * lock. */
+ * helper thread therefore has the system provide the pages just beyond the frontier. That changes
+ * who waits for the system, and takes one worker from the collector meanwhile. The caller holds the
+ * heap's lock. */
 #ifndef VLHGC_REGION_FRONTIER_H
 #define VLHGC_REGION_FRONTIER_H
 

@@ -16,6 +16,7 @@ struct member {
     size_t used_bytes, cards;
     /* What was alive in it. */
     size_t copied_bytes, kept_bytes;
+    unsigned next_group; /* of those that slide */
 };
 
 struct collection_set {

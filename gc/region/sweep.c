@@ -6,10 +6,8 @@
 #include "gc/region/objects.h"
 #include "lib/memory.h"
 
-/* With less than this part of it free, a region is not worth a walk: that is all dark matter. */
-enum { DENSE_DIVISOR = 64 };
-
-/* With less than this part, the gaps that it had before a mark are not worth finding again. */
+/* With less than this part of a region free, the gaps that it had before a mark are not worth
+ * finding again. */
 enum { FULL_DIVISOR = 16 };
 
 /* Empties a region's list of holes, and returns where the first is to be linked. */
@@ -112,8 +110,7 @@ void vlhgc_sweep(struct space *space, region_id r) {
     struct region *region = &space->regions[r];
     bool was_full = region->unswept && region->stale_marks && region->was_full;
     struct hole **link = start_list(region);
-    if (!region->large && !region->inherited &&
-        space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR)
+    if (!region->large && !region->inherited && is_worth_sweeping(space, region))
         (was_full ? find_new_holes : find_holes)(space, r, link);
     name_later_holes(region->holes);
     conclude(space, r);

@@ -32,6 +32,12 @@ void vlhgc_sweep_end(struct space *space);
 /* Gives up any mark or sweep: clears `marked`, and gives its memory back. */
 void vlhgc_sweep_discard_marks(struct space *space);
 
+/* A region of small objects with next to nothing free gets no holes: that is all dark matter. */
+static inline bool is_worth_sweeping(const struct space *space, const struct region *region) {
+    enum { DENSE_DIVISOR = 64 };
+    return space->region_bytes - region->used_bytes > space->region_bytes / DENSE_DIVISOR;
+}
+
 static inline bool sweep_is_running(const struct space *space) {
     return space->sweep_end > 0;
 }

@@ -143,6 +143,30 @@ START_TEST(compacting_a_full_heap_keeps_within_the_limit) {
 }
 END_TEST
 
+/* The same where packing would leave each region too dense to give back its last pages. */
+START_TEST(compacting_into_dense_regions_keeps_within_the_limit) {
+    enum { LIMIT = 24 * MIB, OBJECT_BYTES = 64600, PER_REGION = MIB / OBJECT_BYTES, MOST = 1000 };
+    static void *kept[MOST];
+    open_heap("heap_limit=24M,region_size=1M,deterministic=on");
+    vlhgc_root_slots(heap, "kept", kept, MOST);
+    size_t count = 0, small = (size_t)16 * PER_REGION;
+    for (; count < small; count++)
+        expect((kept[count] = vlhgc_new_bytes(m, OBJECT_BYTES)) && vlhgc_pin(m, kept[count]));
+    for (size_t i = PER_REGION - 1; i < small; i += PER_REGION) {
+        vlhgc_unpin(m, kept[i]);
+        kept[i] = NULL;
+    }
+    for (size_t bytes = MIB; bytes > 300 * KIB; bytes -= 4 * KIB)
+        while ((kept[count] = vlhgc_new_bytes(m, bytes)))
+            count++;
+    for (size_t i = 0; i < small; i++)
+        if (kept[i])
+            vlhgc_unpin(m, kept[i]);
+    vlhgc_collect(m, VLHGC_GLOBAL);
+    ck_assert_uint_le(heap_stats().committed_bytes, LIMIT);
+}
+END_TEST
+
 /* ---- Threads ---- */
 
 enum { THREADS = 64 };
@@ -406,6 +430,7 @@ void add_memory_tests(Suite *suite) {
     tcase_set_tags(tests, "native");
     tcase_add_loop_test(tests, round_buffers_are_charged_by_the_page, 0, 4);
     tcase_add_test(tests, free_pages_between_pins_do_not_count_against_the_limit);
+    tcase_add_test(tests, compacting_into_dense_regions_keeps_within_the_limit);
     tcase_add_test(tests, compacting_a_full_heap_keeps_within_the_limit);
     tcase_add_loop_test(tests, an_idle_heap_gives_back_eden_and_its_threads, 0, 2);
     tcase_add_loop_test(tests, a_global_collection_stays_within_the_promise, 0, 2);

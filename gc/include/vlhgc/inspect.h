@@ -21,7 +21,7 @@ VLHGC_API size_t vlhgc_object_bytes(const void *address);
 /* The index of the region in which an object starts; SIZE_MAX if it is outside the heap. */
 VLHGC_API size_t vlhgc_region_of(const vlhgc_heap *heap, const void *object);
 
-/* Visits every object, the library's own too, in address order. */
+/* Visits every object in address order, those of built-in types such as weak references too. */
 VLHGC_API void vlhgc_walk(vlhgc_mutator *m, vlhgc_object_fn *visit, void *data);
 
 /* Reports each type that has objects, most bytes first. False without memory. */
