@@ -93,10 +93,6 @@ static size_t best_return_budget(const struct outlook *outlook, const struct ran
 
 /* ---- The sample budget ---- */
 
-static bool passes_free_most(const struct history *history) {
-    return lasting_share(history) <= 0.5;
-}
-
 /* Only after a tick is every region at an age at which it has not been examined. And where marks do
  * the freeing, they show more than any sample, so none is needed while the last one's is fresh. */
 static double credit_for_samples(const struct outlook *outlook) {

@@ -127,6 +127,10 @@ static inline double lasting_share(const struct history *history) {
     return recovered < 1 ? 1 - recovered : 0;
 }
 
+static inline bool passes_free_most(const struct history *history) {
+    return lasting_share(history) <= 0.5;
+}
+
 static inline bool is_mostly_lent(const struct history *history) {
     return history->lent_share > 0.5;
 }

@@ -84,13 +84,15 @@ enum {
 };
 #define LEAST_QUIET_BYTES (16 * MIB) /* less is not worth looking for */
 
-/* Each byte that is allocated during a mark gives the helper time to spare the pauses some work.
- * But it makes partial collections dearer. If it is pretenured, the mark has to read it too. And if
- * it stays in old space, it outlasts the mark, and so brings the next one nearer. All are counted
- * here in marked bytes. */
+/* Each byte that is allocated during a mark gives the helper time to spare the pauses some work,
+ * though only between them. But it makes partial collections dearer. If it is pretenured, the mark
+ * has to read it too. And if it stays in old space, it outlasts the mark, and so brings the next
+ * one nearer. All are counted here in marked bytes. */
 static bool early_start_pays(const struct outlook *outlook) {
     const struct history *history = &outlook->history;
-    double spared = 1 / (history->ns_per_marked_byte * history->allocation_rate);
+    double between_pauses =
+        1 - history->pause_ns / fmax(history->pause_ns + history->interval_ns, 1);
+    double spared = between_pauses / (history->ns_per_marked_byte * history->allocation_rate);
     double dearer =
         fmax(history->partial_ns_per_byte[true] - history->partial_ns_per_byte[false], 0) *
         (double)outlook->options->workers / history->ns_per_marked_byte;
@@ -98,12 +100,13 @@ static bool early_start_pays(const struct outlook *outlook) {
     return spared > dearer + history->lent_share + outlasting;
 }
 
-/* The runway with which a mark should start. */
+/* The runway with which a mark should start. Where the passes free most of the garbage, old data
+ * tends to level off, and a mark that starts early may never have been needed. */
 static uint64_t lead_for(const struct outlook *outlook) {
     const struct history *history = &outlook->history;
     uint64_t eden_bytes = outlook->sizes.eden_bytes, in_a_mark = allocation_in_a_mark(outlook);
     uint64_t lead = in_a_mark + excess(in_a_mark, LONG_MARK_EDENS * eden_bytes) + eden_bytes;
-    if (early_start_pays(outlook))
+    if (early_start_pays(outlook) && !passes_free_most(history))
         return lead;
     uint64_t headroom = excess(outlook->sizes.capacity_bytes, history->live_bytes);
     return min_of(lead, stride_of(outlook) +

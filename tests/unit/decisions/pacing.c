@@ -36,6 +36,31 @@ START_TEST(a_slow_mark_and_fast_promotion_each_start_it_sooner) {
 }
 END_TEST
 
+START_TEST(a_mark_starts_later_if_pauses_leave_its_helper_no_time) {
+    outlook.history.pause_ns = 1;
+    outlook.history.interval_ns = 1000;
+    uint64_t usual = old_bytes_when_due();
+    start_again();
+    outlook.history.pause_ns = 1000;
+    outlook.history.interval_ns = 1;
+    ck_assert_uint_gt(old_bytes_when_due(), usual);
+}
+END_TEST
+
+static uint64_t due_with_a_slow_mark(double recovered_share) {
+    start_again();
+    outlook.history.ns_per_marked_byte *= 2;
+    outlook.history.recent_promoted_bytes = MIB;
+    outlook.history.recent_recovered_bytes = recovered_share * MIB;
+    return old_bytes_when_due();
+}
+
+START_TEST(no_mark_starts_early_once_the_passes_free_most) {
+    uint64_t step = due_with_a_slow_mark(0.49) - due_with_a_slow_mark(0.47);
+    ck_assert_uint_gt(due_with_a_slow_mark(0.51), due_with_a_slow_mark(0.49) + step + 2 * MIB);
+}
+END_TEST
+
 START_TEST(what_partial_collections_recover_puts_the_mark_off) {
     old_bytes_when_due();
     outlook.history.recent_promoted_bytes = 100 * MIB;
@@ -234,6 +259,8 @@ void add_pacing_tests(Suite *suite) {
     TCase *tests = decision_case(suite, "pacing");
     tcase_add_test(tests, a_mark_starts_late_but_in_time);
     tcase_add_test(tests, a_slow_mark_and_fast_promotion_each_start_it_sooner);
+    tcase_add_test(tests, a_mark_starts_later_if_pauses_leave_its_helper_no_time);
+    tcase_add_test(tests, no_mark_starts_early_once_the_passes_free_most);
     tcase_add_test(tests, what_partial_collections_recover_puts_the_mark_off);
     tcase_add_test(tests, no_mark_follows_another_before_anything_can_have_died);
     tcase_add_test(tests, a_mark_is_due_when_free_regions_run_out_before_bytes_do);
