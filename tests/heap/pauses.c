@@ -97,10 +97,10 @@ static void open_heap_for_a_huge_array(enum array_kind kind) {
 }
 
 /* The array is filled without the barrier, and is then all that holds some old nodes. */
-static struct node **huge_array_of_old_nodes(void) {
+static struct node **huge_array_of_nodes_after(vlhgc_cycle_kind collection) {
     struct node *list = new_list(OLD_NODES);
     VLHGC_ROOTS(m, &list);
-    vlhgc_collect(m, VLHGC_PARTIAL);
+    vlhgc_collect(m, collection);
     struct node **array = vlhgc_new_array(m, array_type, array_length);
     while (list) {
         struct node *node = list;
@@ -109,6 +109,10 @@ static struct node **huge_array_of_old_nodes(void) {
         array[(node->id - 1) * SLOTS_APART] = node;
     }
     return array;
+}
+
+static struct node **huge_array_of_old_nodes(void) {
+    return huge_array_of_nodes_after(VLHGC_PARTIAL);
 }
 
 static void check_huge_array(struct node *const *array) {
@@ -155,6 +159,21 @@ START_TEST(no_mark_ends_before_it_is_read) {
     uint64_t cycles_before = seen.cycles;
     finish_mark();
     ck_assert_uint_gt(seen.cycles - cycles_before, HUGE_SLOTS * sizeof(void *) / 100000 / 2);
+    make_garbage(4 * MIB);
+    check_huge_array(array);
+}
+END_TEST
+
+/* The mark has begun before the array was made, so only the reading can show it the nodes. */
+START_TEST(a_running_mark_waits_for_it_too) {
+    open_heap_for_a_huge_array(_i);
+    configure("mark_step=1K");
+    struct node **array = huge_array_of_nodes_after(VLHGC_MARK_INCREMENT);
+    VLHGC_ROOTS(m, &array);
+    ck_assert_int_ne(seen.mark.phase, VLHGC_MARK_IDLE);
+    configure("mark_step=auto");
+    finish_mark();
+    ck_assert_uint_ge(seen.mark.marked_bytes, OLD_NODES * NODE_BYTES);
     make_garbage(4 * MIB);
     check_huge_array(array);
 }
@@ -289,6 +308,7 @@ void add_pause_tests(Suite *suite) {
                         ARRAY_KINDS);
     tcase_add_loop_test(tests, allocation_reads_it_between_pauses, 0, ARRAY_KINDS);
     tcase_add_loop_test(tests, no_mark_ends_before_it_is_read, 0, ARRAY_KINDS);
+    tcase_add_loop_test(tests, a_running_mark_waits_for_it_too, 0, ARRAY_KINDS);
     tcase_add_loop_test(tests, a_global_collection_needs_no_reading, 0, ARRAY_KINDS);
     tcase_add_loop_test(tests, one_huge_array_after_another_needs_no_global_collection, 0,
                         ARRAY_KINDS);

@@ -93,13 +93,14 @@ static void count_shared_increments(const vlhgc_cycle *cycle, void *data) {
 /* `verify` checks that the mark is complete, each region's count, and the lists that it rebuilds.
  */
 START_TEST(several_workers_mark_in_a_pause) {
+    enum { ENOUGH_TO_RACE = 12 };
     open_heap("heap_limit=32M,region_size=16K,workers=4,verify=on,pause_target=1s");
     if (_i)
         node_type = vlhgc_type_traced(heap, "node", sizeof(struct node), 0, trace_node);
     struct node **table = new_web();
     VLHGC_ROOTS(m, &table);
     seen.also = count_shared_increments;
-    for (int tries = 0; tries < MOST_TRIES && shared_increments < 2; tries++)
+    for (int tries = 0; tries < MOST_TRIES && shared_increments < ENOUGH_TO_RACE; tries++)
         finish_mark();
     ck_assert_uint_ge(shared_increments, 2);
     ck_assert_uint_ge(seen.mark.marked_bytes, (size_t)LISTS * LIST_LENGTH * NODE_BYTES);

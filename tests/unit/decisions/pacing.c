@@ -62,6 +62,8 @@ START_TEST(no_mark_starts_early_once_the_passes_free_most) {
 END_TEST
 
 START_TEST(what_partial_collections_recover_puts_the_mark_off) {
+    ck_assert_uint_gt(due_with_a_slow_mark(0.95), due_with_a_slow_mark(0.55));
+    start_again();
     old_bytes_when_due();
     outlook.history.recent_promoted_bytes = 100 * MIB;
     outlook.history.recent_recovered_bytes = 95 * MIB;
