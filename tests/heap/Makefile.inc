@@ -47,6 +47,7 @@ test_heap_SOURCES = \
 	tests/heap/cycles.c \
 	tests/heap/debugging.c \
 	tests/heap/endings.c \
+	tests/heap/holes.c \
 	tests/heap/inspection.c \
 	tests/heap/memory.c \
 	tests/heap/mistakes.c \

@@ -121,6 +121,7 @@ void add_counter_tests(Suite *suite);
 void add_cycle_tests(Suite *suite);
 void add_debugging_tests(Suite *suite);
 void add_ending_tests(Suite *suite);
+void add_hole_tests(Suite *suite);
 void add_inspection_tests(Suite *suite);
 void add_memory_tests(Suite *suite);
 void add_mistake_tests(Suite *suite);

@@ -40,6 +40,20 @@ START_TEST(weak_goes_before_the_finalizer_and_phantom_after) {
 }
 END_TEST
 
+START_TEST(one_collection_clears_a_weak_reference_and_queues_the_finalizer) {
+    open_heap("heap_limit=4M,verify=on");
+    void *object = new_node(1), *weak = NULL;
+    VLHGC_ROOTS(m, &object, &weak);
+    weak = new_reference(VLHGC_WEAK, object, NULL);
+    size_t calls = 0;
+    vlhgc_set_finalizer(m, object, count_call, &calls);
+    object = NULL;
+    collect_by(_i);
+    ck_assert_ptr_null(vlhgc_reference_get(m, weak));
+    ck_assert_uint_eq(vlhgc_run_finalizers(m), 1);
+}
+END_TEST
+
 START_TEST(references_outlive_their_queue) {
     open_heap("heap_limit=4M,verify=on");
     vlhgc_queue *queue = vlhgc_queue_new(heap);
@@ -435,6 +449,8 @@ END_TEST
 void add_reference_tests(Suite *suite) {
     TCase *tests = heap_case(suite, "references");
     tcase_add_test(tests, weak_goes_before_the_finalizer_and_phantom_after);
+    tcase_add_loop_test(tests, one_collection_clears_a_weak_reference_and_queues_the_finalizer, 0,
+                        WAY_COUNT);
     tcase_add_test(tests, references_outlive_their_queue);
     tcase_add_test(tests, soft_references_age_unless_they_are_read);
     tcase_add_test(tests, soft_references_give_way_before_the_heap_is_full);

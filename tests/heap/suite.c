@@ -29,6 +29,7 @@ Suite *test_suite(void) {
     add_worker_tests(suite);
     add_counter_tests(suite);
     add_statistics_tests(suite);
+    add_hole_tests(suite);
     add_inspection_tests(suite);
     add_regression_tests(suite);
     return suite;

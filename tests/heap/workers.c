@@ -143,7 +143,21 @@ START_TEST(several_helpers_mark_beside_the_program) {
 }
 END_TEST
 
-/* ---- The copy-forward during a mark ---- */
+/* ---- The copy-forward ---- */
+
+START_TEST(several_workers_copy_a_large_eden) {
+    open_heap("heap_limit=32M,region_size=16K,eden_size=8M,workers=4");
+    struct node **table = NULL;
+    VLHGC_ROOTS(m, &table);
+    for (int tries = 0; tries < MOST_TRIES && seen.work.workers < 2; tries++) {
+        table = new_web();
+        vlhgc_collect(m, VLHGC_PARTIAL);
+    }
+    ck_assert_uint_gt(seen.work.workers, 1);
+    for (size_t i = 0; i < LISTS; i++)
+        check_list(table[i], LIST_LENGTH);
+}
+END_TEST
 
 /* One worker has won an object's header, and is copying it into a hole of an old region. Another
  * reads the new address and shades it. The copy must not turn grey as well as black, or its bytes
@@ -178,5 +192,6 @@ void add_worker_tests(Suite *suite) {
     tcase_add_loop_test(tests, every_item_of_a_bag_is_taken_once, 0, 2);
     tcase_add_loop_test(tests, several_workers_mark_in_a_pause, 0, 2);
     tcase_add_test(tests, several_helpers_mark_beside_the_program);
+    tcase_add_test(tests, several_workers_copy_a_large_eden);
     tcase_add_test(tests, a_copy_that_is_being_made_is_not_shaded);
 }
