@@ -147,15 +147,14 @@ END_TEST
 
 START_TEST(several_workers_copy_a_large_eden) {
     open_heap("heap_limit=32M,region_size=16K,eden_size=8M,workers=4");
-    struct node **table = NULL;
-    VLHGC_ROOTS(m, &table);
     for (int tries = 0; tries < MOST_TRIES && seen.work.workers < 2; tries++) {
-        table = new_web();
+        struct node **table = new_web();
+        VLHGC_ROOTS(m, &table);
         vlhgc_collect(m, VLHGC_PARTIAL);
+        for (size_t i = 0; i < LISTS; i++)
+            check_list(table[i], LIST_LENGTH);
     }
     ck_assert_uint_gt(seen.work.workers, 1);
-    for (size_t i = 0; i < LISTS; i++)
-        check_list(table[i], LIST_LENGTH);
 }
 END_TEST
 
